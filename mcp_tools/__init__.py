@@ -1,0 +1,1 @@
+"""The news tools server: search and page reading over MCP."""

@@ -1,0 +1,1 @@
+"""News Agent: streamed, cited and checked answers about the news."""

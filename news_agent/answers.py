@@ -1,0 +1,102 @@
+"""An answer and its parts, as clients see them."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, Field, JsonValue
+
+Credibility = Literal["high", "medium", "unverified"]
+Read = Literal["full", "partial", "snippet"]
+Verdict = Literal["supported", "unsupported", "unsure"]
+Outcome = Literal["answered", "partial", "nothing_found"]
+Mode = Literal["model", "extractive"]
+ExportFormat = Literal[
+    "md", "html", "json", "txt", "pdf", "docx", "pptx", "xlsx", "csv", "png", "jpg"
+]
+
+MARKS: dict[Verdict, str] = {"unsupported": "[unsupported]", "unsure": "[unconfirmed]"}
+
+
+class Source(BaseModel, frozen=True):
+    id: int = Field(description="Cited as `[id]`. Counts up through the thread, never reused.")
+    url: str | None = Field(description="Null for the result of a private tool.")
+    title: str
+    publisher: str
+    published: AwareDatetime | None = Field(description="First publication; null when unknown.")
+    credibility: Credibility = Field(description="Rates the publisher, not the story.")
+    read: Read
+    story: str = Field(description="The same for copies of one report.")
+    origin: str = Field(description="The provider or tool that gave it.")
+    retrieved_at: AwareDatetime
+
+
+class Evidence(BaseModel, frozen=True):
+    source: int
+    quote: str = Field(description="Verbatim from the source.")
+
+
+class Claim(BaseModel, frozen=True):
+    id: int
+    text: str = Field(description="The sentence, without its citations and its mark.")
+    sources: list[int]
+    verdict: Verdict
+    evidence: list[Evidence]
+    independent_sources: int = Field(description="Distinct stories that back the sentence.")
+    reason: str
+    checked_by: str
+    start: int | None = Field(None, description="In an answer: the first code point in `text`.")
+    end: int | None = Field(None, description="In an answer: one past the last code point.")
+
+
+class StepUsage(BaseModel, frozen=True):
+    step: str
+    model: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None = Field(None, description="Null unless the model's price is configured.")
+
+
+class Usage(BaseModel, frozen=True):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    total_tokens: int = 0
+    cost: float | None = None
+    steps: list[StepUsage] = []
+
+
+class Change(BaseModel, frozen=True):
+    """What a watch found to be different."""
+
+    kind: Literal["new", "updated", "contradicted"]
+    text: str
+    sources: list[int]
+    verdict: Verdict
+    previous: str | None = Field(None, description="What the watch had reported before.")
+
+
+class File(BaseModel, frozen=True):
+    format: ExportFormat
+    name: str
+    path: str = Field(description="Download it with GET, as the same user.")
+
+
+class Answer(BaseModel, frozen=True):
+    text: str = Field(description="Markdown: the body with its marks, then the source list.")
+    body_end: int = Field(description="Where the source list starts in `text`, in code points.")
+    sources: list[Source] = []
+    claims: list[Claim] = []
+    suggestions: list[str] = []
+    outcome: Outcome = "answered"
+    mode: Mode
+    usage: Usage = Usage()
+    left_out: int = Field(0, description="Unsupported sentences that strict checking removed.")
+    language: str = Field("en", description="The language of the answer's headings and notes.")
+    data: JsonValue = Field(None, description="With `output_schema`: the answer as data.")
+    changes: list[Change] | None = None
+    files: list[File] | None = None
+    version: int | None = Field(None, description="Of a brief: 1, then one more per revision.")
+    cached_at: AwareDatetime | None = Field(None, description="When a reused brief was written.")
+
+    @property
+    def body(self) -> str:
+        return self.text[: self.body_end].rstrip()

@@ -1,0 +1,1 @@
+"""Pure functions over source text: no I/O, no model."""

@@ -1,0 +1,40 @@
+"""The count of what one run has spent."""
+
+from news_agent.answers import StepUsage, Usage
+
+
+class Meter:
+    """Starts from what earlier attempts spent, so a takeover does not renew the budget."""
+
+    def __init__(self, budget: int, spent: Usage | None = None) -> None:
+        self.budget = budget
+        self._steps = {(s.step, s.model): s for s in (spent.steps if spent else ())}
+
+    def add(self, spent: StepUsage) -> None:
+        key = (spent.step, spent.model)
+        if before := self._steps.get(key):
+            spent = StepUsage(
+                step=spent.step,
+                model=spent.model,
+                calls=before.calls + spent.calls,
+                input_tokens=before.input_tokens + spent.input_tokens,
+                output_tokens=before.output_tokens + spent.output_tokens,
+                cost=None if spent.cost is None else (before.cost or 0) + spent.cost,
+            )
+        self._steps[key] = spent
+
+    @property
+    def tokens_left(self) -> int:
+        return self.budget - sum(s.input_tokens + s.output_tokens for s in self._steps.values())
+
+    def usage(self) -> Usage:
+        steps = list(self._steps.values())
+        costs = [s.cost for s in steps if s.cost is not None]
+        read, written = sum(s.input_tokens for s in steps), sum(s.output_tokens for s in steps)
+        return Usage(
+            input_tokens=read,
+            output_tokens=written,
+            total_tokens=read + written,
+            cost=sum(costs) if costs else None,
+            steps=steps,
+        )

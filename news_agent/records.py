@@ -1,0 +1,64 @@
+"""Runs and threads, as clients see them."""
+
+from typing import Generic, Literal, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, Field, JsonValue
+
+from news_agent.answers import Answer
+from news_agent.events import Status
+
+Kind = Literal["chat", "brief", "watch"]
+Item = TypeVar("Item")
+
+
+class Failure(BaseModel, frozen=True):
+    code: str
+    message: str
+    node_name: str | None = None
+
+
+class Feedback(BaseModel, frozen=True):
+    rating: Literal["up", "down"]
+    comment: str | None = None
+
+
+class Run(BaseModel, frozen=True):
+    id: str
+    thread_id: str
+    kind: Kind
+    query: str
+    status: Status
+    answer: Answer | None = None
+    error: Failure | None = None
+    partial_text: str | None = Field(None, description="The draft of a cancelled or failed run.")
+    plan: list[str] | None = Field(None, description="The sub-questions of a brief.")
+    retry_of: str | None = None
+    revision_of: str | None = None
+    metadata: dict[str, JsonValue] = {}
+    feedback: Feedback | None = None
+    created_at: AwareDatetime
+    finished_at: AwareDatetime | None = None
+
+
+class ThreadSummary(BaseModel, frozen=True):
+    id: str
+    title: str = Field(description="The thread's first question.")
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+
+
+class ThreadMessage(BaseModel, frozen=True):
+    role: Literal["user", "assistant"]
+    content: str
+    run_id: str
+    status: Status = Field(description="Of its run: marks a partial answer as such.")
+    created_at: AwareDatetime
+
+
+class Thread(ThreadSummary, frozen=True):
+    messages: list[ThreadMessage] = Field(description="The whole transcript, oldest first.")
+
+
+class Page(BaseModel, Generic[Item], frozen=True):
+    items: list[Item]
+    next: str | None = Field(None, description="Pass it as `cursor` for the next page.")

@@ -1,0 +1,113 @@
+"""What a caller may ask for. Limits that are settings are enforced when the run starts."""
+
+from datetime import date
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue
+
+from news_agent.events import EventType
+from news_common.text import is_storable
+
+
+def _storable(text: str) -> str:
+    if not is_storable(text):
+        raise ValueError("must not contain NUL bytes or lone surrogates")
+    return text
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+def _number_as_id(value: object) -> object:
+    return str(value) if type(value) in (int, float) else value
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be an IANA time zone, such as Europe/Paris") from None
+    return name
+
+
+def _storable_json(value: JsonValue) -> JsonValue:
+    if isinstance(value, str):
+        _storable(value)
+    elif isinstance(value, float) and value - value != 0:
+        raise ValueError("must not contain NaN or Infinity")
+    elif isinstance(value, list):
+        for item in value:
+            _storable_json(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            _storable(key)
+            _storable_json(item)
+    return value
+
+
+Text = Annotated[str, AfterValidator(_storable)]
+Words = Annotated[Text, AfterValidator(_not_blank)]
+Id = Annotated[Words, BeforeValidator(_number_as_id, json_schema_input_type=str | int)]
+Zone = Annotated[Text, Field(max_length=64), AfterValidator(_known_zone)]
+JsonObject = Annotated[dict[str, JsonValue], AfterValidator(_storable_json)]
+Domains = Annotated[list[Annotated[Words, Field(max_length=300)]], Field(max_length=100)]
+Depth = Literal["auto", "basic", "advanced"]
+
+
+class Message(BaseModel, frozen=True):
+    role: Literal["user", "assistant"]
+    content: Text
+
+
+class RunOptions(BaseModel, frozen=True):
+    """How to research and answer: shared by runs and watches."""
+
+    depth: Depth = "auto"
+    days: int | None = Field(
+        None, ge=1, le=36500, description="Use only what was published in this many days."
+    )
+    timezone: Zone = Field("UTC", description='The zone of "today" and of `as_of`.')
+    include_domains: Domains = []
+    exclude_domains: Domains = []
+    language: Words | None = Field(
+        None, max_length=40, description="The answer's language; by default the question's."
+    )
+    instructions: Text | None = Field(None, description="Tone, length, audience.")
+    checking: Literal["mark", "strict"] = Field(
+        "mark", description="`mark` streams live and flags; `strict` sends only checked text."
+    )
+    nodes: list[Words] = Field([], max_length=20, description="Plug-in nodes to switch on.")
+    metadata: JsonObject = Field({}, description="Your own labels, returned with the run.")
+    webhook: Words | None = Field(
+        None, max_length=2000, description="An address to notify when the run ends."
+    )
+
+
+class RunRequest(RunOptions, frozen=True):
+    user_id: Id | None = Field(None, description="Must match `X-User-Id` where both are given.")
+    thread_id: Id | None = Field(None, description="Leave it out for a new thread.")
+    query: Words
+    kind: Literal["chat", "brief"] = "chat"
+    as_of: date | None = Field(
+        None,
+        ge=date(1900, 1, 1),
+        le=date(2999, 12, 31),
+        description="A date to treat as today; nothing published later is used.",
+    )
+    history: list[Message] = Field(
+        [], description="Earlier messages, for callers that keep the conversation themselves."
+    )
+    output_schema: JsonObject | None = Field(
+        None, description="A JSON Schema; the answer also comes as `data`."
+    )
+    approve_plan: bool | None = Field(None, description="A brief waits for approval of its plan.")
+    fresh: bool = Field(False, description="Bypass the cache of briefs.")
+    if_busy: Literal["enqueue", "reject", "interrupt"] | None = Field(
+        None, description="When the thread has a run. By default enqueue, or steer a brief."
+    )
+    reply: Literal["stream", "wait", "background"] = "stream"
+    events: list[EventType] | None = Field(None, description="The event types to send.")

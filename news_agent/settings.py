@@ -1,0 +1,94 @@
+"""The agent's settings, read once from the environment and `.env`."""
+
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+
+from news_common.settings import CommaList, EnvSettings, HttpAddress, Networks
+
+
+class Settings(EnvSettings):
+    PREFIX = "NEWS_AGENT_"
+
+    # Serving
+    host: str = "127.0.0.1"
+    port: int = Field(8080, ge=0, le=65535)
+    gateway_secret: SecretStr | None = None
+    trust_network: bool = False
+    admin_token: SecretStr | None = None
+    cors_origins: CommaList = []
+    keepalive_seconds: PositiveFloat = 15
+    mcp_wait_seconds: PositiveFloat = 45
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+
+    # Store
+    postgres_uri: SecretStr | None = Field(None, validation_alias="POSTGRES_CHECKPOINTER_URI")
+    postgres_listen_uri: SecretStr | None = None
+    postgres_pool_size: int = Field(10, ge=2)
+    data_dir: Path = platformdirs.user_data_path("news-agent")
+    retention_days: PositiveFloat | None = None
+
+    # Runs
+    max_running: PositiveInt = 200
+    max_running_per_user: PositiveInt = 20
+    max_attempts: PositiveInt = 4
+    takeover_seconds: float = Field(8, ge=1)
+    shutdown_seconds: float = Field(10, ge=0)
+    approval_days: PositiveFloat = 7
+
+    # Models
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    openai_base_url: HttpAddress | None = Field(None, validation_alias="OPENAI_BASE_URL")
+    main_model: str = "gpt-6.2-sol"
+    small_model: str = "gpt-6-luna"
+    reasoning_effort: str | None = None
+    model_prices: CommaList = []
+    model_timeout_seconds: PositiveFloat = 60
+    model_retries: int = Field(2, ge=0)
+    model_requests_per_minute: PositiveInt | None = None
+    model_cache_seconds: float = Field(600, ge=0)
+    check_model: str | None = None
+    context_tokens: int = Field(3000, ge=200)
+    brief_context_tokens: int = Field(8000, ge=200)
+    answer_tokens: PositiveInt = 1500
+    brief_tokens: PositiveInt = 4000
+
+    # Tools
+    mcp_uri: HttpAddress | None = Field(None, validation_alias="MCP_URI")
+    tools_token: SecretStr | None = Field(None, validation_alias="NEWS_TOOLS_TOKEN")
+    mcp_servers: Path | None = None
+    tool_timeout_seconds: PositiveFloat = 30
+    page_wait_seconds: PositiveFloat = 3
+
+    # Briefs, watches, learning, plug-ins, exports
+    brief_cache_hours: float = Field(24, ge=0)
+    min_watch_seconds: PositiveFloat = 300
+    webhook_secret: SecretStr | None = None
+    webhook_allow_networks: Networks = []
+    learning: bool = False
+    plugins: CommaList = []
+    required_plugins: CommaList = []
+    plugin_timeout_seconds: PositiveFloat = 10
+
+    # Limits
+    max_body_bytes: PositiveInt = 1_048_576
+    max_query_chars: PositiveInt = 8000
+    max_id_chars: PositiveInt = 200
+    max_metadata_bytes: PositiveInt = 4096
+    max_schema_bytes: PositiveInt = 16_384
+    max_check_claims: PositiveInt = 200
+    max_check_sources: PositiveInt = 20
+    max_queued_runs: PositiveInt = 20
+    max_watches: PositiveInt = 20
+    run_deadline_seconds: PositiveFloat = 180
+    brief_deadline_seconds: PositiveFloat = 900
+    run_token_budget: PositiveInt = 100_000
+    brief_token_budget: PositiveInt = 400_000
+    daily_token_allowance: PositiveInt | None = None
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.openai_api_key or self.openai_base_url)

@@ -1,0 +1,107 @@
+"""The seam between the executor and a graph: what one attempt at a run is handed, and returns."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from pydantic import JsonValue
+
+from news_agent.answers import Answer
+from news_agent.events import LoggedEvent, Status
+from news_agent.evidence.documents import Document
+from news_agent.metering import Meter
+from news_agent.records import Kind, Run
+from news_agent.requests import RunRequest
+
+Emit = Callable[[LoggedEvent], None]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An ended run of the thread, as a later one remembers it."""
+
+    number: int
+    """Rises through the thread, in the order in which runs ended."""
+    run_id: str
+    kind: Kind
+    status: Status
+    query: str
+    text: str
+    """The answer's body, or the draft of a run that did not succeed."""
+    source_ids: Sequence[int]
+
+
+class ThreadRecords(Protocol):
+    """What a run may know of its own thread."""
+
+    async def turns(self, *, after: int, limit: int) -> list[Turn]:
+        """The newest `limit` turns whose number is above `after`, oldest first."""
+
+    async def documents(self, source_ids: Sequence[int]) -> list[Document]:
+        """The passages that earlier answers used."""
+
+    async def run(self, run_id: str) -> Run | None: ...
+
+    async def latest_brief(self) -> Run | None:
+        """The newest succeeded version of a brief."""
+
+    async def reserve_source_ids(self, count: int) -> int:
+        """The first of `count` consecutive ids that the thread never gives out again."""
+
+
+class Cache(Protocol):
+    """One user's expiring entries. They are erased with the thread that wrote them."""
+
+    async def get(self, key: str) -> JsonValue | None: ...
+
+    async def put(self, key: str, value: JsonValue, *, seconds: float) -> None: ...
+
+
+class Steering(Protocol):
+    """Messages sent to a running brief. The executor acknowledges each in the stream."""
+
+    async def messages(self) -> list[str]:
+        """All of them so far, oldest first."""
+
+    async def close(self) -> list[str]:
+        """All of them; any later one is refused as too late."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    run: Run
+    user_id: str
+    request: RunRequest
+    attempt: int
+    approved_plan: list[str] | None
+    """Set once the plan of a waiting brief has been accepted or edited."""
+    emit: Emit
+    """Never blocks. What was emitted is stored no later than the next checkpoint."""
+    meter: Meter
+    checkpointer: BaseCheckpointSaver[Any]
+    """Fenced by `attempt`."""
+    checkpoint_key: str
+    """By user and thread for a chat turn; otherwise by run too, and a retry shares its key."""
+    thread: ThreadRecords
+    cache: Cache
+    steering: Steering
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finished:
+    """Committed in one transaction with the last events, the transcript and the status."""
+
+    answer: Answer
+    documents: Sequence[Document] = ()
+    """New passages, kept with the thread for follow-ups."""
+    revision_of: str | None = None
+    """Set when a chat turn revised a brief: the run becomes that brief's next version."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    plan: list[str]
+
+
+Workflow = Callable[[Job], Awaitable[Finished | Waiting]]

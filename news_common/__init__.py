@@ -1,0 +1,1 @@
+"""What the agent and the tools server both need. It imports neither."""

@@ -1,0 +1,26 @@
+"""Make text from users, pages and models safe to store and send."""
+
+import re
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def is_storable(text: str) -> bool:
+    """PostgreSQL refuses NUL, and UTF-8 cannot encode a lone surrogate."""
+    return _UNSTORABLE.search(text) is None
+
+
+def storable(text: str) -> str:
+    """Drop NUL, join surrogate pairs and replace the halves that are left."""
+    if is_storable(text):
+        return text
+    return text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def one_line(text: str, limit: int) -> str:
+    """Collapse white space and cut to `limit` characters, at a word where there is one."""
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    cut = line[: limit - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut) + "…"

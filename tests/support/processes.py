@@ -1,0 +1,86 @@
+"""Real child processes on loopback, for tests and benchmarks."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+_OUR_SETTINGS = ("NEWS_", "OPENAI_", "POSTGRES_", "MCP_", "TAVILY_", "BRAVE_", "OTEL_")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def clean_env(settings):
+    """The developer's own keys and providers must never reach a test."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_OUR_SETTINGS)}
+    return inherited | {name: str(value) for name, value in settings.items()}
+
+
+def command(name):
+    return str(Path(sys.executable).with_name(name))
+
+
+def wait_until(condition, seconds=30, what="the condition"):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} s for {what}.")
+        time.sleep(0.05)
+    return result
+
+
+class Process:
+    """Runs in an empty folder, so that no `.env` is read, and keeps its output."""
+
+    def __init__(self, argv, settings):
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name, "output.log")
+        with self._log.open("wb") as log:
+            self.popen = subprocess.Popen(
+                argv,
+                env=clean_env(settings),
+                cwd=self._folder.name,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+            )
+
+    @property
+    def output(self):
+        return self._log.read_text(errors="replace")
+
+    def wait_for_url(self, url, seconds=90):
+        def answers():
+            assert self.popen.poll() is None, f"The process ended:\n{self.output}"
+            try:
+                return client.get(url).is_success
+            except httpx.TransportError:
+                return False
+
+        with httpx.Client(trust_env=False) as client:
+            wait_until(answers, seconds, url)
+        return self
+
+    def stop(self):
+        self.popen.terminate()
+        try:
+            self.popen.wait(20)
+        except subprocess.TimeoutExpired:
+            self.popen.kill()
+            self.popen.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self._folder.cleanup()
