@@ -1,10 +1,10 @@
 """What a caller may ask for. Limits that are settings are enforced when the run starts."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, model_validator
 
 from news_agent.events import EventType
 from news_common.text import is_storable
@@ -101,6 +101,9 @@ class RunRequest(RunOptions, frozen=True):
     history: list[Message] = Field(
         [], description="Earlier messages, for callers that keep the conversation themselves."
     )
+    search: bool = Field(
+        True, description="False: reply from the conversation alone, with no sources or checks."
+    )
     output_schema: JsonObject | None = Field(
         None, description="A JSON Schema; the answer also comes as `data`."
     )
@@ -111,3 +114,27 @@ class RunRequest(RunOptions, frozen=True):
     )
     reply: Literal["stream", "wait", "background"] = "stream"
     events: list[EventType] | None = Field(None, description="The event types to send.")
+
+
+class CheckSource(BaseModel, frozen=True):
+    text: Words | None = None
+    url: Words | None = Field(None, max_length=2000, description="Read unless `text` is given.")
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if self.text is None and self.url is None:
+            raise ValueError("give `text` or `url`")
+        return self
+
+
+class CheckRequest(BaseModel, frozen=True):
+    user_id: Id | None = Field(None, description="Must match `X-User-Id` where both are given.")
+    claims: list[Words] | None = Field(None, min_length=1)
+    text: Words | None = Field(None, description="Split into sentences, in place of `claims`.")
+    sources: list[CheckSource] = Field(min_length=1, description="Numbered from 1, in this order.")
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        if (self.claims is None) == (self.text is None):
+            raise ValueError("give either `claims` or `text`")
+        return self
