@@ -1,0 +1,96 @@
+"""Words as they are compared: folded, stemmed, and without the ones that carry no topic."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+from news_agent.evidence.stop_words import STOP_WORDS
+
+# Thai, Lao, Myanmar, Khmer, kana and Han: no spaces mark their words.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+# `\w` leaves out the vowel signs of Indic scripts.
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+_WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*")
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,](?=\d))[a-z0-9]+)*")
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_INITIALS = re.compile(r"(?<![\w.])(?:[a-z]\.){2,6}")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u00ad\u200b-\u200d]")
+_PUNCTUATION = re.compile("[“”–—…\u00a0]")
+_ELISION = re.compile(r"(?:[cdjlmnst]|qu|dell|all|nell|sull|dall)'(?=\w\w)")
+_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_LONGEST_STEMMED = 40
+
+_stemmers = {"en": Stemmer.Stemmer("english", 0), "ru": Stemmer.Stemmer("russian", 0)}
+_stemming = threading.Lock()  # A stemmer keeps state while it works.
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, with plain apostrophes. The length may change."""
+    if text.isascii():
+        return text.lower()
+    text = text.replace("’", "'").replace("‘", "'")
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", bare)
+
+
+def words(text: str) -> list[str]:
+    """Every word, folded, in order. Text without spaces gives overlapping pairs of letters."""
+    folded = fold(text if text.isascii() else _PUNCTUATION.sub(" ", text.replace("’", "'")))
+    if "." in folded[:-2]:
+        folded = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", folded)
+    if folded.isascii():
+        return _ASCII_WORD.findall(folded)
+    found: list[str] = []
+    for word in _WORD.findall(folded):
+        if len(word) > 2 and _UNSPACED_LETTER.match(word):
+            found += [word[at : at + 2] for at in range(len(word) - 1)]
+        else:
+            found.append(word)
+    return found
+
+
+def stem(word: str) -> str:
+    """The stem of a folded word; `1,200` becomes `1200`."""
+    return _stem(word) if len(word) <= _LONGEST_STEMMED else word
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    if word[:1].isdigit():
+        return word.replace(",", "")
+    if elision := _ELISION.match(word):
+        word = word[elision.end() :]
+    with _stemming:
+        return str(_stemmers["ru" if "а" <= word[:1] <= "я" else "en"].stemWord(word))
+
+
+def terms(text: str, language: str = "en") -> list[str]:
+    """The stems of the words that carry meaning, in order. Negations are stop words."""
+    skipped = stop_words(language)
+    return [stem(word) for word in words(text) if word not in skipped]
+
+
+@lru_cache(maxsize=64)
+def stop_words(language: str = "en") -> frozenset[str]:
+    """Folded. English ones are always among them, since sources are so often English."""
+    return frozenset(fold(f"{STOP_WORDS['en']} {STOP_WORDS.get(language, '')}").split())
+
+
+def count_words(text: str) -> int:
+    """Words as a reader counts them; two letters of text without spaces make one."""
+    unspaced = 0 if text.isascii() else len(_UNSPACED_LETTER.findall(text))
+    return len(text.split()) + unspaced // 2
+
+
+def count_tokens(text: str) -> int:
+    """An estimate of a model's tokens: four ASCII characters, two others or one of CJK."""
+    if text.isascii():
+        return (len(text) + 3) // 4
+    plain = len(text.encode("ascii", "ignore"))
+    dense = len(_DENSE.findall(text))
+    return (plain + 2 * (len(text) - plain - dense) + 4 * dense + 3) // 4
