@@ -1,0 +1,17 @@
+"""Answers, briefs and conversations as files. The renderers load only in the worker process."""
+
+from news_agent.exports.downloads import download
+from news_agent.exports.exporter import Exporter
+from news_agent.exports.jobs import ExportWarning, Rendered
+from news_agent.exports.options import ExportOptions
+from news_agent.exports.wishes import Wish, export_wish
+
+__all__ = [
+    "ExportOptions",
+    "ExportWarning",
+    "Exporter",
+    "Rendered",
+    "Wish",
+    "download",
+    "export_wish",
+]

@@ -1,0 +1,62 @@
+"""Which runs an export holds, what its file is called and where it is fetched."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from urllib.parse import quote, urlencode
+
+from news_agent.answers import ExportFormat, File
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.exports.formats import FORMATS
+from news_agent.exports.wishes import Wish
+from news_agent.records import Run
+
+_NAME_CHARS = 60
+
+
+def turns_of(runs: Sequence[Run]) -> list[Run]:
+    """The runs worth showing: those that ended, less those that only handed over a file."""
+    ended = [run for run in runs if run.answer or run.status in ("failed", "cancelled")]
+    turns = [run for run in ended if not _only_made_a_file(run)] or ended
+    if not any(run.answer or run.partial_text for run in turns):
+        state = f"The run is {runs[0].status} and" if len(runs) == 1 else "The conversation"
+        raise NewsAgentError(ErrorCode.WRONG_STATE, f"{state} has no answer to export.")
+    return turns
+
+
+def file_name(turns: Sequence[Run], format: ExportFormat) -> str:
+    """Lower-case ASCII, so that it is safe in a header, a shell and any file system."""
+    first, last = turns[0], turns[-1]
+    heading = first.answer.text.partition("\n")[0] if first.answer else ""
+    subject = heading if heading.startswith("# ") else first.query
+    letters = unicodedata.normalize("NFKD", subject[: _NAME_CHARS * 4].casefold())
+    bare = "".join(char for char in letters if not unicodedata.combining(char) and char not in "'’")
+    slug = "-".join(re.findall("[a-z0-9]+", bare))
+    if len(slug) > _NAME_CHARS:
+        slug = slug[: _NAME_CHARS + 1].rsplit("-", 1)[0]
+    version = first.answer.version if first.answer and len(turns) == 1 else None
+    suffix = f"-v{version}" if version and version > 1 else ""
+    return f"{slug or 'news'}-{last.created_at:%Y-%m-%d}{suffix}.{format}"
+
+
+def download(runs: Sequence[Run], wish: Wish) -> File:
+    """The file that grants `wish` in a thread of `runs`. Fetching its path renders it."""
+    FORMATS[wish.format].require_libraries()
+    answered = [run for run in runs if run.answer and not _only_made_a_file(run)]
+    if not answered:
+        raise NewsAgentError(
+            ErrorCode.WRONG_STATE, "There is nothing to export yet. Ask a question first."
+        )
+    if wish.whole_thread:
+        turns, owner = turns_of(runs), f"threads/{quote(runs[0].thread_id, safe='')}"
+    else:
+        # "Thanks" and "nothing found" are answers too, but not the ones that "that" means.
+        newest = ([run for run in answered if run.answer and run.answer.sources] or answered)[-1]
+        turns, owner = [newest], f"runs/{newest.id}"
+    query = urlencode({"format": wish.format} | wish.options.model_dump(exclude_defaults=True))
+    name = file_name(turns, wish.format)
+    return File(format=wish.format, name=name, path=f"/v1/{owner}/export?{query}")
+
+
+def _only_made_a_file(run: Run) -> bool:
+    return bool(run.answer and run.answer.files and not run.answer.claims)
