@@ -30,6 +30,8 @@ class Turn:
     text: str
     """The answer's body, or the draft of a run that did not succeed."""
     source_ids: Sequence[int]
+    private: bool = False
+    """The answer drew on a private tool, so it stays out of prompts that write web queries."""
 
 
 class ThreadRecords(Protocol):
@@ -95,6 +97,7 @@ class Finished:
     answer: Answer
     documents: Sequence[Document] = ()
     """New passages, kept with the thread for follow-ups."""
+    private: bool = False
     revision_of: str | None = None
     """Set when a chat turn revised a brief: the run becomes that brief's next version."""
 
