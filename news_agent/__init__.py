@@ -1,1 +1,75 @@
-"""News Agent: streamed, cited and checked answers about the news."""
+"""News Agent: streamed, cited and checked answers about the news.
+
+What this module exports is public, and everything else is private.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from news_agent.answers import Answer as Answer
+    from news_agent.answers import Claim as Claim
+    from news_agent.answers import Source as Source
+    from news_agent.api.app import create_app as create_app
+    from news_agent.client import AsyncClient as AsyncClient
+    from news_agent.client import Client as Client
+    from news_agent.client.routes import Download as Download
+    from news_agent.errors import ErrorCode as ErrorCode
+    from news_agent.errors import NewsAgentError as NewsAgentError
+    from news_agent.events import AnswerEvent as AnswerEvent
+    from news_agent.events import ClaimEvent as ClaimEvent
+    from news_agent.events import DoneEvent as DoneEvent
+    from news_agent.events import ErrorEvent as ErrorEvent
+    from news_agent.events import Event as Event
+    from news_agent.events import NodeEvent as NodeEvent
+    from news_agent.events import PlanEvent as PlanEvent
+    from news_agent.events import ResetEvent as ResetEvent
+    from news_agent.events import RunEvent as RunEvent
+    from news_agent.events import SourceEvent as SourceEvent
+    from news_agent.events import TokenEvent as TokenEvent
+    from news_agent.events import WarningEvent as WarningEvent
+    from news_agent.records import Run as Run
+    from news_agent.records import Thread as Thread
+    from news_agent.research import arun_research as arun_research
+    from news_agent.research import run_research as run_research
+    from news_agent.settings import Settings as Settings
+    from news_common.files import ConfigError as ConfigError
+
+# Imported on first use, so that the client and `--help` never pay for the service's libraries.
+_EXPORTS = {
+    "news_agent.answers": ["Answer", "Claim", "Source"],
+    "news_agent.api.app": ["create_app"],
+    "news_agent.client": ["AsyncClient", "Client"],
+    "news_agent.client.routes": ["Download"],
+    "news_agent.errors": ["ErrorCode", "NewsAgentError"],
+    "news_agent.events": [
+        "AnswerEvent",
+        "ClaimEvent",
+        "DoneEvent",
+        "ErrorEvent",
+        "Event",
+        "NodeEvent",
+        "PlanEvent",
+        "ResetEvent",
+        "RunEvent",
+        "SourceEvent",
+        "TokenEvent",
+        "WarningEvent",
+    ],
+    "news_agent.records": ["Run", "Thread"],
+    "news_agent.research": ["arun_research", "run_research"],
+    "news_agent.settings": ["Settings"],
+    "news_common.files": ["ConfigError"],
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(_MODULES[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_MODULES]

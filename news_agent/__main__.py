@@ -1,0 +1,3 @@
+from news_agent.cli.main import main
+
+main(prog_name="news-agent")

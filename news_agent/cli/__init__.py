@@ -1,0 +1,1 @@
+"""The terminal. Commands import what they need when they run, so that `--help` is instant."""

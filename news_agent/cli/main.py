@@ -1,0 +1,51 @@
+"""The `news-agent` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from news_agent.cli.commands.serve import serve
+from news_agent.cli.exits import Exit, exit_for
+from news_agent.cli.plain import note
+from news_agent.errors import NewsAgentError
+from news_common.files import ConfigError
+
+COMMANDS = [serve]
+
+
+class _Commands(click.Group):
+    """Turns the failures that a user can mend into a message and an exit code."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ConfigError as error:
+            note(f"Error: {error}")
+            ctx.exit(Exit.MISCONFIGURED)
+        except NewsAgentError as error:
+            note(f"Error: {error.message} ({error.code})")
+            ctx.exit(exit_for(error))
+        except (KeyboardInterrupt, click.Abort):
+            ctx.exit(Exit.CANCELLED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit codes: 0 done, 1 failed, 2 request refused, 3 wrong settings, "
+    "4 something is unreachable, 5 nothing found, 130 cancelled.",
+)
+@click.version_option(package_name="news-agent", prog_name="news-agent")
+def main() -> None:
+    """Cited answers about the news, checked sentence by sentence.
+
+    \b
+    Try it offline, on a fictional archive:
+      news-agent ask --demo "What is happening with the strike at Port Halvern?"
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # News comes in every script, whatever the terminal's encoding.
+        sys.stdout.reconfigure(errors="replace")

@@ -1,0 +1,106 @@
+"""The flags that several commands share."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Target:
+    """Which service to talk to, and as whom."""
+
+    url: str | None
+    user: str
+    headers: tuple[str, ...]
+    demo: bool
+
+
+@dataclass(frozen=True)
+class Display:
+    as_json: bool
+    quotes: bool
+    quiet: bool
+    verbose: bool
+
+
+demo_option = click.option(
+    "--demo", is_flag=True, help="Use the bundled fictional archive, and a data folder of its own."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+
+
+def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda c, add: add(c), reversed(options), command)
+
+
+def _bundle(record: type, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Hand the options to the command as one argument, named after `record`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def bundled(**values: Any) -> None:
+            own = {field.name: values.pop(field.name) for field in fields(record)}
+            command(**values, **{record.__name__.lower(): record(**own)})
+
+        return _all_of(*options)(bundled)
+
+    return decorate
+
+
+target_options = _bundle(
+    Target,
+    click.option("--url", metavar="URL", help="A running service. Without it, work alone."),
+    click.option("--user", metavar="ID", default="local", help="Act as this user."),
+    click.option(
+        "--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send it to --url."
+    ),
+    demo_option,
+)
+
+display_options = _bundle(
+    Display,
+    click.option("--quotes", is_flag=True, help="Show each sentence's verdict and its quotes."),
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress."),
+    click.option("-v", "--verbose", is_flag=True, help="Show each step's whole output."),
+    json_option,
+)
+
+# Each is named after its field in a run request, and is passed on as it is.
+run_options = _all_of(
+    click.option("--thread", "thread_id", metavar="ID", help="Carry on this conversation."),
+    click.option(
+        "--depth",
+        type=click.Choice(["auto", "basic", "advanced"]),
+        help="One round of searches, or up to three.",
+    ),
+    click.option("--days", type=int, metavar="N", help="Use only the last N days' articles."),
+    click.option("--as-of", metavar="YYYY-MM-DD", help="Treat this date as today."),
+    click.option("--timezone", metavar="ZONE", help='The zone of "today", such as Europe/Paris.'),
+    click.option(
+        "--include-domain",
+        "include_domains",
+        metavar="DOMAIN",
+        multiple=True,
+        help="Use only these sites. Repeat it for more.",
+    ),
+    click.option(
+        "--exclude-domain",
+        "exclude_domains",
+        metavar="DOMAIN",
+        multiple=True,
+        help="Never use these sites.",
+    ),
+    click.option("--language", help="The answer's language."),
+    click.option("--instructions", help="Tone, length, audience."),
+    click.option(
+        "--checking",
+        type=click.Choice(["mark", "strict"]),
+        help="Mark unsupported sentences, or leave them out.",
+    ),
+    click.option("--node", "nodes", metavar="NAME", multiple=True, help="Switch on a plug-in."),
+)

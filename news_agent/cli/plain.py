@@ -1,0 +1,24 @@
+"""Text from pages, models and servers must never act on the terminal."""
+
+import re
+
+import click
+
+# Whole colour and cursor sequences, then any other control, and the overrides that reorder text.
+_ACTIVE = re.compile(
+    "\x1b\\[[0-?]{0,40}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def inert(text: str) -> str:
+    return _ACTIVE.sub("", text)
+
+
+def say(text: str) -> None:
+    """A result: for stdout."""
+    click.echo(inert(text))
+
+
+def note(text: str) -> None:
+    """Anything but a result: for stderr."""
+    click.echo(inert(text), err=True)
