@@ -1,0 +1,156 @@
+"""What a message means in its conversation, by rule: for when no model decides."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal
+
+from news_agent.evidence.names import find_names
+from news_agent.evidence.periods import find_periods, without_periods
+from news_agent.evidence.queries import keywords
+from news_agent.evidence.words import words
+
+_LONGEST_REMARK = 200
+_LONGEST_QUESTION = 400
+_REMEMBERED_QUESTIONS = 6
+_SMALL_TALK = re.compile(
+    r"(?:(?:hi|hello|hey|hiya|howdy|yo|greetings|good (?:morning|afternoon|evening|night|day|job)"
+    r"|thanks?(?: you)?(?: (?:so|very) much| a lot)?(?: for (?:that|this|(?:the|your) help))?"
+    r"|many thanks|thx|ty|cheers|ok|okay|cool|great|nice|perfect|awesome|wow|lol|got it|i see|yes"
+    r"|no|sure|sorry|please|there|again|bye|goodbye|see you(?: later)?|never ?mind|help|test"
+    r"|that(?:'s| is| was) (?:all|great|(?:very )?(?:helpful|useful|interesting))|that helps"
+    r"|how are you(?: doing)?(?: today)?|how's it going|what's up|(?:who|what) are you"
+    r"|what can you do|what(?:'s| is) your name|how do you work|can you help(?: me)?"
+    r"|nice to meet you|have a (?:nice|good) day|are you there"
+    r"|hola|buenos dias|buenas(?: tardes| noches)?|(?:muchas )?gracias|adios|que tal|como estas"
+    r"|bonjour|bonsoir|salut|merci(?: beaucoup)?|au revoir|(?:comment )?ca va"
+    r"|hallo|guten (?:morgen|tag|abend)|danke(?: schon)?|vielen dank|tschuss|wie geht(?:'s| es dir)"
+    r"|ciao|buongiorno|buonasera|grazie(?: mille)?|ola|oi|bom dia|boa (?:tarde|noite)|obrigad[oa]"
+    r"|tudo bem|hoi|bedankt|dank je|hej|tack|czesc|dziekuje|merhaba|tesekkurler|привет|спасибо"
+    r"|здравствуите|привіт|дякую|مرحبا|شكرا|नमस्ते|धन्यवाद|안녕하세요|감사합니다|"
+    + "|".join(" ".join(words(word)) for word in ("你好", "谢谢", "こんにちは", "ありがとう"))
+    + r") )+"
+)
+_THAT = r"(?:that|this|it|them|those|the above|(?:your|the|that) (?:last |previous )?answer)"
+_POLITELY = r"(?:(?:ok|okay|thanks|and|now|so|please|can you|could you|would you) )*"
+_ASKS_FOR_SOURCES = re.compile(
+    rf"{_POLITELY}(?:(?:(?:what|which) (?:are|were|is|was)|what's|list|show(?: me)?|give me|cite) )?"
+    rf"(?:(?:your|the|those) )?(?:sources?|links?|references|citations)(?: (?:for|of) {_THAT})?"
+    rf"(?: again| please)*|(?:what|which) sources did you (?:use|cite|read)"
+    rf"|where (?:did|does|is) (?:you (?:get|read|find) {_THAT}(?: from)?|{_THAT}(?: come)? from)"
+    r"|how do you know(?: that)?|(?:cuales son (?:tus|las) )?fuentes"
+    r"|quelles sont (?:tes|vos|les) sources|(?:was sind (?:deine|die) )?quellen"
+)
+_SHAPE = (
+    r"(?: (?:please|again|for me|briefly|shorter|simpler|more \w+|as an? \w+(?: list)?"
+    r"|(?:in|into|to|as) (?:\w+ ){0,2}(?:sentences?|words|lines?|points|bullets|paragraphs?"
+    r"|terms|table|\w+(?:ish|ese|ian)|french|german|dutch|arabic|hindi|korean)))*"
+)
+_ASKS_FOR_RECAP = re.compile(
+    rf"{_POLITELY}(?:(?:summari[sz]e|shorten|simplify|rephrase|rewrite|repeat|translate|recap"
+    rf"|condense|tl dr|tldr|shorter)(?: {_THAT}| (?:our|the|this) (?:conversation|chat))?"
+    rf"|(?:make|put|say|explain|sum) {_THAT}(?: up)?|give me (?:a|the) (?:summary|short version)"
+    rf"|what did (?:you|i) (?:just |first )?(?:say|ask|tell)(?: me| you)?(?: first| earlier)?"
+    rf"|what was my (?:first|last|previous) question|resumelo|resume (?:eso|ca|cela)"
+    rf"|fass das zusammen){_SHAPE}"
+)
+_CONTINUES = re.compile(
+    r"[¿\s]*(?:(?:(?:and|but|so|ok|okay),? )?(?:what|how) about|(?:and )?(?:the )?same (?=for|in)"
+    r"|and|y|et|und|e(?= (?:in|a|em|n[oa]) ))\b\s*",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(
+    r"(?:what|who|whom|which|when|where|why|how|is|are|was|were|did|does|do)\b", re.I
+)
+_POINTS_BACK = re.compile(
+    r"\b(?:its?|they|them|their|he|him|his|she|her|(?<!is )(?<!are )(?<!were )(?<!was )there"
+    r"|(?:that|this|those|these)(?=\W*$| (?:happen|mean|affect|cost|matter|true)))\b",
+    re.IGNORECASE,
+)
+_PLACING = re.compile(
+    r"\b(?:in|at|for|from|on|en|au|aux|à|im|em|na|no|für)\s+(?:the\s+)?$", re.IGNORECASE
+)
+_ASKS_FOR_MORE = re.compile(
+    rf"{_POLITELY}(?:why(?: not)?|how(?: so| come| many| much)?|when|where|who|really|go on"
+    r"|continue|elaborate|(?:tell me |give me )?more(?: details?)?|what else|anything else"
+    r"|any (?:updates?|more)|(?:and )?then(?: what)?|what(?: happened| happens|'s)? next)(?: please)?"
+)
+
+
+def is_small_talk(text: str) -> bool:
+    """A greeting, thanks, a question about the agent itself, or no words at all."""
+    if len(text) > _LONGEST_REMARK:
+        return False
+    said = words(text)
+    return not said or (len(said) <= 12 and bool(_SMALL_TALK.fullmatch(" ".join(said) + " ")))
+
+
+def follow_up_kind(text: str) -> Literal["sources", "recap"] | None:
+    """What a message wants of the last answer, when that needs no search."""
+    said = " ".join(words(text)) if len(text) <= _LONGEST_REMARK else ""
+    if _ASKS_FOR_SOURCES.fullmatch(said):
+        return "sources"
+    return "recap" if _ASKS_FOR_RECAP.fullmatch(said) else None
+
+
+def resolve_question(question: str, earlier_questions: Sequence[str]) -> str:
+    """The whole question that a follow-up stands for. Earlier questions come oldest first."""
+    whole = ""
+    for asked in earlier_questions[-_REMEMBERED_QUESTIONS:]:
+        if not is_small_talk(asked) and not follow_up_kind(asked):
+            whole = _resolve(asked, whole)
+    return _resolve(question, whole)
+
+
+def _resolve(question: str, previous: str) -> str:
+    question, previous = question.strip(), previous[:_LONGEST_QUESTION]
+    if not previous or len(question) > _LONGEST_REMARK:
+        return question
+    if _ASKS_FOR_MORE.fullmatch(" ".join(words(question))):
+        return previous
+    opening = _CONTINUES.match(question)
+    rest = question[opening.end() :] if opening else question
+    pronoun = _POINTS_BACK.search(rest)
+    if opening and not pronoun and not _ASKS.match(rest):
+        return _substitute(rest.rstrip("?.! "), previous)
+    # "Did Norland raise its rates?" points at its own subject.
+    points_back = pronoun and not find_names(rest[: pronoun.start()])
+    # "How many were hurt?" is too thin to stand alone; "What is inflation?" is a new topic.
+    is_thin = not find_names(rest) and len(keywords(rest)) <= 2 and _lacks_subject(rest)
+    if points_back or is_thin or (opening and not find_names(rest)):
+        known = set(words(question))
+        topic = [word for word in keywords(previous) if not known.issuperset(words(word))]
+        return f"{question} ({' '.join(topic[-10:])})" if topic else question
+    return question
+
+
+def _lacks_subject(question: str) -> bool:
+    pattern = r"how many (?:\w+ )?(?:were|was|are|have|died)|who (?:was|is|were) (?:\w+ed|respons)"
+    return bool(
+        re.match(rf"{pattern}|(?:what|who) (?:was|were|caused) the \w+\W*$", question, re.I)
+    )
+
+
+def _substitute(fragment: str, previous: str) -> str:
+    """Put "in France" or "last year" in the place of its like in the previous question."""
+    body = previous.rstrip("?.! ")
+    ending = previous[len(body) :].strip()
+    if not fragment:
+        return previous
+    # Any day will do: only the places of the periods matter here.
+    if find_periods(fragment, date.max.replace(year=2100)):
+        for period in reversed(find_periods(body, date.max.replace(year=2100))):
+            body = body[: period.span[0]].rstrip() + body[period.span[1] :]
+        if not find_names(f"and {without_periods(fragment)}"):
+            return f"{body} {fragment}{ending}"
+    new, old = find_names(f"and {fragment}"), find_names(body)
+    if not new or not old:
+        return f"{body} {fragment}{ending}"
+    placed = [name for name in old if _PLACING.search(body[: name.start])]
+    is_place = _PLACING.search(f"and {fragment}"[: new[0].start])
+    if is_place and not placed and len(old) > 1:
+        return f"{body} {fragment}{ending}"
+    name = placed[-1] if placed and (is_place or len(old) == 1) else old[0]
+    replacement = f"and {fragment}"[new[0].start :]
+    before = re.sub(r"\bthe $", "", body[: name.start])
+    return f"{before}{replacement}{body[name.end :]}{ending}"

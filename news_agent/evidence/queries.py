@@ -1,0 +1,82 @@
+"""Search queries: made by rule from a question, or cleaned from a model's."""
+
+import re
+from collections.abc import Iterable
+
+from news_agent.evidence.language import detect_language
+from news_agent.evidence.periods import without_periods
+from news_agent.evidence.urls import without_urls
+from news_agent.evidence.words import fold, stop_words, terms
+from news_common.text import storable
+
+_LONGEST_QUERY = 300
+_MOST_KEYWORDS = 30
+_TOP_NEWS = "top news"
+# How people ask for news, as opposed to what they ask about.
+_ASKING = """news latest recent recently headlines headline stories update updates developments
+    happened happening happens happen going tell give show know please explain describe summarise
+    summarize summary overview background briefing search find anything something currently now lately
+    approximately roughly exactly regarding
+    noticias ultimas ultimo paso pasa pasado pasando ocurrio dime actualites actualite nouvelles
+    dernieres passe nachrichten neues neuigkeiten passiert notizie ultime successo aconteceu
+    nieuws laatste новости последние"""
+_ASKING_WORDS = frozenset(_ASKING.split())
+# Topics in their own right ("New York", "World Cup"), except in "what's new in the world?".
+_VAGUE = "top new main major big biggest important breaking current world events story catch"
+_VAGUE_WORDS = frozenset(_VAGUE.split())
+_WORD = re.compile(r"[^\s,;:!?¿¡()\[\]{}<>\"“”«»„…—/|*`。、，？！؟]+(?:,\d{3}\S*)?")
+_LIST_MARKER = re.compile(r"^(?:[-*•]|\d{1,2}[.)]|(?:search )?query ?\d?:)\s+", re.IGNORECASE)
+_OPERATOR = re.compile(r"\b(?:site|inurl|intitle|filetype|after|before):\S*|\b(?:AND|OR)\b")
+_CJK_ASKING = re.compile(
+    "最新|新闻|消息|今天|发生了?|为什么|什么|关于|ニュース|について|教えて|ですか|今日"
+)
+
+
+def keywords(question: str) -> list[str]:
+    """The words that say what a question is about, as written. Empty for "any news today?"."""
+    skipped = stop_words(detect_language(question)) | _ASKING_WORDS
+    text = _CJK_ASKING.sub(" ", without_periods(question))
+    found: dict[str, str] = {}
+    for number, token in enumerate(_WORD.findall(text)):
+        word = re.sub(r"['’]s$", "", token.strip(".'‘’-–_#"))
+        folded = fold(word)
+        is_acronym = len(word) > 1 and word.isupper() and not text.isupper()
+        # "Fox News"; "Latest News" is no name, since nothing comes before it.
+        ends_name = word == "News" and number and found and list(found.values())[-1].istitle()
+        if any(map(str.isalnum, word)) and (folded not in skipped or is_acronym or ends_name):
+            found.setdefault(folded, word)
+        if len(found) == _MOST_KEYWORDS:
+            break
+    if _VAGUE_WORDS.issuperset(found):
+        return []
+    is_digest = re.search(r"\b(?:news|headlines|stories|developments|what.s new)\b", text, re.I)
+    return [word for word in found.values() if not (is_digest and word in _VAGUE_WORDS)]
+
+
+def rule_queries(question: str) -> list[str]:
+    """Queries for a whole question, as `resolve_question` gives it."""
+    return [_shortened(" ".join(keywords(without_urls(question)))) or _TOP_NEWS]
+
+
+def clean_queries(
+    queries: Iterable[str], *, already: Iterable[str] = (), limit: int = 3
+) -> list[str]:
+    """A model's queries without markup, operators, addresses, or repeats of `already`."""
+    seen = {frozenset(terms(query)) for query in already}
+    cleaned: list[str] = []
+    for query in queries:
+        text = _LIST_MARKER.sub("", storable(query[: 4 * _LONGEST_QUERY]).strip())
+        text = without_urls(_OPERATOR.sub(" ", text))
+        text = _shortened(re.sub(r"[\"“”`*<>{}\[\]()|\x00-\x1f]", " ", text))
+        key = frozenset(terms(text))
+        if key and key not in seen and len(cleaned) < limit:
+            seen.add(key)
+            cleaned.append(text)
+    return cleaned
+
+
+def _shortened(text: str) -> str:
+    line = " ".join(text.split())
+    if len(line) <= _LONGEST_QUERY:
+        return line
+    return line[: _LONGEST_QUERY + 1].rpartition(" ")[0] or line[:_LONGEST_QUERY]

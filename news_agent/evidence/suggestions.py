@@ -1,0 +1,49 @@
+"""What to ask next, from the names that the sources keep returning to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from news_agent.evidence.documents import Document
+from news_agent.evidence.names import find_names
+from news_agent.evidence.phrases import phrase
+from news_agent.evidence.words import terms
+
+_TEMPLATES = ("ask_latest", "ask_background", "ask_latest")
+_SOURCES = 4
+_OPENING_CHARS = 2000
+_LONGEST_NAME = 50
+
+
+def suggest_questions(
+    question: str, documents: Sequence[Document], language: str = "en"
+) -> list[str]:
+    """Up to three questions, each about a name that `question` doesn't hold."""
+    public = [document for document in documents if not document.private][:_SOURCES]
+    scores: defaultdict[str, float] = defaultdict(float)
+    for place, document in enumerate(public, 2):
+        text = document.text[:_OPENING_CHARS]
+        for name, count in Counter(_subjects(text)).items():
+            in_title = name in document.source.title
+            # A later "Norland" also speaks for the earlier "Norland Port Authority".
+            mentions = max(count, text.count(name.rpartition(" ")[2]))
+            scores[name] += (min(mentions, 4) + 2 * in_title + (" " in name)) / place
+    used = set(terms(question)).union(*(terms(one.source.publisher) for one in public))
+    topics: list[str] = []
+    for name in sorted(scores, key=lambda name: -scores[name]):
+        if used.isdisjoint(name_terms := terms(name)) and name_terms:
+            used.update(name_terms)
+            topics.append(name)
+    return [
+        phrase(key, language, topic=topic) for key, topic in zip(_TEMPLATES, topics, strict=False)
+    ]
+
+
+def _subjects(text: str) -> list[str]:
+    """Names that can stand alone: not "Norlandic" in "Norlandic ports", nor a headline's words."""
+    subjects = []
+    for line in text.splitlines():
+        for name in () if line.startswith(("#", "|")) else find_names(line):
+            is_adjective = name.text.endswith(("ian", "ese", "ish", "can", "ean", "ic"))
+            if 3 < len(name.text) <= _LONGEST_NAME and not is_adjective:
+                subjects.append(name.text)
+    return subjects
