@@ -1,0 +1,1 @@
+"""The HTTP doors. Each only starts a run and translates its events."""

@@ -1,0 +1,99 @@
+"""Who may reach the service at all: the gateway, a trusted network, or this machine."""
+
+import hmac
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+from starlette.requests import Request
+
+from news_agent.api.paths import route_path
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.settings import Settings
+from news_common.files import ConfigError
+
+OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics"})
+"""Probes and scrapers don't come through the gateway."""
+
+_REMEDY = (
+    "Put a gateway in front and set NEWS_AGENT_GATEWAY_SECRET, "
+    "or set NEWS_AGENT_TRUST_NETWORK=true."
+)
+
+
+def refuse_open_network(settings: Settings) -> None:
+    if _is_local_only(settings) and not _is_loopback(settings.host):
+        raise ConfigError(
+            f"NEWS_AGENT_HOST is {settings.host}, where anyone who can reach the port "
+            f"could act as any user. {_REMEDY}"
+        )
+
+
+def admit(request: Request, settings: Settings) -> None:
+    path = route_path(request.scope)
+    secret = settings.gateway_secret
+    if _is_local_only(settings):
+        _require_local_host(request)
+        if path.startswith("/mcp"):
+            _require_known_origin(request, settings)
+    elif secret and path not in OPEN_PATHS:
+        given = request.headers.get("x-gateway-secret", "")
+        if not is_secret(given, secret):
+            message = "X-Gateway-Secret is missing or wrong. Send requests through the gateway."
+            raise NewsAgentError(ErrorCode.UNAUTHENTICATED, message)
+
+
+def is_secret(header_value: str, secret: SecretStr) -> bool:
+    return hmac.compare_digest(header_value.encode("latin-1"), secret.get_secret_value().encode())
+
+
+def allowed_origins(settings: Settings) -> list[str]:
+    """As browsers send them."""
+    return [origin.rstrip("/").lower() for origin in settings.cors_origins]
+
+
+def _is_local_only(settings: Settings) -> bool:
+    return not (settings.gateway_secret or settings.trust_network)
+
+
+def _require_local_host(request: Request) -> None:
+    """A web page can point its own name at loopback, but its Host gives it away."""
+    arrived_at = (request.scope.get("server") or ("localhost",))[0]
+    host = _hostname("//" + request.headers.get("host", "localhost"))
+    if _address(arrived_at) is None:
+        # A socket has an address. A name comes from a client in this process, as in tests.
+        local = host == arrived_at or _is_loopback(host)
+    else:
+        local = _is_loopback(arrived_at) and _is_loopback(host)
+    if not local:
+        message = f"This service answers only requests whose Host is localhost. {_REMEDY}"
+        raise NewsAgentError(ErrorCode.FORBIDDEN, message)
+
+
+def _require_known_origin(request: Request, settings: Settings) -> None:
+    """The MCP specification asks for this of a local server."""
+    origin = request.headers.get("origin")
+    if origin is None or _is_loopback(_hostname(origin)):
+        return
+    if {origin, "*"}.isdisjoint(allowed_origins(settings)):
+        message = "This Origin is not listed in NEWS_AGENT_CORS_ORIGINS."
+        raise NewsAgentError(ErrorCode.FORBIDDEN, message)
+
+
+def _hostname(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host.lower().removesuffix(".") == "localhost"
+
+
+def _address(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None

@@ -1,0 +1,92 @@
+"""The ASGI application: every door behind one gate."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+
+from news_agent.api.access import allowed_origins, refuse_open_network
+from news_agent.api.mcp_door import http as mcp
+from news_agent.api.middleware import Gate, RequestIds
+from news_agent.api.openai_door import routes as openai
+from news_agent.api.openapi import complete_document
+from news_agent.api.problems import answer_errors_as_problems
+from news_agent.api.routes import checks, exports, health, runs, starting, threads
+from news_agent.api.serving import open_serving
+from news_agent.settings import Settings
+
+ROUTERS = (
+    starting.router,
+    runs.router,
+    exports.router,  # Before the threads, whose ids may hold slashes.
+    threads.router,
+    checks.router,
+    openai.router,
+    mcp.router,
+    health.router,
+)
+
+_EXPOSED_HEADERS = (
+    "X-Run-Id",
+    "X-Request-Id",
+    "X-Export-Warnings",
+    "Content-Disposition",
+    "Location",
+    "Retry-After",
+)
+
+
+def create_app(settings: Settings | None = None, *, own_runs_only: bool = False) -> FastAPI:
+    """The service opens and closes with the app's lifespan."""
+    settings = settings or Settings.load()
+    refuse_open_network(settings)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with (
+            open_serving(settings, own_runs_only=own_runs_only) as serving,
+            mcp.open_sessions(serving) as sessions,
+        ):
+            app.state.serving = serving
+            app.state.mcp_sessions = sessions
+            yield
+
+    app = FastAPI(
+        title="News Agent",
+        summary="News questions in; streamed, cited and checked answers out.",
+        version=version("news-agent"),
+        lifespan=lifespan,
+        middleware=_middleware(settings),
+        redirect_slashes=False,
+        # Both pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        # Its log records would carry the text of invalid requests.
+        telemetry={"logs": False},
+    )
+    for router in ROUTERS:
+        app.include_router(router)
+    answer_errors_as_problems(app)
+    complete_document(app)
+    return app
+
+
+def _middleware(settings: Settings) -> list[Middleware]:
+    """Outermost first. CORS wraps the gate, so that a page can read why it was refused."""
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=allowed_origins(settings),
+        allow_methods=["*"],
+        allow_headers=["*"],
+        expose_headers=_EXPOSED_HEADERS,
+        allow_private_network=True,
+    )
+    return [
+        Middleware(RequestIds),
+        *([cors] if settings.cors_origins else []),
+        Middleware(Gate, settings),
+    ]

@@ -1,0 +1,73 @@
+"""Whose request it is. The gateway authenticates and says so in `X-User-Id`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request, Security
+from fastapi.security import APIKeyHeader
+
+from news_agent.api.serving import Running
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.settings import Settings
+
+LOCAL_USER = "local"
+
+_USER_HEADER = APIKeyHeader(
+    name="X-User-Id",
+    scheme_name="User",
+    description="The user, as UTF-8. The gateway sets it. With no gateway secret, "
+    "`user_id` in a body does as well.",
+    auto_error=False,
+)
+
+
+@dataclass(frozen=True)
+class Identity:
+    header: str | None
+    settings: Settings
+
+    def user(self, in_body: str | None = None) -> str:
+        if self.header and in_body and self.header != in_body:
+            message = "`user_id` in the body differs from X-User-Id."
+            raise NewsAgentError(ErrorCode.FORBIDDEN, message)
+        return self.user_or(in_body)
+
+    def user_or(self, fallback: str | None) -> str:
+        """Behind a gateway, only its word counts."""
+        user = self.header or (None if self.settings.gateway_secret else fallback)
+        if user is None:
+            message = "Say whose request this is in the X-User-Id header"
+            if not self.settings.gateway_secret:
+                message += " or, when starting a run, as `user_id` in the body"
+            raise NewsAgentError(ErrorCode.UNAUTHENTICATED, message + ".")
+        if len(user) > (limit := self.settings.max_id_chars):
+            message = f"The user id is longer than {limit} characters (NEWS_AGENT_MAX_ID_CHARS)."
+            raise NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message)
+        return user
+
+
+def header_text(value: str) -> str:
+    """Gateways and curl send UTF-8; browsers and some libraries send Latin-1."""
+    try:
+        return value.encode("latin-1").decode()
+    except UnicodeDecodeError:
+        return value
+
+
+async def _identity(
+    request: Request, serving: Running, header: Annotated[str | None, Security(_USER_HEADER)]
+) -> Identity:
+    # A gateway that appends to a forged header, instead of replacing it, must not go unnoticed.
+    if len(set(request.headers.getlist("x-user-id"))) > 1:
+        raise NewsAgentError(ErrorCode.FORBIDDEN, "X-User-Id is given twice, with two values.")
+    return Identity(header_text(header) if header else None, serving.settings)
+
+
+Caller = Annotated[Identity, Depends(_identity)]
+
+
+async def _user(caller: Caller) -> str:
+    return caller.user()
+
+
+User = Annotated[str, Depends(_user)]

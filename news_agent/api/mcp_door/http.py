@@ -1,0 +1,35 @@
+"""The MCP server at `/mcp`. It keeps no session, so any replica can take any request."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, Request, Response
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
+
+from news_agent.api.identity import User
+from news_agent.api.mcp_door.server import AgentServer
+from news_agent.api.serving import Serving
+
+router = APIRouter(include_in_schema=False)
+
+
+@asynccontextmanager
+async def open_sessions(serving: Serving) -> AsyncIterator[StreamableHTTPSessionManager]:
+    server = AgentServer(serving)
+    server.streamable_http_app()  # The SDK makes its manager only here.
+    async with server.session_manager.run():
+        yield server.session_manager
+
+
+class _Transport(Response):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await scope["app"].state.mcp_sessions.handle_request(scope, receive, send)
+
+
+# Only POST: with no session, the server has nothing to push down a GET stream.
+@router.post("/mcp")
+@router.post("/mcp/")
+async def call(request: Request, user: User) -> Response:
+    request.state.user = user
+    return _Transport()

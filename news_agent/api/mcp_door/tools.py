@@ -1,0 +1,225 @@
+"""The tools. Their docstrings are what a model chooses by."""
+
+import asyncio
+from contextlib import aclosing, suppress
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from mcp.server.fastmcp import Context
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from news_agent.answers import ExportFormat
+from news_agent.api.identity import LOCAL_USER
+from news_agent.api.mcp_door.results import (
+    Briefs,
+    BriefSummary,
+    ExportedFile,
+    Research,
+    Verdicts,
+    file_result,
+    text_result,
+)
+from news_agent.api.serving import Serving
+from news_agent.errors import NewsAgentError
+from news_agent.events import NodeEvent
+from news_agent.exports import ExportOptions
+from news_agent.requests import CheckRequest, CheckSource, Depth, Message, RunRequest, Text, Words
+from news_common.text import one_line
+
+RunId = Annotated[str, Field(description="The `id` from an earlier result or from list_briefs.")]
+ThreadId = Annotated[
+    str | None, Field(description="From an earlier result, to continue that conversation.")
+]
+Effort = Annotated[Depth, Field(description="`basic` searches once; `advanced` fills the gaps.")]
+Days = Annotated[int | None, Field(description="Use only what was published in this many days.")]
+AsOf = Annotated[date | None, Field(description="Treat this date as today; use nothing later.")]
+OnlyDomains = Annotated[list[str] | None, Field(description="Only these sites, as in bbc.com.")]
+NotDomains = Annotated[list[str] | None, Field(description="Never these sites.")]
+Instructions = Annotated[str | None, Field(description="Tone, length, audience or language.")]
+
+Call = Context[Any, Any, Any]
+
+
+class Tools:
+    def __init__(self, serving: Serving) -> None:
+        self._serving = serving
+        self._runs = serving.runs
+
+    async def ask(
+        self,
+        call: Call,
+        query: Annotated[str, Field(description="The question, or a URL to read.")],
+        thread_id: ThreadId = None,
+        depth: Effort = "auto",
+        days: Days = None,
+        as_of: AsOf = None,
+        include_domains: OnlyDomains = None,
+        exclude_domains: NotDomains = None,
+        instructions: Instructions = None,
+    ) -> Research:
+        """Answer a question about the news in seconds, from a fresh search. Every sentence is
+        cited and checked against its source. Use this for facts, updates and follow-up questions;
+        for a topic that deserves a report, use create_brief.
+        """
+        request = RunRequest(
+            query=query,
+            thread_id=thread_id or None,
+            depth=depth,
+            days=days,
+            as_of=as_of,
+            include_domains=include_domains or [],
+            exclude_domains=exclude_domains or [],
+            instructions=instructions,
+        )
+        return await self._research(call, request)
+
+    async def check_claims(
+        self,
+        call: Call,
+        claims: Annotated[list[str], Field(description="One factual sentence each.")],
+        sources: Annotated[
+            list[CheckSource], Field(description="Each has its `text`, or a `url` to read.")
+        ],
+    ) -> Verdicts:
+        """Check sentences against sources that you supply. Each gets a verdict (supported,
+        unsupported or unsure), the verbatim passage and a reason. Use this to verify a draft or a
+        quotation. It does not search: to find sources, use ask.
+        """
+        request = CheckRequest(claims=claims, sources=sources)
+        return Verdicts(claims=await self._serving.service.check(_user(call), request))
+
+    async def create_brief(
+        self,
+        call: Call,
+        query: Annotated[str, Field(description="The topic or question to research.")],
+        approve_plan: Annotated[
+            bool, Field(description="Stop at the plan, so that the user can edit it first.")
+        ] = False,
+        thread_id: ThreadId = None,
+        depth: Effort = "auto",
+        days: Days = None,
+        as_of: AsOf = None,
+        include_domains: OnlyDomains = None,
+        exclude_domains: NotDomains = None,
+        instructions: Instructions = None,
+        fresh: Annotated[bool, Field(description="Don't reuse a recent brief.")] = False,
+    ) -> Research:
+        """Research a topic from several angles and write a cited, checked brief: summary,
+        findings, disagreements and gaps. It can take minutes: if the status is still queued or
+        running, fetch it with get_brief and don't create it again. For a quick question, use ask.
+        """
+        request = RunRequest(
+            query=query,
+            kind="brief",
+            approve_plan=approve_plan,
+            thread_id=thread_id or None,
+            depth=depth,
+            days=days,
+            as_of=as_of,
+            include_domains=include_domains or [],
+            exclude_domains=exclude_domains or [],
+            instructions=instructions,
+            fresh=fresh,
+        )
+        return await self._research(call, request)
+
+    async def approve_brief(
+        self,
+        call: Call,
+        id: RunId,
+        questions: Annotated[
+            list[Words] | None, Field(description="The edited plan. Leave it out to accept it.")
+        ] = None,
+    ) -> Research:
+        """Accept or edit the plan of a brief whose status is waiting, and let the research start.
+        Returns the brief, or its status if it needs longer.
+        """
+        await self._serving.approve(_user(call), id, questions or None)
+        return await self._result(call, id)
+
+    async def get_brief(self, call: Call, id: RunId) -> Research:
+        """Get a brief, or an answer that took long, by its id. If it is unfinished this waits a
+        while for it, so you can call again straight away.
+        """
+        return await self._result(call, id)
+
+    async def list_briefs(
+        self,
+        call: Call,
+        cursor: Annotated[str | None, Field(description="`next` from the page before.")] = None,
+        limit: Annotated[int, Field(ge=1, le=200, description="The most briefs to list.")] = 20,
+    ) -> Briefs:
+        """List the user's briefs, newest first, with their ids, questions and status. Use this to
+        find an earlier brief; get_brief gives its text.
+        """
+        page = await self._runs.list(_user(call), kind="brief", cursor=cursor or None, limit=limit)
+        return Briefs(items=list(map(BriefSummary.model_validate, page.items)), next=page.next)
+
+    async def export_brief(
+        self,
+        call: Call,
+        id: RunId,
+        format: Annotated[ExportFormat, Field(description="png and jpg are infographics.")] = "md",
+        slides: Annotated[int | None, Field(description="For pptx: how many slides.")] = None,
+        theme: Annotated[str, Field(description="light or dark.")] = "light",
+        audience: Annotated[str, Field(description="general, executive or analyst.")] = "general",
+    ) -> Annotated[CallToolResult, ExportedFile]:
+        """Turn a finished brief or answer into a file: a document, slides, a spreadsheet or an
+        infographic. Text formats come as text, and the others as an attachment.
+        """
+        options = ExportOptions.model_validate(
+            {"slides": slides, "theme": theme, "audience": audience}
+        )
+        return file_result(await self._serving.export_run(_user(call), id, format, options), format)
+
+    async def deep_researcher_research(
+        self,
+        call: Call,
+        query: Annotated[str, Field(min_length=3, max_length=2000, description="The topic.")],
+        search_depth: Annotated[
+            Literal["basic", "advanced"], Field(description="`basic` is quicker.")
+        ] = "advanced",
+        conversation_context: Annotated[
+            Text, Field(description="What was said so far, if the query depends on it.")
+        ] = "",
+    ) -> Annotated[CallToolResult, Research]:
+        """Research a topic in the news and return a cited, checked Markdown report, with no
+        approval step. If it needs longer than one call may take, you get an id to fetch with
+        get_brief. For date or site filters, or to edit the plan first, use create_brief.
+        """
+        context = conversation_context.strip()
+        request = RunRequest(
+            query=query,
+            kind="brief",
+            approve_plan=False,
+            depth=search_depth,
+            history=[Message(role="user", content=context)] if context else [],
+        )
+        research = await self._research(call, request)
+        return text_result(research.text or research.next_step or "", research)
+
+    async def _research(self, call: Call, request: RunRequest) -> Research:
+        http = call.request_context.request
+        run = await self._runs.start(_user(call), request, trace=http.state.trace if http else None)
+        return await self._result(call, run.id)
+
+    async def _result(self, call: Call, run_id: str) -> Research:
+        """Report progress until the run ends, the client's patience would, or we must stop."""
+        user = _user(call)
+        with suppress(TimeoutError, NewsAgentError):
+            async with (
+                asyncio.timeout(self._serving.settings.mcp_wait_seconds),
+                aclosing(self._runs.follow(user, run_id)) as events,
+            ):
+                async for event in events:
+                    if isinstance(event, NodeEvent):
+                        await call.report_progress(
+                            event.seq, None, one_line(event.node_output, 200)
+                        )
+        return Research.of(await self._runs.get(user, run_id))
+
+
+def _user(call: Call) -> str:
+    http = call.request_context.request
+    return LOCAL_USER if http is None else str(http.state.user)

@@ -1,0 +1,90 @@
+"""What FastAPI cannot see by itself in the OpenAPI document: events, problems and headers."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic import TypeAdapter
+
+from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply
+from news_agent.api.problems import PROBLEM_JSON, Problem
+from news_agent.api.streams import JSON, NDJSON, SSE
+from news_agent.errors import ErrorCode
+from news_agent.events import EVENT_ADAPTER
+
+_SCHEMAS = "#/components/schemas/"
+
+
+def reference(name: str) -> dict[str, Any]:
+    return {"$ref": _SCHEMAS + name}
+
+
+def header(description: str) -> dict[str, Any]:
+    return {"description": description, "schema": {"type": "string"}}
+
+
+RUN_ID_HEADER = {"X-Run-Id": header("The run, to rejoin, cancel or export it by.")}
+EVENT_STREAM: dict[str, Any] = {
+    "description": "One `Event` a line, or as the data of each server-sent event, where `seq` is "
+    "the id. During silence NDJSON sends a space and SSE a comment. A stream that ends without "
+    "`done` was cut: rejoin it after the last `seq`.",
+    "headers": RUN_ID_HEADER,
+    "content": {
+        NDJSON: {"schema": {"type": "string"}, "x-itemSchema": reference("Event")},
+        SSE: {"x-itemSchema": reference("Event")},
+    },
+}
+
+
+def complete_document(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        return app.openapi_schema or _complete(generate())
+
+    app.openapi = openapi  # type: ignore[method-assign]
+
+
+def _complete(document: dict[str, Any]) -> dict[str, Any]:
+    components = document["components"]
+    schemas = components["schemas"]
+    for unused in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(unused, None)
+    adapters: dict[str, TypeAdapter[Any]] = {
+        "Event": EVENT_ADAPTER,
+        "Problem": TypeAdapter(Problem),
+        "ErrorReply": TypeAdapter(ErrorReply),
+    }
+    for name, adapter in adapters.items():
+        schema = adapter.json_schema(mode="serialization", ref_template=_SCHEMAS + "{model}")
+        for part, definition in [*schema.pop("$defs", {}).items(), (name, schema)]:
+            schemas.setdefault(part, definition)
+    schemas["Problem"]["properties"]["code"]["examples"] = [code.value for code in ErrorCode]
+    components["securitySchemes"]["GatewaySecret"] = {
+        "type": "apiKey",
+        "in": "header",
+        "name": "X-Gateway-Secret",
+        "description": "The gateway adds it. Needed when `NEWS_AGENT_GATEWAY_SECRET` is set.",
+    }
+    for path, operations in document["paths"].items():
+        for operation in operations.values():
+            _complete_operation(operation, speaks_openai=path.startswith(OPENAI_PATHS))
+    return document
+
+
+def _complete_operation(operation: dict[str, Any], *, speaks_openai: bool) -> None:
+    if "security" in operation:
+        operation["security"].append({"User": [], "GatewaySecret": []})
+    media_type, shape = (JSON, "ErrorReply") if speaks_openai else (PROBLEM_JSON, "Problem")
+    responses = operation["responses"]
+    responses.pop("422", None)
+    for statuses, meaning in (("4XX", "The request is refused."), ("5XX", "The service failed.")):
+        responses[statuses] = {
+            "description": f"{meaning} `code` says why.",
+            "headers": {"Retry-After": header("With 429 and 503: seconds to wait.")},
+            "content": {media_type: {"schema": reference(shape)}},
+        }
+    for response in responses.values():
+        response["headers"] = {
+            **response.get("headers", {}),
+            "X-Request-Id": header("The one you sent, or a new one. The logs carry it."),
+        }

@@ -1,0 +1,29 @@
+"""Ids in paths. Routing sees the path still encoded, so `%2F` in an id is not a separator."""
+
+from typing import Annotated
+from urllib.parse import unquote
+
+from fastapi import Path
+from pydantic import AfterValidator
+from starlette.types import Scope
+
+
+def keep_encoded(scope: Scope) -> None:
+    if raw := scope.get("raw_path"):
+        scope["path"] = raw.partition(b"?")[0].decode(errors="replace")
+
+
+def route_path(scope: Scope) -> str:
+    """The path without the prefix under which the app is mounted."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))
+
+
+def _decoded(segment: str) -> str:
+    try:
+        return unquote(segment, errors="strict")
+    except UnicodeDecodeError:
+        raise ValueError("must be percent-encoded UTF-8") from None
+
+
+PathId = Annotated[str, Path(description="Percent-encoded."), AfterValidator(_decoded)]

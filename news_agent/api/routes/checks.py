@@ -1,0 +1,21 @@
+"""Check the caller's own sentences against the caller's own sources."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from news_agent.answers import Claim
+from news_agent.api.identity import Caller
+from news_agent.api.serving import Running
+from news_agent.requests import CheckRequest
+
+router = APIRouter(tags=["checks"])
+
+
+class CheckReply(BaseModel, frozen=True):
+    claims: list[Claim]
+
+
+@router.post("/v1/checks")
+async def check_claims(body: CheckRequest, caller: Caller, serving: Running) -> CheckReply:
+    """Give each sentence a verdict, the verbatim passage behind it and a reason."""
+    return CheckReply(claims=await serving.service.check(caller.user(body.user_id), body))

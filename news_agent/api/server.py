@@ -1,0 +1,146 @@
+"""Listen, serve, and stop without losing a run."""
+
+import asyncio
+import errno
+import secrets
+import signal
+import socket
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+
+import structlog
+import uvicorn
+from pydantic import SecretStr
+from uvicorn.loops.auto import auto_loop_factory
+
+from news_agent.api.app import create_app
+from news_agent.settings import Settings
+from news_common.files import ConfigError
+
+log = structlog.get_logger()
+
+# Longer than any gateway keeps an idle connection, or it reuses one that we are just closing.
+_IDLE_CONNECTION_SECONDS = 125
+_LAST_REPLIES_SECONDS = 5
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
+
+@dataclass(frozen=True)
+class PrivateServer:
+    url: str
+    secret: str
+    """Send it as `X-Gateway-Secret`."""
+
+
+def serve(settings: Settings, on_ready: Callable[[str], None] | None = None) -> None:
+    """Serve until SIGTERM or Ctrl-C. `on_ready` is called with the base URL."""
+
+    async def until_stopped() -> None:
+        async with _listening(settings, own_runs_only=False) as url:
+            stop = _stop_on_signal()
+            log.info("server.ready", url=url)
+            if on_ready:
+                on_ready(url)
+            await stop.wait()
+            log.info("server.stopping")
+
+    with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+        runner.run(until_stopped())
+
+
+@asynccontextmanager
+async def private_server(settings: Settings) -> AsyncIterator[PrivateServer]:
+    """An instance for this process alone: nobody else has its secret, and it runs only its own."""
+    secret = secrets.token_urlsafe(32)
+    private = settings.model_copy(
+        update={"host": "127.0.0.1", "port": 0, "gateway_secret": SecretStr(secret)}
+    )
+    async with _listening(private, own_runs_only=True) as url:
+        yield PrivateServer(url, secret)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """On a signal uvicorn stops listening at once, but our runs are drained first."""
+        yield
+
+
+@asynccontextmanager
+async def _listening(settings: Settings, *, own_runs_only: bool) -> AsyncIterator[str]:
+    app = create_app(settings, own_runs_only=own_runs_only)
+    config = uvicorn.Config(
+        app,
+        lifespan="off",  # Entered below, where a failure stays an exception with its message.
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=_IDLE_CONNECTION_SECONDS,
+        timeout_graceful_shutdown=_LAST_REPLIES_SECONDS,
+    )
+    server = _Server(config)
+
+    async def stop_serving(serving: asyncio.Task[None]) -> None:
+        server.should_exit = True
+        await serving
+
+    stack = AsyncExitStack()
+    try:
+        # The port comes first: a second `serve` must fail before it touches the first one's store.
+        listener = stack.enter_context(_bind(settings.host, settings.port))
+        await stack.enter_async_context(app.router.lifespan_context(app))
+        stack.push_async_callback(stop_serving, asyncio.create_task(server.serve([listener])))
+        stack.push_async_callback(app.state.serving.runs.drain)
+        yield _url(listener)
+    finally:
+        # Closed without the caller's exception, which task groups would wrap in a group.
+        await stack.aclose()
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        everywhere = host == "::" and socket.has_dualstack_ipv6()
+        listener = socket.create_server(
+            (host, port), family=family, backlog=2048, dualstack_ipv6=everywhere
+        )
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise ConfigError(
+                f"Port {port} is in use on {host}. Stop what listens there, or set NEWS_AGENT_PORT."
+            ) from None
+        raise ConfigError(
+            f"Cannot listen on {host}, port {port}: {error}. "
+            "Check NEWS_AGENT_HOST and NEWS_AGENT_PORT."
+        ) from None
+    # Connections inherit it. Without it, small events wait for the client's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _stop_on_signal() -> asyncio.Event:
+    """The first signal stops gracefully; a second Ctrl-C does not wait."""
+    loop = asyncio.get_running_loop()
+    stop = asyncio.Event()
+
+    def on_signal(number: int) -> None:
+        if stop.is_set() and number == signal.SIGINT:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+        stop.set()
+
+    # Windows has no such handlers. There, Ctrl-C cancels the task, which drains too.
+    with suppress(NotImplementedError):
+        for number in _STOP_SIGNALS:
+            loop.add_signal_handler(number, on_signal, number)
+    return stop
