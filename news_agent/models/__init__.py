@@ -1,0 +1,28 @@
+"""The one way to a model: deadlines, retries, pacing, breaker, budget and usage."""
+
+from news_agent.models.calls import Message, ToolCall
+from news_agent.models.errors import (
+    BudgetSpent,
+    ContextOverflow,
+    ModelMisconfigured,
+    ModelUnavailable,
+    UnusableReply,
+)
+from news_agent.models.models import ModelProbe, Models
+from news_agent.models.run_models import Role, RunModels
+from news_agent.models.text_stream import TextStream
+
+__all__ = [
+    "BudgetSpent",
+    "ContextOverflow",
+    "Message",
+    "ModelMisconfigured",
+    "ModelProbe",
+    "ModelUnavailable",
+    "Models",
+    "Role",
+    "RunModels",
+    "TextStream",
+    "ToolCall",
+    "UnusableReply",
+]

@@ -1,0 +1,217 @@
+"""One model, shared by every run: its deadline, retries, pacing and breaker."""
+
+import asyncio
+import random
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import structlog
+
+from news_agent.errors import NewsAgentError
+from news_agent.models.breaker import Breaker
+from news_agent.models.calls import Reply, Request
+from news_agent.models.dialect import Concessions, Dialect
+from news_agent.models.errors import (
+    ContextOverflow,
+    ModelMisconfigured,
+    ModelTimedOut,
+    ModelUnavailable,
+    UnusableReply,
+)
+from news_agent.models.faults import Fault
+from news_agent.models.pacing import Pacer
+from news_agent.models.prices import Price
+from news_agent.models.stream_reader import StreamReader
+from news_agent.settings import Settings
+from news_common.text import one_line, storable
+
+if TYPE_CHECKING:
+    from news_agent.models.wire import Wire
+
+log = structlog.get_logger()
+
+_FIRST_BACKOFF_SECONDS = 0.25
+_LONGEST_BACKOFF_SECONDS = 8
+# A server that asks for longer is asked again after this, in case it has changed its mind.
+_LONGEST_REST_SECONDS = 120
+
+
+class Endpoint:
+    def __init__(
+        self,
+        model: str,
+        *,
+        variable: str,
+        wire: "Wire",
+        dialect: Dialect,
+        price: Price | None,
+        settings: Settings,
+    ) -> None:
+        self.model = model
+        self.price = price
+        self.dialect = dialect
+        self.breaker = Breaker()
+        self._timeout = settings.model_timeout_seconds
+        self._variable = variable
+        self._wire = wire
+        self._retries = settings.model_retries
+        self._pacer = Pacer(settings.model_requests_per_minute)
+
+    def timeout_for(self, request: Request) -> float:
+        return self._timeout / 3 if request.urgent else self._timeout
+
+    async def call(self, request: Request, on_spent: Callable[[Reply], None]) -> Reply:
+        """`on_spent` gets each attempt that may be billed, even a failed or cancelled one."""
+        if not self.breaker.admit():
+            raise ModelUnavailable(f"The model {self.model} keeps failing, and is being rested.")
+        concessions = Concessions()
+        # One deadline for all attempts, so that a silent model costs a run one wait.
+        timeout = self.timeout_for(request)
+        deadline = asyncio.get_running_loop().time() + timeout
+        failures = 0
+        while True:
+            await self._wait_for_turn(deadline)
+            body = self.dialect.body(request, concessions)
+            if request.tools and "tools" not in body:
+                self.dialect.learn(request, concessions)
+                return Reply()
+            try:
+                reply = await self._attempt(request, body, deadline, on_spent)
+            except TimeoutError:
+                self.breaker.failed()
+                log.warning("model_timed_out", model=self.model)
+                raise ModelTimedOut(
+                    f"The model {self.model} gave no answer within {timeout:.3g} s "
+                    "(NEWS_AGENT_MODEL_TIMEOUT_SECONDS)."
+                ) from None
+            except Fault as fault:
+                log.info(
+                    "model_attempt_failed", model=self.model, status=fault.status, kind=fault.kind
+                )
+                if fault.kind == "request" and self.dialect.concede(
+                    request, body, fault, concessions
+                ):
+                    continue
+                failures += 1
+                if fault.kind == "passing" and await self._back_off(fault, failures, deadline):
+                    continue
+                raise self._give_up(fault) from None
+            self.breaker.succeeded()
+            self.dialect.learn(request, concessions)
+            if not self._needs_room_to_think(request, body, reply):
+                return reply
+
+    async def _wait_for_turn(self, deadline: float) -> None:
+        wait = self._pacer.book(within=deadline - asyncio.get_running_loop().time())
+        if wait is None:
+            raise ModelUnavailable(
+                f"The model {self.model} is at its rate limit (the server's own, "
+                "or NEWS_AGENT_MODEL_REQUESTS_PER_MINUTE)."
+            )
+        if wait:
+            await asyncio.sleep(wait)
+
+    async def _attempt(
+        self,
+        request: Request,
+        body: dict[str, Any],
+        deadline: float,
+        on_spent: Callable[[Reply], None],
+    ) -> Reply:
+        reply, billed = Reply(), True
+        try:
+            if request.on_text:
+                reader = StreamReader(reply, request.on_text, self.dialect.cap(request))
+                await self._stream(body, reader, reply, deadline)
+            else:
+                async with asyncio.timeout_at(deadline):
+                    await self._wire.complete(body, reply)
+        except Fault:
+            billed = bool(reply.thought_chars)
+            raise
+        finally:
+            if billed:
+                on_spent(reply)
+        return reply
+
+    async def _stream(
+        self, body: dict[str, Any], reader: StreamReader, reply: Reply, deadline: float
+    ) -> None:
+        """While the model writes or thinks, the deadline measures only its silences."""
+        clock = asyncio.get_running_loop().time
+
+        def on_progress() -> None:
+            nonlocal deadline
+            # Moving a timer for every chunk would cost more than reading the chunk.
+            if (wanted := clock() + self._timeout) - deadline > self._timeout / 20:
+                deadline = wanted
+                timer.reschedule(deadline)
+                self.breaker.succeeded()
+
+        try:
+            async with asyncio.timeout_at(deadline) as timer:
+                await self._wire.stream(body, reader, on_progress)
+        except (Fault, TimeoutError):
+            # Text that was given out cannot be taken back, so there is no second attempt.
+            if not reply.pieces:
+                raise
+            if not reader.ended:
+                log.warning("model_stream_broke", model=self.model)
+                reply.cut_off = True
+
+    def _needs_room_to_think(self, request: Request, body: dict[str, Any], reply: Reply) -> bool:
+        """Thoughts count against the cap, so a model that thinks can spend it all on them."""
+        starved = reply.cut_off and not reply.text and not reply.tool_calls
+        if starved or reply.thought_chars > 20:
+            self.dialect.reasons = True
+        sent_cap = body.get("max_tokens") or body.get("max_completion_tokens")
+        return starved and sent_cap == request.max_tokens
+
+    async def _back_off(self, fault: Fault, failures: int, deadline: float) -> bool:
+        """Waits for the next attempt. False when there is to be none."""
+        if fault.retry_after is not None:
+            self._pacer.rest(min(fault.retry_after, _LONGEST_REST_SECONDS))
+        backoff = min(_FIRST_BACKOFF_SECONDS * 4 ** (failures - 1), _LONGEST_BACKOFF_SECONDS)
+        wait = (fault.retry_after or 0) + random.uniform(backoff / 2, backoff)
+        if failures > self._retries or asyncio.get_running_loop().time() + wait >= deadline:
+            return False
+        await asyncio.sleep(wait)
+        return True
+
+    def _give_up(self, fault: Fault) -> NewsAgentError:
+        """The server's own words are left out: they may quote the key, the account or a prompt."""
+        if fault.kind in ("passing", "quota"):
+            self.breaker.failed()
+        log.warning("model_call_failed", model=self.model, status=fault.status, kind=fault.kind)
+        log.debug(
+            "model_server_said", text=one_line(storable(self._wire.hide_key(fault.message)), 500)
+        )
+        status = f"HTTP {fault.status}"
+        match fault.kind:
+            case "key":
+                return ModelMisconfigured(
+                    f"The model server refused the key ({status}). Check OPENAI_API_KEY, "
+                    f"and that it may use {self.model}."
+                )
+            case "model":
+                return ModelMisconfigured(
+                    f"The model server has no model {self.model} for this key. "
+                    f"Set {self._variable} to one that it serves."
+                )
+            case "address":
+                return ModelMisconfigured(
+                    f"The model server has no chat completions for {self.model} there ({status}). "
+                    f"Check OPENAI_BASE_URL, which usually ends in /v1, and {self._variable}."
+                )
+            case "overflow":
+                return ContextOverflow(
+                    f"The prompt is too long for {self.model}. Lower NEWS_AGENT_CONTEXT_TOKENS, "
+                    "or give the model a longer context."
+                )
+            case "quota":
+                return ModelUnavailable(f"The account's quota for {self.model} is spent.")
+            case "request":
+                return UnusableReply(f"The model {self.model} refused the request ({status}).")
+            case "passing":
+                cause = status if fault.status else "no usable reply from its server"
+                return ModelUnavailable(f"The model {self.model} is unavailable ({cause}).")

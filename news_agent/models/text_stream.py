@@ -1,0 +1,44 @@
+"""The writer's text, as it arrives."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine
+
+from news_agent.models.calls import Reply
+
+_JOIN_SECONDS = 0.04
+
+
+class TextStream:
+    """The first text comes at once. Later chunks are joined, so that each step after this one
+    runs a few dozen times an answer and not once a token. Leaving the loop ends the call."""
+
+    def __init__(
+        self, write: Callable[[Callable[[str], None]], Coroutine[None, None, Reply]]
+    ) -> None:
+        self._write = write
+        self.cut_off = False
+        """The reply reached its cap, or broke off after some text."""
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        pieces: list[str] = []
+        news = asyncio.Event()
+
+        def on_text(text: str) -> None:
+            pieces.append(text)
+            news.set()
+
+        writing = asyncio.create_task(self._write(on_text))
+        writing.add_done_callback(lambda _: news.set())
+        try:
+            while pieces or not writing.done():
+                await news.wait()
+                news.clear()
+                if text := "".join(pieces):
+                    pieces.clear()
+                    yield text
+                    await asyncio.wait([writing], timeout=_JOIN_SECONDS)
+            self.cut_off = writing.result().cut_off
+        finally:
+            writing.cancel()
+            # Waited for, so that the connection is closed and the tokens are counted on return.
+            await asyncio.gather(writing, return_exceptions=True)
