@@ -1,13 +1,18 @@
 """The settings of a service that runs in this process."""
 
 import os
+from typing import Any
 
+from news_agent.cli.logs import configure_logs
 from news_agent.settings import Settings
 
 
-def local_settings(*, demo: bool, **flags: object) -> Settings:
+def local_settings(*, demo: bool, serving: bool = False, **flags: Any) -> Settings:
+    """Also sets up logging: only errors, unless `serving` or a level was asked for."""
     given = {name: value for name, value in flags.items() if value is not None}
     settings = Settings.load(**given)
+    verbose = serving or "log_level" in settings.model_fields_set
+    configure_logs(settings.log_level if verbose else "error", settings.log_format)
     if not demo:
         return settings
     # Fiction stays apart from real news: its own tools, and its own store.

@@ -6,17 +6,30 @@ from typing import Any
 
 import click
 
-from news_agent.cli.commands.serve import serve
+from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune, serve, threads
 from news_agent.cli.exits import Exit, exit_for
 from news_agent.cli.plain import note
 from news_agent.errors import NewsAgentError
 from news_common.files import ConfigError
 
-COMMANDS = [serve]
+COMMANDS = [
+    ask.ask,
+    chat.chat,
+    brief.brief,
+    threads.threads,
+    export.export,
+    serve.serve,
+    mcp.mcp,
+    doctor.doctor,
+    prune.prune,
+]
 
 
 class _Commands(click.Group):
     """Turns the failures that a user can mend into a message and an exit code."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,6 +1,8 @@
 """The flags that several commands share."""
 
 import functools
+import shlex
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import click
 
 Command = Callable[..., None]
+LOCAL_USER = "local"
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,19 @@ class Target:
     headers: tuple[str, ...]
     demo: bool
 
+    def command(self, *words: str) -> str:
+        """A command line that reaches the same conversations."""
+        flags = ["--demo"] if self.demo else ["--url", self.url] if self.url else []
+        user = ["--user", self.user] if self.user != LOCAL_USER else []
+        return shlex.join(["news-agent", *words, *flags, *user])
+
 
 @dataclass(frozen=True)
 class Display:
     as_json: bool
-    quotes: bool
-    quiet: bool
-    verbose: bool
+    quotes: bool = False
+    quiet: bool = False
+    verbose: bool = False
 
 
 demo_option = click.option(
@@ -55,7 +64,7 @@ def _bundle(record: type, *options: Callable[[Command], Command]) -> Callable[[C
 target_options = _bundle(
     Target,
     click.option("--url", metavar="URL", help="A running service. Without it, work alone."),
-    click.option("--user", metavar="ID", default="local", help="Act as this user."),
+    click.option("--user", metavar="ID", default=LOCAL_USER, help="Act as this user."),
     click.option(
         "--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send it to --url."
     ),
@@ -104,3 +113,14 @@ run_options = _all_of(
     ),
     click.option("--node", "nodes", metavar="NAME", multiple=True, help="Switch on a plug-in."),
 )
+
+
+def question_from(words: tuple[str, ...]) -> str:
+    """Quotes are optional, and `-` or nothing at all reads a pipe."""
+    if words == ("-",) or (not words and not sys.stdin.isatty()):
+        question = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    else:
+        question = " ".join(words)
+    if not question.strip():
+        raise click.UsageError("Give a question.")
+    return question.strip()

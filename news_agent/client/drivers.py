@@ -42,7 +42,7 @@ class _Progress(Generic[T]):
 class Blocking(Session):
     @functools.cached_property
     def _http(self) -> httpx.Client:
-        return httpx.Client(**self._http_options)
+        return httpx.Client(**self.http_options)
 
     def close(self) -> None:
         self._http.close()
@@ -81,7 +81,7 @@ class Blocking(Session):
 class Awaiting(Session):
     @functools.cached_property
     def _http(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(**self._http_options)
+        return httpx.AsyncClient(**self.http_options)
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -35,19 +35,19 @@ class _Checked(BaseModel):
 
 class Routes(Session):
     @route
-    def ask(self, query: str, **options: Any) -> Steps[Run]:
+    def ask(self, /, query: str, **options: Any) -> Steps[Run]:
         """Start a run and `wait` for it. The options are those of `start`."""
         run = yield from self._start(query, **options)
         return (yield from self._wait(run.id))
 
     @event_route
-    def stream(self, query: str, **options: Any) -> Steps[None]:
+    def stream(self, /, query: str, **options: Any) -> Steps[None]:
         """Start a run and `follow` it. The options are those of `start`."""
         run = yield from self._start(query, **options)
         yield from self._follow(run.id, 0)
 
     @route
-    def start(self, query: str, **options: Any) -> Steps[Run]:
+    def start(self, /, query: str, **options: Any) -> Steps[Run]:
         """Start a run and return at once.
 
         The options are the fields of a run request, such as `thread_id`, `kind`, `depth` and
@@ -147,14 +147,14 @@ class Routes(Session):
 
     @route
     def export_run(
-        self, run_id: str, format: ExportFormat, **shape: str | int | None
+        self, /, run_id: str, format: ExportFormat, **shape: str | int | None
     ) -> Steps[Download]:
         """An answer or a brief as a file. `slides`, `theme` and `audience` shape it."""
         return self._download(Send("GET", run_path(run_id, "export"), {"format": format, **shape}))
 
     @route
     def export_thread(
-        self, thread_id: str, format: ExportFormat, **shape: str | int | None
+        self, /, thread_id: str, format: ExportFormat, **shape: str | int | None
     ) -> Steps[Download]:
         """A whole conversation as a file, shaped as in `export_run`."""
         query = {"format": format, **shape}

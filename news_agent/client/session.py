@@ -59,7 +59,7 @@ class Session:
         """
         address = _address(url)
         self.url = str(address.copy_with(userinfo=b"")).rstrip("/")
-        self.headers = _header_bytes(
+        identity = _header_bytes(
             {
                 "X-User-Id": str(user_id),
                 "Authorization": api_key and f"Bearer {api_key}",
@@ -67,9 +67,9 @@ class Session:
                 **(headers or {}),
             }
         )
-        self._http_options: dict[str, Any] = {
+        self.http_options: dict[str, Any] = {
             "base_url": address,
-            "headers": self.headers,
+            "headers": identity,
             "timeout": httpx.Timeout(timeout, connect=_CONNECT_SECONDS),
             "limits": httpx.Limits(max_connections=None),
             "trust_env": not is_loopback(url),

@@ -17,10 +17,8 @@ if TYPE_CHECKING:
 def serve(host: str | None, port: int | None, demo: bool) -> None:
     """Serve the HTTP API."""
     from news_agent.cli.local import local_settings
-    from news_agent.cli.logs import configure_logs
 
-    settings = local_settings(demo=demo, host=host, port=port)
-    configure_logs(settings.log_level, settings.log_format)
+    settings = local_settings(demo=demo, serving=True, host=host, port=port)
 
     from news_agent.api import server
 

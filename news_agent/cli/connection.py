@@ -1,0 +1,73 @@
+"""Every command talks through the client: to `--url`, or to a private service in this process."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from typing import Any
+
+import click
+from anyio.from_thread import start_blocking_portal
+
+from news_agent.cli.options import Target
+from news_agent.client import Client
+from news_agent.client.session import is_loopback
+from news_common.settings import environment
+
+
+@contextmanager
+def connect(target: Target) -> Iterator[Client]:
+    with remote_client(target) or _private_client(target) as client:
+        yield client
+
+
+def remote_client(target: Target) -> Client | None:
+    """None when the command works alone."""
+    if target.demo and target.url:
+        raise click.UsageError("--demo works alone. For --url, start `news-agent serve --demo`.")
+    env = environment()
+    url = target.url or env.get("NEWS_AGENT_URL")
+    if not url or target.demo:
+        return None
+    return Client(
+        url,
+        user_id=target.user,
+        api_key=env.get("NEWS_AGENT_API_KEY"),
+        # This machine's secret is no business of another.
+        gateway_secret=env.get("NEWS_AGENT_GATEWAY_SECRET") if is_loopback(url) else None,
+        headers=dict(map(_header, target.headers)),
+    )
+
+
+def _header(line: str) -> tuple[str, str]:
+    name, colon, value = line.partition(":")
+    if not (colon and name.strip()):
+        raise click.BadParameter("write it as 'Name: value'.", param_hint="--header")
+    return name.strip(), value
+
+
+@contextmanager
+def _private_client(target: Target) -> Iterator[Client]:
+    with ExitStack() as stack:
+        with _spinner("Starting"):
+            from news_agent.api.server import private_server
+            from news_agent.cli.local import local_settings
+
+            settings = local_settings(demo=target.demo)
+            # In a thread of its own, so that prompts and drawing never hold up a run.
+            portal = stack.enter_context(start_blocking_portal())
+            serving = portal.wrap_async_context_manager(private_server(settings))
+            server = stack.enter_context(serving)
+        # Nobody else will finish this process's run, so being told to stop cancels it too.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, before)
+        with Client(server.url, user_id=target.user, gateway_secret=server.secret) as client:
+            yield client
+
+
+def _spinner(label: str) -> AbstractContextManager[Any]:
+    if not (sys.stdout.isatty() and sys.stderr.isatty()):
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(label)

@@ -1,0 +1,162 @@
+"""The loop of `news-agent chat`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, cast
+
+import click
+
+from news_agent.answers import ExportFormat
+from news_agent.cli.files import save
+from news_agent.cli.options import Target
+from news_agent.cli.plain import inert, note
+from news_agent.cli.turns import Turn, is_interactive, next_step
+from news_agent.cli.views import View, picked
+from news_agent.client import Client
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.records import Run
+
+_REMEMBERED_QUESTIONS = 30
+
+
+class Conversation:
+    def __init__(self, client: Client, view: View, options: dict[str, Any]) -> None:
+        self._client = client
+        self._view = view
+        self._options = options
+        self._last: Run | None = None
+        self._commands: dict[str, tuple[str, Callable[[str], object]]] = {
+            "/quotes": ("each sentence's verdict and the passages behind it", self._quotes),
+            "/brief": ("QUESTION: research it in depth", self._brief),
+            "/export": ("FORMAT: save the last answer, as pdf, docx, pptx, md…", self._export),
+            "/retry": ("carry on a cancelled or failed answer", self._retry),
+            "/good": ("[COMMENT]: rate the last answer", self._good),
+            "/bad": ("[COMMENT]: rate the last answer", self._bad),
+            "/new": ("start another conversation", self._new),
+            "/help": ("this list", self._help),
+        }
+
+    def hold(self, target: Target) -> None:
+        self._client.ready()
+        if self._options.get("thread_id"):
+            self._recall(self._options["thread_id"])
+        if is_interactive():
+            self._view.hint("Ask about the news. /help lists the commands, and Ctrl-D leaves.")
+        for line in map(str.strip, self._typed() if is_interactive() else sys.stdin):
+            if line in ("/quit", "/exit"):
+                break
+            try:
+                self._take(line)
+            except NewsAgentError as error:
+                note(f"Error: {error.message} ({error.code})")
+            except click.ClickException as error:
+                note(error.message)
+            except KeyboardInterrupt:
+                note("Interrupted.")
+            if not is_interactive() and self._last and self._last.status == "cancelled":
+                raise click.Abort
+        if self._last:
+            self._view.hint(next_step(self._last, target))
+
+    def _recall(self, thread_id: str) -> None:
+        try:
+            messages = self._client.get_thread(thread_id).messages
+        except NewsAgentError as error:
+            if error.code == ErrorCode.NOT_FOUND:
+                return
+            raise
+        if is_interactive():
+            for message in messages:
+                self._view.message(message)
+        for run in self._client.list_runs(thread_id=thread_id, limit=1).items:
+            self._remember(run)
+
+    def _typed(self) -> Iterator[str]:
+        from prompt_toolkit import PromptSession
+        from prompt_toolkit.completion import WordCompleter
+        from prompt_toolkit.history import InMemoryHistory
+
+        # From the service, not a file, so that deleting a conversation leaves no trace of it.
+        earlier = self._client.list_runs(limit=_REMEMBERED_QUESTIONS).items
+        session: PromptSession[str] = PromptSession(
+            [("bold ansicyan", "> ")],
+            history=InMemoryHistory([inert(run.query) for run in reversed(earlier)]),
+            completer=WordCompleter([*self._commands, "/quit"], sentence=True),
+            complete_while_typing=False,
+            reserve_space_for_menu=0,
+        )
+        while True:
+            note("")
+            try:
+                yield session.prompt()
+            except KeyboardInterrupt:
+                self._view.hint("Ctrl-D leaves.")
+            except EOFError:
+                return
+
+    def _take(self, line: str) -> None:
+        name, _, argument = line.partition(" ")
+        if name in self._commands:
+            self._commands[name][1](argument.strip())
+        elif name.startswith("/"):
+            note(f"There is no command {name}. /help lists them.")
+        elif (index := picked(line, self._suggestions)) is not None:
+            self._view.hint(self._suggestions[index])
+            self._see(self._client.start(self._suggestions[index], **self._options))
+        elif line:
+            self._see(self._client.start(line, **self._options))
+
+    def _see(self, run: Run) -> None:
+        self._options["thread_id"] = run.thread_id
+        self._remember(Turn(self._client, self._view, run).finish())
+
+    def _remember(self, run: Run) -> None:
+        self._last = run
+        if self._suggestions and is_interactive():
+            self._view.choices("Next, by number or in your own words", self._suggestions)
+
+    @property
+    def _suggestions(self) -> list[str]:
+        return self._last.answer.suggestions if self._last and self._last.answer else []
+
+    @property
+    def _last_run(self) -> Run:
+        if self._last is None:
+            raise click.ClickException("Ask something first.")
+        return self._last
+
+    def _quotes(self, _: str) -> None:
+        answer = self._last_run.answer
+        if not (answer and answer.claims):
+            raise click.ClickException("The last reply has no checked sentences.")
+        self._view.claims(answer.claims)
+
+    def _brief(self, question: str) -> None:
+        if not question:
+            raise click.ClickException("Write the question after /brief.")
+        options = {**self._options, "kind": "brief", "approve_plan": is_interactive()}
+        self._see(self._client.start(question, **options))
+
+    def _export(self, format: str) -> None:
+        download = self._client.export_run(self._last_run.id, cast(ExportFormat, format or "md"))
+        note(f"Saved {save(download)}")
+
+    def _retry(self, _: str) -> None:
+        self._see(self._client.retry(self._last_run.id))
+
+    def _good(self, comment: str) -> None:
+        self._client.feedback(self._last_run.id, "up", comment or None)
+        note("Rated as good.")
+
+    def _bad(self, comment: str) -> None:
+        self._client.feedback(self._last_run.id, "down", comment or None)
+        note("Rated as bad.")
+
+    def _new(self, _: str) -> None:
+        self._last = self._options["thread_id"] = None
+        note("This is a new conversation.")
+
+    def _help(self, _argument: str) -> None:
+        for name, (purpose, _) in self._commands.items():
+            note(f"{name:<8} {purpose}")
+        note("/quit    leave, as Ctrl-D does. Ctrl-C only cancels the answer under way")

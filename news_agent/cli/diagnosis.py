@@ -1,0 +1,138 @@
+"""Try each part that a run depends on, and say what to change where one fails."""
+
+import asyncio
+import json
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import anyio
+
+from news_agent.client import Client
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.settings import Settings
+from news_common.files import ConfigError
+from news_common.text import one_line
+
+if TYPE_CHECKING:
+    from news_agent.toolbox import Toolbox
+
+_PATIENCE_SECONDS = 60
+_REMOTE_ADVICE: dict[str, str] = {
+    ErrorCode.UNAUTHENTICATED: "Set NEWS_AGENT_API_KEY to a key that the gateway knows.",
+    ErrorCode.FORBIDDEN: "Check NEWS_AGENT_API_KEY and --user.",
+    ErrorCode.STORE_UNAVAILABLE: "Run `news-agent doctor` beside the service.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    ok: bool
+    detail: str
+
+
+def _failed(part: str, cause: object, advice: str = "") -> Finding:
+    return Finding(part, False, f"{one_line(str(cause), 400).rstrip('.')}. {advice}".strip())
+
+
+def examine_remote(client: Client) -> list[Finding]:
+    try:
+        client.list_threads(limit=1)
+    except NewsAgentError as error:
+        advice = _REMOTE_ADVICE.get(error.code, "Check --url, and that the service is running.")
+        return [_failed("service", error, advice)]
+    return [Finding("service", True, f"{client.url} lets you in, and its database answers")]
+
+
+async def examine_settings(settings: Settings) -> list[Finding]:
+    checks = {"database": _database, "models": _models, "tools": _tools}
+
+    async def examine(part: str) -> list[Finding]:
+        try:
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                return await checks[part](settings)
+        except ConfigError as error:
+            return [_failed(part, error)]
+        except TimeoutError:
+            return [_failed(part, f"No answer in {_PATIENCE_SECONDS} s", "Check its address.")]
+
+    return [finding for found in await asyncio.gather(*map(examine, checks)) for finding in found]
+
+
+async def _database(settings: Settings) -> list[Finding]:
+    from news_agent.store import open_store
+
+    try:
+        async with open_store(settings) as store:
+            return [Finding("database", True, store.description)]
+    except NewsAgentError as error:
+        return [_failed("database", error, "Check POSTGRES_CHECKPOINTER_URI, and that it is up.")]
+
+
+async def _models(settings: Settings) -> list[Finding]:
+    from news_agent.models import Models
+
+    async with Models.open(settings.model_copy(update={"model_retries": 0})) as models:
+        if models is None:
+            detail = "none, so answers are extracts; OPENAI_API_KEY or OPENAI_BASE_URL adds one"
+            return [Finding("models", True, detail)]
+        findings = []
+        for probe in await models.probe():
+            part = f"{probe.role} model"
+            advice = (
+                f"Check OPENAI_BASE_URL, OPENAI_API_KEY and NEWS_AGENT_{probe.role.upper()}_MODEL."
+            )
+            if probe.ok:
+                findings.append(Finding(part, True, f"{probe.model} {probe.detail}"))
+            else:
+                names_a_setting = "OPENAI_" in probe.detail or "NEWS_AGENT_" in probe.detail
+                findings.append(_failed(part, probe.detail, "" if names_a_setting else advice))
+        return findings
+
+
+async def _tools(settings: Settings) -> list[Finding]:
+    from news_agent.toolbox import Toolbox
+
+    async with Toolbox.open(settings) as toolbox:
+        ours, *others = await toolbox.connected()
+        if ours.state != "up":
+            advice = (
+                "Check MCP_URI and NEWS_TOOLS_TOKEN, or unset MCP_URI."
+                if settings.mcp_uri
+                else "`news-tools --check` names the setting at fault."
+            )
+            findings = [_failed("tools server", ours.error, advice)]
+        else:
+            where = "at MCP_URI" if settings.mcp_uri else "a child process"
+            findings = [Finding("tools server", True, f"{where}: {', '.join(ours.tools)}")]
+            findings += await (_search(toolbox) if settings.mcp_uri else _providers())
+    for server in others:
+        part = f"MCP server {server.name}"
+        if server.state == "up":
+            findings.append(Finding(part, True, ", ".join(server.tools) or "no tool is allowed"))
+        else:
+            findings.append(_failed(part, server.error, f"Mend it in {settings.mcp_servers}."))
+    return findings
+
+
+async def _providers() -> list[Finding]:
+    """A search stops at the first provider that works, so the tools try each one for us."""
+    probe = await anyio.run_process([sys.executable, "-m", "mcp_tools", "--probe"], check=False)
+    findings = [
+        Finding(f"provider {report['provider']}", report["ok"], report["message"])
+        for report in map(json.loads, probe.stdout.splitlines())
+    ]
+    return findings or [_failed("providers", probe.stderr.decode(errors="replace"))]
+
+
+async def _search(toolbox: "Toolbox") -> list[Finding]:
+    advice = "`news-tools --probe` beside the tools server tries each provider."
+    try:
+        found = await toolbox.search("world news")
+    except NewsAgentError as error:
+        return [_failed("search", error, advice)]
+    return [
+        Finding("search", True, f"{len(found.documents)} articles"),
+        *(_failed(f"provider {fault.provider}", fault.message, advice) for fault in found.failures),
+    ]

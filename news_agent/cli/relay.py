@@ -1,0 +1,54 @@
+"""Relay an MCP client's stdio to a running service's `/mcp`."""
+
+import anyio
+import httpx
+from anyio.abc import ObjectSendStream
+from mcp import types
+from mcp.client.streamable_http import streamable_http_client
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from news_agent.client import Client
+
+
+async def relay_stdio(client: Client) -> None:
+    async with (
+        httpx.AsyncClient(**client.http_options) as http,
+        stdio_server() as (incoming, outgoing),
+        outgoing,
+        anyio.create_task_group() as requests,
+    ):
+        async for received in incoming:
+            # The service keeps no session, so notifications have nobody to go to.
+            if isinstance(received, SessionMessage):
+                request = received.message.root
+                if isinstance(request, types.JSONRPCRequest):
+                    requests.start_soon(_relay, http, client.url, request, outgoing)
+
+
+async def _relay(
+    http: httpx.AsyncClient,
+    url: str,
+    request: types.JSONRPCRequest,
+    outgoing: ObjectSendStream[SessionMessage],
+) -> None:
+    """One transport for each request: a failure ends its transport, and must not end the relay."""
+    cause = "the reply was cut off"
+    try:
+        async with streamable_http_client(f"{url}/mcp", http_client=http) as (replies, sender, _):
+            await sender.send(SessionMessage(types.JSONRPCMessage(request)))
+            while True:
+                with anyio.move_on_after(http.timeout.read):
+                    reply = await replies.receive()
+                    if not isinstance(reply, SessionMessage):
+                        break
+                    await outgoing.send(reply)
+                    if isinstance(reply.message.root, types.JSONRPCResponse | types.JSONRPCError):
+                        return
+                    continue
+                break
+    except* (httpx.HTTPError, anyio.EndOfStream) as failures:
+        cause = str(failures.exceptions[0]).partition("\n")[0] or cause
+    error = types.ErrorData(code=types.INTERNAL_ERROR, message=f"No answer from {url}: {cause}.")
+    failure = types.JSONRPCError(jsonrpc="2.0", id=request.id, error=error)
+    await outgoing.send(SessionMessage(types.JSONRPCMessage(failure)))

@@ -1,0 +1,158 @@
+"""Three ways to show a run: live on a terminal, plain in a pipe, or as JSON."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+from pydantic import BaseModel
+
+from news_agent.answers import Answer, Claim
+from news_agent.cli.options import Display
+from news_agent.cli.plain import note, say
+from news_agent.events import (
+    AnswerEvent,
+    Event,
+    NodeEvent,
+    PlanEvent,
+    ResetEvent,
+    WarningEvent,
+)
+from news_agent.records import ThreadMessage
+from news_common.text import one_line
+
+_STEP_NAMES = {
+    "data_fetch_decision_node": "decide",
+    "keyword_extraction_node": "queries",
+    "tools_node": "fetch",
+    "tool_output_summarize_node": "read",
+    "summarize_chat_node": "remember",
+}
+_RESETS = {
+    "takeover": "Another worker took over, and is starting the answer again.",
+    "rewrite": "Rewriting.",
+    "fallback": "Starting the answer again without the model.",
+}
+# Its output is the whole answer, which is shown anyway.
+_WRITER = "llm_node"
+
+
+def print_json(record: BaseModel) -> None:
+    # ASCII, so that no control character of any range travels unescaped.
+    click.echo(json.dumps(record.model_dump(mode="json")))
+
+
+class View:
+    """Plain text: the final answer on stdout, since a pipe can't take back a draft."""
+
+    def __init__(self, display: Display) -> None:
+        self.display = display
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        """Surrounds the events of one stream."""
+        yield
+
+    def event(self, event: Event) -> None:
+        match event:
+            case NodeEvent(node_name=name, node_output=output) if name != _WRITER:
+                self._progress(_STEP_NAMES.get(name, name.removesuffix("_node")), output)
+            case ResetEvent(reason=reason):
+                self._progress("reset", _RESETS[reason])
+            case WarningEvent(message=message):
+                self.warning(message)
+            case PlanEvent(questions=questions) if not self.display.quiet:
+                self.choices("Plan", questions)
+            case AnswerEvent(answer=answer):
+                self.answer(answer)
+
+    def _progress(self, step: str, output: str) -> None:
+        if not self.display.quiet:
+            self.step(step, output.strip() if self.display.verbose else one_line(output, 200))
+
+    def step(self, name: str, output: str) -> None:
+        note(f"{name}: {output}")
+
+    def warning(self, message: str) -> None:
+        note(f"Warning: {message}")
+
+    def hint(self, message: str) -> None:
+        if message and not self.display.quiet:
+            note(message)
+
+    def choices(self, title: str, lines: Sequence[str]) -> None:
+        note("\n".join([f"{title}:", *(f"{n}. {line}" for n, line in enumerate(lines, 1))]))
+
+    def answer(self, answer: Answer) -> None:
+        say(answer.text)
+        if self.display.quotes:
+            self.claims(answer.claims)
+        self.hint(summary(answer))
+
+    def claims(self, claims: Sequence[Claim]) -> None:
+        for claim in claims:
+            say(f"\n{claim.verdict}: {claim.text}\n  {claim.reason}")
+            for evidence in claim.evidence:
+                say(f"  [{evidence.source}] “{' '.join(evidence.quote.split())}”")
+
+    def message(self, message: ThreadMessage) -> None:
+        say(f"{speaker(message)}:\n{message.content}\n")
+
+
+class JsonView(View):
+    def event(self, event: Event) -> None:
+        print_json(event)
+
+    def claims(self, claims: Sequence[Claim]) -> None:
+        for claim in claims:
+            print_json(claim)
+
+    def message(self, message: ThreadMessage) -> None:
+        print_json(message)
+
+
+class DataView(View):
+    def answer(self, answer: Answer) -> None:
+        click.echo(json.dumps(answer.data, indent=2))
+        self.hint(summary(answer))
+
+
+def view_for(display: Display) -> View:
+    if display.as_json:
+        return JsonView(display)
+    if not sys.stdout.isatty():
+        return View(display)
+    from news_agent.cli.live import LiveView
+
+    return LiveView(display)
+
+
+def speaker(message: ThreadMessage) -> str:
+    name = "You" if message.role == "user" else "News Agent"
+    return name if message.status == "succeeded" else f"{name} ({message.status})"
+
+
+def summary(answer: Answer) -> str:
+    """One line on how far the answer can be trusted, and what it cost."""
+    verdicts = Counter(claim.verdict for claim in answer.claims)
+    usage = answer.usage
+    facts = [
+        answer.claims and f"{verdicts['supported']} of {len(answer.claims)} sentences supported",
+        verdicts["unsupported"] and f"{verdicts['unsupported']} unsupported",
+        verdicts["unsure"] and f"{verdicts['unsure']} unconfirmed",
+        answer.left_out and f"{answer.left_out} left out",
+        answer.outcome == "partial" and "partial",
+        answer.mode == "extractive" and "no model",
+        (answer.version or 1) > 1 and f"version {answer.version}",
+        answer.cached_at and f"written {answer.cached_at.astimezone():%Y-%m-%d %H:%M}",
+        usage.total_tokens and f"{usage.total_tokens:,} tokens",
+        usage.cost and f"cost {usage.cost:.4f}",
+    ]
+    return " · ".join(fact for fact in facts if isinstance(fact, str))
+
+
+def picked(reply: str, choices: Sequence[str]) -> int | None:
+    """The index that a reply to `View.choices` names, if it names one."""
+    return {str(index + 1): index for index in range(len(choices))}.get(reply)
