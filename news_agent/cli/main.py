@@ -10,7 +10,6 @@ from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune
 from news_agent.cli.exits import Exit, exit_for
 from news_agent.cli.plain import note
 from news_agent.errors import NewsAgentError
-from news_common.files import ConfigError
 
 COMMANDS = [
     ask.ask,
@@ -32,6 +31,8 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        from news_common.files import ConfigError
+
         try:
             return super().invoke(ctx)
         except ConfigError as error:

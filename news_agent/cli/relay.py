@@ -38,16 +38,15 @@ async def _relay(
         async with streamable_http_client(f"{url}/mcp", http_client=http) as (replies, sender, _):
             await sender.send(SessionMessage(types.JSONRPCMessage(request)))
             while True:
-                with anyio.move_on_after(http.timeout.read):
+                # The transport says nothing when a reply breaks off.
+                with anyio.fail_after(http.timeout.read):
                     reply = await replies.receive()
-                    if not isinstance(reply, SessionMessage):
-                        break
-                    await outgoing.send(reply)
-                    if isinstance(reply.message.root, types.JSONRPCResponse | types.JSONRPCError):
-                        return
-                    continue
-                break
-    except* (httpx.HTTPError, anyio.EndOfStream) as failures:
+                if not isinstance(reply, SessionMessage):
+                    break
+                await outgoing.send(reply)
+                if isinstance(reply.message.root, types.JSONRPCResponse | types.JSONRPCError):
+                    return
+    except* (httpx.HTTPError, anyio.EndOfStream, TimeoutError) as failures:
         cause = str(failures.exceptions[0]).partition("\n")[0] or cause
     error = types.ErrorData(code=types.INTERNAL_ERROR, message=f"No answer from {url}: {cause}.")
     failure = types.JSONRPCError(jsonrpc="2.0", id=request.id, error=error)

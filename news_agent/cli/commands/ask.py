@@ -13,7 +13,6 @@ from news_agent.cli.options import (
     run_options,
     target_options,
 )
-from news_common.files import read_text
 
 
 @click.command()
@@ -45,6 +44,8 @@ def ask(
 
 
 def _read_schema(path: Path) -> object:
+    from news_common.files import read_text
+
     try:
         return json.loads(read_text(path))
     except ValueError as error:

@@ -1,0 +1,20 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+
+from news_agent.cli.main import main
+from tests.support.processes import clean_env
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs a command in this process, in an empty folder, with its output piped."""
+    monkeypatch.chdir(tmp_path)
+    for name in os.environ.keys() - clean_env({}).keys():
+        monkeypatch.delenv(name)
+
+    def run(*arguments, input=None, **settings):
+        return CliRunner().invoke(main, arguments, input, settings, catch_exceptions=False)
+
+    return run
