@@ -1,1 +1,1 @@
-"""The news tools server: search and page reading over MCP."""
+"""An MCP server that searches the news and reads pages. It stands alone, without the agent."""

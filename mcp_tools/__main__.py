@@ -1,0 +1,3 @@
+from mcp_tools.cli import main
+
+main()

@@ -1,0 +1,84 @@
+"""The `news-tools` command."""
+
+import argparse
+import asyncio
+import gc
+import signal
+import sys
+
+import structlog
+
+from mcp_tools.errors import ToolError
+from mcp_tools.providers.base import Provider
+from mcp_tools.settings import PRODUCT, VERSION, Settings
+from mcp_tools.tools import open_tools
+from news_common.files import ConfigError
+
+log = structlog.get_logger()
+
+
+def main() -> None:
+    options = _parser().parse_args()
+    # On stdio, standard output belongs to the protocol.
+    structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
+    # Nothing needs saving, and a thread that waits on stdin would hold up a tidy exit.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        settings = Settings.load()
+        asyncio.run(_check(settings) if options.check else _serve(settings, options))
+    except (ConfigError, ToolError) as error:
+        print(f"{PRODUCT}: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=PRODUCT,
+        description="An MCP server that searches the news and reads pages. It speaks stdio "
+        "unless --http is given, and takes NEWS_TOOLS_* settings from the environment or .env.",
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--http", action="store_true", help="serve /mcp and /healthz")
+    mode.add_argument(
+        "--check", action="store_true", help="read the feeds, index the archive, report and exit"
+    )
+    parser.add_argument("--host", default="127.0.0.1", help="with --http (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8000, help="with --http (default: %(default)s)")
+    parser.add_argument("--version", action="version", version=f"{PRODUCT} {VERSION}")
+    return parser
+
+
+async def _check(settings: Settings) -> None:
+    async with open_tools(settings) as tools:
+        for provider in tools.providers:
+            print(f"{provider.name}: {await provider.prepare()}")
+
+
+async def _serve(settings: Settings, options: argparse.Namespace) -> None:
+    async with open_tools(settings) as tools:
+        # The SDK is slow to import: a bad setting is reported first, and the parsers warm up.
+        from mcp.server.stdio import stdio_server
+
+        from mcp_tools.http_app import listen, serve_http
+        from mcp_tools.server import create_server
+
+        server = create_server(tools)
+        listener = listen(options.host, options.port, settings) if options.http else None
+        gc.freeze()
+        async with asyncio.TaskGroup() as group:
+            preparing = [group.create_task(_prepare(provider)) for provider in tools.providers]
+            if listener:
+                log.info("listening", host=options.host, port=listener.getsockname()[1])
+                await serve_http(server, listener, settings)
+            else:
+                async with stdio_server() as (requests, replies):
+                    await server.run(requests, replies, server.create_initialization_options())
+            for task in preparing:
+                task.cancel()
+
+
+async def _prepare(provider: Provider) -> None:
+    try:
+        await provider.prepare()
+    except ToolError as error:
+        log.error("provider_unready", provider=provider.name, code=error.code, cause=str(error))

@@ -1,0 +1,106 @@
+"""Serve MCP over HTTP: a health route, a bearer token, and checks on Host and Origin."""
+
+import hmac
+import socket
+from ipaddress import ip_address
+from typing import Any
+
+import uvicorn
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from mcp_tools.settings import Settings
+from news_common.domains import host_of, is_ip_address
+from news_common.files import ConfigError
+
+_MAX_REQUEST_BYTES = 1_000_000
+
+
+def listen(host: str, port: int, settings: Settings) -> socket.socket:
+    if not (_is_loopback(host) or settings.token or settings.trust_network):
+        raise ConfigError(
+            f"Refusing to listen on {host} without NEWS_TOOLS_TOKEN. Set it, or set "
+            "NEWS_TOOLS_TRUST_NETWORK=true if only trusted clients can reach this address."
+        )
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise ConfigError(
+            f"Cannot listen on {host} port {port}: {cause}. Choose another --host or --port."
+        ) from error
+    # Accepted connections inherit this; without it each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def serve_http(server: Server[Any, Any], listener: socket.socket, settings: Settings) -> None:
+    # Stateless, so that any replica can answer and a restart costs clients nothing.
+    sessions = StreamableHTTPSessionManager(
+        server, json_response=True, stateless=True, max_request_body_size=_MAX_REQUEST_BYTES
+    )
+    door = _Door(settings, on_loopback=_is_loopback(listener.getsockname()[0]))
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        await (door.own_reply(scope) or sessions.handle_request)(scope, receive, send)
+
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+    )
+    async with sessions.run():
+        await uvicorn.Server(config).serve([listener])
+
+
+class _Door:
+    def __init__(self, settings: Settings, *, on_loopback: bool) -> None:
+        self._token = settings.token.get_secret_value().encode() if settings.token else None
+        self._hosts = {host_of(host) for host in settings.allowed_hosts}
+        # Off loopback the server is reached by names it cannot guess, such as a compose service's.
+        self._any_host = "*" in self._hosts or not (on_loopback or self._hosts)
+
+    def own_reply(self, scope: Scope) -> Response | None:
+        """The reply to anything but an admitted MCP request."""
+        path, headers = scope["path"].rstrip("/"), Headers(scope=scope)
+        if path == "/healthz":
+            return JSONResponse({"status": "ok"})
+        if path != "/mcp":
+            return _problem(404, "not_found", "MCP is served at /mcp.")
+        if not (self._any_host or self._knows(headers.get("host", ""))):
+            return _problem(421, "unknown_host", "Add this Host to NEWS_TOOLS_ALLOWED_HOSTS.")
+        # Browsers send Origin with every POST, so this also stops DNS rebinding.
+        if "origin" in headers and not self._knows(headers["origin"]):
+            return _problem(403, "unknown_origin", "Add this Origin to NEWS_TOOLS_ALLOWED_HOSTS.")
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if self._token and not (
+            scheme.lower() == "bearer" and hmac.compare_digest(token.encode("latin-1"), self._token)
+        ):
+            detail = "Send NEWS_TOOLS_TOKEN as a bearer token."
+            return _problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+        if scope["method"] != "POST":
+            return _problem(405, "method_not_allowed", "Use POST.", {"Allow": "POST"})
+        return None
+
+    def _knows(self, address: str) -> bool:
+        host = host_of(address)
+        return host in self._hosts or _is_loopback(host)
+
+
+def _is_loopback(host: str) -> bool:
+    return host == "localhost" or (is_ip_address(host) and ip_address(host).is_loopback)
+
+
+def _problem(
+    status: int, code: str, detail: str, headers: dict[str, str] | None = None
+) -> Response:
+    body = {"status": status, "code": code, "detail": detail}
+    return JSONResponse(body, status, headers, media_type="application/problem+json")

@@ -1,0 +1,1 @@
+"""Fetch pages politely, and turn them into Markdown."""

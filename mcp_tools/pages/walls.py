@@ -1,0 +1,104 @@
+"""Recognise what stands in front of a story: consent walls, bot checks, paywalls.
+
+A wall is short and speaks to the reader. A story about cookies or captchas does neither.
+"""
+
+import re
+
+from lxml.html import HtmlElement
+
+from mcp_tools.pages.metadata import Metadata
+from mcp_tools.pages.text import weight
+
+
+def _any_of(*phrases: str) -> re.Pattern[str]:
+    return re.compile("|".join(phrases))
+
+
+_WALLS = {
+    "a bot challenge": _any_of(
+        r"(verify|verifying|confirm|prove|make sure)( that)? you(['’]re| are) (a |not a )?"
+        r"(human|robot|bot)",
+        r"are you a (robot|human)|checking (your browser|if the site connection)",
+        r"unusual (traffic|activity) from your|press (and|&) hold|needs to review the security",
+        r"complete the (security check|captcha|action below)|made us think you were a bot",
+        r"^(just a moment|attention required|access denied|pardon our interruption)\W*$",
+        r"you don['’]t have permission to access|you have been blocked|ray id:|incident id:",
+        r"dass sie (ein mensch|kein roboter)|vous (n['’]êtes pas un robot|êtes (un )?humain)",
+        r"no eres un robot|que eres (un )?humano|вы не робот",
+    ),
+    "a shell that needs JavaScript": _any_of(
+        r"(please|you need to|you must|to continue,?) (enable|turn on|activate) (javascript|js)\b",
+        r"^enable javascript|javascript (is (disabled|required|not available|turned off)|must be)",
+        r"(site|page|app|application) (requires|needs) javascript|without javascript enabled",
+        r"browser (does not|doesn['’]t) support javascript|^(loading|please wait|redirecting)\W*$",
+        r"aktivieren sie javascript|javascript (zu )?aktivieren|(activer|activez) (le )?javascript",
+        r"(activa|activar|habilita|habilite|abilita|ative)( o| el)? javascript",
+        r"включите javascript|javascript ?を有効|启用 ?javascript",
+    ),
+    "a consent wall": _any_of(
+        r"\b(we|our partners|this (web)?site)\b[^.]{0,60}\buses? [^.]{0,30}cookies",
+        r"(we (value|care about|respect)|manage) your privacy|before you continue to",
+        r"by (clicking|continuing|selecting)[^.]{0,80}(agree|consent|accept)",
+        r"if you (choose|click|select|do not want)[^.]{0,80}(accept all|reject all|cookies)",
+        r"(you can|to) (change|withdraw|manage|customi[sz]e) your (choices|consent|preferences)",
+        r"store and/or access information on|^(accept|reject|allow) (all|cookies)( cookies)?$",
+        r"\bwir\b[^.]{0,60}(verwenden|nutzen|setzen)[^.]{0,40}cookies|ihre (einwilligung|zustimmung)",
+        r"(verwenden|nutzen) wir[^.]{0,30}cookies|mit werbung (und tracking )?(weiter)?lesen",
+        r"(utilisons|utilizamos|usamos|utilizziamo|gebruiken|używamy)[^.]{0,40}cookie",
+        r"(nos partenaires|nuestros socios|nostri partner)[^.]{0,60}cookie|votre consentement",
+        r"мы используем[^.]{0,30}cookie|cookie ?を使用し|我们使用 ?cookie",
+    ),
+}
+_PAYWALL = _any_of(
+    r"(subscribe|sign in|log in|register|sign up)[^.]{0,40} to (continue|keep) reading",
+    r"(subscribe|sign in|log in|register)[^.]{0,30} to (read|unlock) (the (full|rest)|this)",
+    r"to (continue|keep) reading[^.]{0,40}(subscri|sign in|log in|register)",
+    r"(this|the full) (article|story|content) is [^.]{0,30}(subscribers|members)",
+    r"you(['’]ve| have) (reached|read|used) [^.]{0,30}(free (articles|stories)|article limit)",
+    r"réservée? aux abonnés|il vous reste [\d.,]+ ?% de cet article|nur für abonnenten",
+    r"jetzt weiterlesen mit|exclusivo para (suscriptores|assinantes)|para seguir leyendo",
+    r"riservato agli abbonati|有料会員限定|この記事は有料",
+)
+_QUOTED = re.compile(r"[“\"«„][^“”\"«»„]{25,300}[”\"»“]")
+_LONGEST_WALL = 4000
+_LONGEST_TEASER = 2500
+
+
+def wall(blocks: list[str]) -> str | None:
+    """The kind of wall that the text mostly is."""
+    total = sum(map(weight, blocks))
+    if total > _LONGEST_WALL:
+        return None
+    spoken = [(_unquoted(block), weight(block)) for block in blocks]
+    found = {
+        name: sum(size for text, size in spoken if phrases.search(text))
+        for name, phrases in _WALLS.items()
+        if any(cue in text for text, _ in spoken for cue in _CUES) or total < 600
+    }
+    name = max(found, key=found.__getitem__, default=None)
+    return name if name and found[name] and sum(found.values()) >= total * 0.4 else None
+
+
+_CUES = ("cookie", "javascript", "you", "partner", "einwilligung", "consent")
+
+
+def is_paywall_notice(block: str) -> bool:
+    return len(block) < 400 and bool(_PAYWALL.search(_unquoted(block)))
+
+
+def is_teaser(tree: HtmlElement, blocks: list[str], metadata: Metadata) -> bool:
+    """Whether the page holds only the start of its story."""
+    if metadata.says_paywalled:
+        words = sum(len(block.split()) for block in blocks)
+        return not metadata.body_words or words < metadata.body_words * 0.9
+    if sum(map(weight, blocks)) > _LONGEST_TEASER:
+        return any(map(is_paywall_notice, blocks[-2:]))
+    texts = (text for element in tree.iter("p", "div", "h2", "h3", "a", "span")
+             if len(text := element.text or "") > 15 and text.strip())  # fmt: skip
+    return any(map(is_paywall_notice, [*blocks[-3:], *texts]))
+
+
+def _unquoted(block: str) -> str:
+    """A story may quote a notice; a notice quotes only the names of its buttons."""
+    return _QUOTED.sub("", block).lstrip("#->* ").lower()

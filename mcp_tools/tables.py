@@ -1,0 +1,92 @@
+"""Read a CSV file the way a spreadsheet, or a person, saved it."""
+
+import csv
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from news_common.files import ConfigError
+
+Columns = Mapping[str, Sequence[str]]
+"""Each field, with the headings that mean it, best first, in lower case and without spaces."""
+
+_LINES_ABOVE_HEADER = 30
+csv.field_size_limit(2**31 - 1)
+
+
+@lru_cache(maxsize=1024)
+def _folded(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", re.sub(r"\([^()]*\)", "", heading)).casefold()
+
+
+def locate(headings: Iterable[str], columns: Columns) -> dict[str, int]:
+    """The position of each field that has a heading."""
+    folded = [_folded(heading) for heading in headings]
+    return {
+        field: folded.index(name)
+        for field, names in columns.items()
+        for name in reversed(names)
+        if name in folded
+    }
+
+
+def read_table(
+    lines: Iterable[str],
+    source: str,
+    columns: Columns,
+    *,
+    is_header: Callable[[set[str]], bool],
+    needs: str,
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row by field, after its place ("file, line 7") for messages."""
+    lines = iter(lines)
+    above, delimiter, headings = _find_header(lines, columns, is_header)
+    if not headings:
+        raise ConfigError(f"{source}: found no header row. It needs {needs}.")
+    positions = locate(headings, columns)
+    folded = [_folded(heading) for heading in headings]
+    for position in positions.values():
+        if folded.count(folded[position]) > 1:
+            raise ConfigError(f"{source}: two columns are called {headings[position].strip()!r}.")
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    while True:
+        first_line = rows.line_num
+        place = f"{source}, line {above + first_line + 1}"
+        if (row := next(rows, None)) is None:
+            return
+        cells = [cell.strip() for cell in row]
+        filled = [cell for cell in cells if cell]
+        is_note = len(filled) == 1 and cells[0].startswith("#")
+        if not filled or is_note or [_folded(cell[:40]) for cell in cells] == folded:
+            continue
+        if any(cells[len(headings) :]):
+            raise ConfigError(
+                f"{place}: {len(cells)} values under {len(headings)} headings. "
+                f"Put quotes around a value that holds {delimiter!r}."
+            )
+        if rows.line_num - first_line > 1 and _swallowed_rows(row, delimiter, len(headings)):
+            raise ConfigError(f"{place}: a quote is opened and not closed.")
+        cells += [""] * (len(headings) - len(cells))
+        yield place, {field: cells[position] for field, position in positions.items()}
+
+
+def _find_header(
+    lines: Iterator[str], columns: Columns, is_header: Callable[[set[str]], bool]
+) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(itertools.islice(lines, _LINES_ABOVE_HEADER), 1):
+        for delimiter in ",;\t|":
+            headings = next(csv.reader([line[:5000]], delimiter=delimiter, skipinitialspace=True))
+            if is_header(set(locate(headings, columns))):
+                return number, delimiter, headings
+    return 0, "", []
+
+
+def _swallowed_rows(row: list[str], delimiter: str, width: int) -> bool:
+    """Whether a value of many lines is really the rows below it, each as wide as the header."""
+    return any(
+        len(later := cell.rstrip("\n").split("\n")[1:]) > 0
+        and (cell.endswith("\n") and cell is row[-1])
+        and all(line.count(delimiter) == width - 1 for line in later)
+        for cell in row
+    )
