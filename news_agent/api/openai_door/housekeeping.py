@@ -11,7 +11,6 @@ _END_CHARS = 600
 
 _TRANSCRIPT = re.compile(r"<(chat_history|conversation|type)>", re.IGNORECASE)
 _TASK_HEADING = re.compile(r"\W{0,8}task\b", re.IGNORECASE)
-_AUTOCOMPLETE = re.compile(r"\byou are an? auto-?complet", re.IGNORECASE)
 _ORDER = (
     r"(?:generat\w+|creat\w+|writ\w+|suggest\w*|provide|give|make|propose|produce|return|choose"
     r"|summari[sz]e|come up with)"
@@ -36,26 +35,24 @@ _ASKS = [
         rf"\b{_ORDER}\b[^.?!\n]{{0,40}}\b{_THIS_CHAT}\b[^.?!\n]{{0,60}}\b{_LABEL}\b",
         rf"\b{_ORDER}\b[^.?!\n]{{0,40}}\b{_CHAT} (?:titles?|names?|tags)\b",
         rf"\b(?:name|title|tag|label) (?:this|our|the following|the above) {_CHAT}\b",
-        r"\btitle generator\b",
+        r"\byou are an? (?:auto-?complet|(?:\w+ ){0,2}title generator)",
         r"\bsummari[sz]e the discussion\b[^.\n]{0,80}\bas a prompt\b",
-        r"(?:会话|对话|聊天|會話|對話)[^。\n]{0,30}(?:标题|標題|标签)",
+        r"(?:上述|上面|以上|以下|这段|這段|用户|本次)的?(?:会话|对话|聊天|會話|對話)[^。\n]{0,30}(?:标题|標題)",
     )
 ]
+# A standing instruction may want a title or follow-ups with each answer, and still an answer.
+_WANTS_ANSWERS = re.compile(
+    r"\banswer(?:s|ing)?\b(?! (?:only|with|in)\b)|\b(?:each|every) (?:reply|response)\b",
+    re.IGNORECASE,
+)
 
 
 def is_housekeeping(prompt: str, system: str) -> bool:
     if _TASK_HEADING.match(prompt) and _TRANSCRIPT.search(prompt):
         return True
-    return _asks(prompt) or (_asks(system) and not _is_persona(system))
+    return _asks(prompt) or (_asks(system) and not _WANTS_ANSWERS.search(system))
 
 
 def _asks(text: str) -> bool:
     ends = {text[:_END_CHARS], text[-_END_CHARS:]}
-    return any(pattern.search(end) for pattern in (_AUTOCOMPLETE, *_ASKS) for end in ends)
-
-
-def _is_persona(system: str) -> bool:
-    """A standing instruction may want a title or follow-ups with each answer, and an answer."""
-    return bool(
-        re.search(r"\b(?:answer(?:s|ing)?|(?:each|every) (?:reply|response))\b", system, re.I)
-    )
+    return any(pattern.search(end) for pattern in _ASKS for end in ends)
