@@ -1,0 +1,137 @@
+"""Runs as one document."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from news_agent.answers import Claim, Evidence, Source
+from news_agent.exports.characters import printable, web_link
+from news_agent.exports.document import (
+    Block,
+    Document,
+    Heading,
+    Note,
+    Paragraph,
+    Quote,
+    claims_in,
+    line_of,
+    plain,
+)
+from news_agent.exports.downloads import turns_of
+from news_agent.exports.labels import Labels, labels_for
+from news_agent.exports.parsing import parse
+from news_agent.records import Run
+from news_common.text import one_line
+
+_TITLE_CHARS = 160
+_HEADLINE_CHARS = 300
+_PUBLISHER_CHARS = 60
+
+
+def assemble(runs: Sequence[Run]) -> Document:
+    turns = turns_of(runs)
+    answers = [run.answer for run in turns if run.answer]
+    # The code goes into attributes of HTML, Word and Typst.
+    code = re.match(r"[a-z]{2,3}\b", answers[0].language.lower()) if answers else None
+    language = code[0] if code else "en"
+    numbering = _Numbering(labels_for(language))
+    question = printable(turns[0].query).strip()
+    title = _short(question, _TITLE_CHARS) or numbering.labels.answer
+    kind: Literal["answer", "brief", "conversation"]
+    if len(turns) > 1:
+        kind, asked = "conversation", None
+        blocks = [block for run in turns for block in _turn(run, numbering.blocks(run))]
+    else:
+        kind = "brief" if turns[0].kind == "brief" else "answer"
+        own_title, blocks = _without_title(numbering.blocks(turns[0]))
+        title, blocks = own_title or title, _levelled(blocks, 1)
+        asked = question if question != title else None
+    return Document(
+        title=title,
+        kind=kind,
+        question=asked,
+        date=turns[-1].finished_at or turns[-1].created_at,
+        version=answers[0].version if kind == "brief" and answers else None,
+        labels=numbering.labels,
+        language=language,
+        blocks=blocks,
+        claims=numbering.claims,
+        sources=dict(sorted(numbering.sources.items())),
+        runs=runs,
+    )
+
+
+class _Numbering:
+    """Gives the claims and sources of several answers one series of numbers each."""
+
+    def __init__(self, labels: Labels) -> None:
+        self.labels = labels
+        self.claims: list[Claim] = []
+        self.sources: dict[int, Source] = {}
+
+    def blocks(self, run: Run) -> list[Block]:
+        if run.answer is None:
+            if run.partial_text and run.partial_text.strip():
+                return [Note(self.labels.draft), Quote(parse(run.partial_text, [], {}))]
+            return [Note(self.labels.unanswered)]
+        ids = {source.id: self._add_source(source) for source in run.answer.sources}
+        claims = [self._add_claim(claim, ids) for claim in run.answer.claims]
+        return parse(run.answer.body, claims, ids)
+
+    def _add_source(self, source: Source) -> int:
+        url, publisher = web_link(source.url), _short(source.publisher, _PUBLISHER_CHARS)
+        title = _short(source.title, _HEADLINE_CHARS) or publisher
+        known = self.sources.get(source.id)
+        # A brief reused from the cache may bring the numbers of another thread.
+        clashes = known and (known.url or known.title) != (url or title)
+        number = max(self.sources) + 1 if clashes else source.id
+        safe = {"id": number, "url": url, "title": title, "publisher": publisher}
+        self.sources.setdefault(number, source.model_copy(update=safe))
+        return number
+
+    def _add_claim(self, claim: Claim, ids: dict[int, int]) -> Claim:
+        changes = {
+            "id": len(self.claims) + 1,
+            "text": printable(claim.text),
+            "reason": printable(claim.reason),
+            "sources": [ids[source] for source in claim.sources if source in ids],
+            "evidence": [
+                Evidence(source=ids[each.source], quote=printable(each.quote))
+                for each in claim.evidence
+                if each.source in ids
+            ],
+        }
+        self.claims.append(claim.model_copy(update=changes))
+        return self.claims[-1]
+
+
+def _short(text: str, limit: int) -> str:
+    return one_line(printable(text), limit)
+
+
+def _without_title(blocks: list[Block]) -> tuple[str | None, list[Block]]:
+    match blocks:
+        case [Heading(level=1, line=line), *rest] if len(plain(line)) <= _TITLE_CHARS:
+            if all(claim.verdict == "supported" for claim in claims_in(line)):
+                return plain(line), rest
+    return None, blocks
+
+
+def _turn(run: Run, blocks: list[Block]) -> list[Block]:
+    question = printable(run.query).strip()
+    heading = _short(question, _TITLE_CHARS)
+    in_full = [Quote([Paragraph(line_of(question))])] if len(question) > _TITLE_CHARS else []
+    _, body = _without_title(blocks)
+    return [Heading(1, line_of(heading), is_question=True), *in_full, *_levelled(body, 2)]
+
+
+def _levelled(blocks: list[Block], top: int) -> list[Block]:
+    """Headings start at `top` and skip no level."""
+    levels = sorted({block.level for block in blocks if isinstance(block, Heading)})
+    return [
+        replace(block, level=top + levels.index(block.level))
+        if isinstance(block, Heading)
+        else block
+        for block in blocks
+    ]

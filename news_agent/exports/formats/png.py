@@ -1,0 +1,94 @@
+"""A one-page infographic, 1,200 pixels wide, laid out by `typst/infographic.typ`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+
+from news_agent.exports.document import (
+    Document,
+    Line,
+    Mark,
+    cited_in,
+    claims_in,
+    clipped,
+    parts_of,
+)
+from news_agent.exports.key_figures import key_figures
+from news_agent.exports.options import ExportOptions
+from news_agent.exports.outline import highlights, topics_of
+from news_agent.exports.typesetting import Data, line_data, text_data, typeset
+from news_common.text import one_line
+
+_POINTS = 4
+_POINT_CHARS = 420
+_SOURCES = 10
+_STOPS = 24
+_DOTS_IN_A_STOP = 5
+_STOPS_A_LABEL = 4
+
+
+def render(document: Document, options: ExportOptions) -> bytes:
+    figures = key_figures(document, 6 if options.audience == "analyst" else 3)
+    # Five cards would leave a hole in the grid.
+    figures = figures[:4] if len(figures) == 5 else figures
+    in_cards = [figure.sentence for figure in figures]
+    rest = [each for each in highlights(document, _POINTS + len(figures)) if each not in in_cards]
+    points: list[Line] = [[sentence] for sentence in rest[:_POINTS]]
+    topics = topics_of(document)
+    notes = [topic.note for topic in topics if topic.note and not document.claims][:1]
+    if not (points or figures):
+        points = [line for topic in topics for line in topic.lines][:_POINTS]
+    shown = [*in_cards, *(sentence for point in points for sentence in point)]
+    marks = tuple(part.text for part in parts_of(shown) if isinstance(part, Mark))
+    cited = cited_in(shown)
+    others = [number for number in document.sources if number not in cited]
+    listed = sorted([*cited, *others[: max(0, _SOURCES - len(cited))]])
+    unlisted = len(document.sources) - len(listed)
+    content = {
+        "figures": [
+            vars(figure) | {"sentence": line_data([figure.sentence], 22)} for figure in figures
+        ],
+        "points": [line_data(clipped(point, _POINT_CHARS)) for point in points],
+        "points_label": document.labels.findings if claims_in(shown) else document.labels.answer,
+        "notes": [*notes, *(line for line in document.legend if line.startswith(marks))],
+        "timeline": _timeline(document, listed),
+        "sources": [
+            {
+                "number": number,
+                "byline": text_data(document.byline(document.sources[number])),
+                "title": text_data(one_line(document.sources[number].title, 100)),
+            }
+            for number in listed
+        ],
+        "more_sources": document.labels.more.format(unlisted) if unlisted else None,
+    }
+    return typeset("infographic.typ", "png", document, options.theme, content)
+
+
+def _timeline(document: Document, listed: Sequence[int]) -> list[Data]:
+    """Every dated source at the nearest stop. One that the picture does not list is counted."""
+    days = {n: each.published.date() for n, each in document.sources.items() if each.published}
+    if not days:
+        return []
+    first, span = min(days.values()), max(days.values()) - min(days.values())
+    stops: defaultdict[int, list[tuple[date, int]]] = defaultdict(list)
+    for number, day in days.items():
+        stops[round((day - first) / span * _STOPS) if span else _STOPS // 2].append((day, number))
+    labelled: list[int] = []
+    # The two ends first, then the busiest stops, for as long as their dates have room.
+    for stop in (min(stops), max(stops), *sorted(stops, key=lambda s: (-len(stops[s]), s))):
+        if all(abs(stop - other) >= _STOPS_A_LABEL for other in labelled):
+            labelled.append(stop)
+    timeline = []
+    for stop, entries in stops.items():
+        dots = [number for _, number in sorted(entries) if number in listed][:_DOTS_IN_A_STOP]
+        day, _ = max(entries) if stop == _STOPS else min(entries)
+        timeline.append(
+            {
+                "position": stop / _STOPS,
+                "sources": dots,
+                "more": len(entries) - len(dots),
+                "label": document.labels.day(day) if stop in labelled else None,
+            }
+        )
+    return timeline

@@ -1,0 +1,80 @@
+"""The figures worth setting in large type. They come from supported claims only."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from news_agent.evidence.figures import Figure, find_figures
+from news_agent.evidence.words import fold, stop_words
+from news_agent.exports.document import Document, Sentence, wording
+from news_agent.exports.outline import strength, topics_of
+
+_LONGEST_CAPTION = 260
+_JOINS = frozenset({"-", "–", " to ", " - ", " ", ",", "/"})
+_SPANS_OF_TIME = frozenset(["seconds", "minutes", "hours", "days", "weeks", "months", "years", "decades"])
+_NUMBER = re.compile(r"\S*\d(?:.*\d)?\S*(?: (?:[mb]|tr)illion\b| ?%)?")
+_NEXT_WORD = re.compile(r" ([^\W\d]{2,14})\b")
+_ENDS_IN_A_NAME = re.compile(r"(?:[^\W\d][-#]|\S [A-Z][\w.]{0,20} )$")
+_CLOCK_OR_AGE = re.compile(r" ?[ap]\.?m\b|[- ]old\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    """`more than` `1,200` `homes`, always shown with its whole sentence."""
+
+    before: str
+    number: str
+    after: str
+    sentence: Sentence
+
+
+def key_figures(document: Document, count: int) -> list[KeyFigure]:
+    """At most one from a sentence, and no value twice."""
+    sentences = [each for topic in topics_of(document) for point in topic.points for each in point]
+    candidates = [
+        ((figure.unit not in _SPANS_OF_TIME, strength(sentence)), place, figure, text)
+        for place, sentence in enumerate(sentences)
+        if sentence.claim
+        and sentence.claim.verdict == "supported"
+        and len(text := wording([sentence])) <= _LONGEST_CAPTION
+        for figure in _whole_figures(find_figures(text), text)
+        if _is_a_quantity(figure, text)
+    ]
+    chosen: dict[int, KeyFigure] = {}
+    shown = set()
+    for _, place, figure, text in sorted(candidates, key=lambda each: each[0], reverse=True):
+        if len(chosen) < count and place not in chosen and (figure.value, figure.unit) not in shown:
+            chosen[place] = _key_figure(figure, text, sentences[place], document.language)
+            shown.add((figure.value, figure.unit))
+    return [chosen[place] for place in sorted(chosen)]
+
+
+def _whole_figures(figures: Sequence[Figure], text: str) -> list[Figure]:
+    """Half of `5 to 10 million` would mislead."""
+    whole: list[Figure] = []
+    for figure in figures:
+        if whole and text[whole[-1].end : figure.start] in _JOINS:
+            start = whole.pop().start
+            figure = replace(figure, start=start, text=text[start : figure.end])
+        whole.append(figure)
+    return whole
+
+
+def _is_a_quantity(figure: Figure, text: str) -> bool:
+    if figure.unit in ("year", "ordinal") or ":" in figure.text or not _NUMBER.search(figure.text):
+        return False
+    before, after = text[: figure.start], text[figure.end :]
+    is_bare = figure.text.isdigit()
+    is_in_a_name = is_bare and (_ENDS_IN_A_NAME.search(before) or re.match(r"-?[A-Za-z]", after))
+    is_an_age = is_bare and before.endswith(", ") and after.startswith(",")
+    return not (is_in_a_name or is_an_age or _CLOCK_OR_AGE.match(after))
+
+
+def _key_figure(figure: Figure, text: str, sentence: Sentence, language: str) -> KeyFigure:
+    number = _NUMBER.search(figure.text)
+    assert number
+    after = figure.text[number.end() :].strip()
+    counted = None if figure.unit else _NEXT_WORD.match(text, figure.end)
+    if counted and counted[1].islower() and fold(counted[1]) not in stop_words(language):
+        after = f"{after} {counted[1]}".strip()
+    return KeyFigure(figure.text[: number.start()].strip().lower(), number[0], after, sentence)

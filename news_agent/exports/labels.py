@@ -1,0 +1,50 @@
+"""The words that an export adds around the answer, in the answer's language."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from importlib.resources import files
+
+
+@dataclass(frozen=True)
+class Labels:
+    answer: str
+    brief: str
+    conversation: str
+    version: str
+    tally: str
+    sources: str
+    evidence: str
+    findings: str
+    finding: str
+    figures: str
+    coverage: str
+    more: str
+    undated: str
+    high: str
+    medium: str
+    unverified: str
+    unsupported: str
+    unsure: str
+    draft: str
+    unanswered: str
+    shortened: str
+    date: str
+    months: str
+
+    def day(self, day: date | None) -> str:
+        if day is None:
+            return self.undated
+        return self.date.format(
+            day=day.day, month=self.months.split()[day.month - 1], year=day.year
+        )
+
+
+@cache
+def _languages() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-8"))
+
+
+def labels_for(language: str) -> Labels:
+    return Labels(**_languages().get(language, _languages()["en"]))

@@ -1,0 +1,209 @@
+"""Which slides a deck has, and which sentences go on each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from news_agent.answers import MARKS
+from news_agent.exports.document import (
+    Cite,
+    Document,
+    Line,
+    Mark,
+    Sentence,
+    Span,
+    Table,
+    cited_in,
+    clipped,
+    line_of,
+    plain,
+)
+from news_agent.exports.office.slide_layouts import LAYOUTS, LayoutName
+from news_agent.exports.office.slide_tables import TablePart, table_parts
+from news_agent.exports.options import ExportOptions
+from news_agent.exports.outline import Topic, highlights, strength, summary_of, topics_of
+
+_MOST_SENTENCES = 4
+_COMFORTABLE_SIZE = 16
+_FINDINGS_BEFORE_CAVEATS = 3
+# When slides are short, the lowest rank stays.
+_SUMMARY, _LEADING, _CAVEAT, _FINDING, _TABLE, _CONTINUED, _APPENDIX = range(7)
+
+
+@dataclass(frozen=True)
+class Slide:
+    layout: LayoutName
+    kicker: str
+    title: Line
+    body: Sequence[Line] = ()
+    table: TablePart | None = None
+    rank: float = _APPENDIX
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        cells = [cell for row in self.table.rows for cell in row] if self.table else []
+        return [sentence for line in (self.title, *self.body, *cells) for sentence in line]
+
+
+def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
+    """As many slides as were asked for, unless the text is too short to fill them."""
+    about = [line_of(text) for text in (document.question, document.dateline) if text]
+    cover = Slide("Title Slide", document.kicker, line_of(document.title), about)
+    checks = _checks(document) if options.audience == "analyst" else []
+    if options.slides is None:
+        content = [*_content(document, _MOST_SENTENCES), *checks]
+        return [cover, *content, *_sources(document, document.sources)]
+    if options.slides == 1:
+        gist = _overview(document) or _content(document, _MOST_SENTENCES) or [cover]
+        return [replace(gist[0], title=cover.title) if gist[0].body else gist[0]]
+    has_sources = bool(document.sources) and options.slides > 2
+    content = _strongest(document, options.slides - 1 - has_sources, checks)
+    cited = cited_in(sentence for slide in content for sentence in slide.sentences)
+    sources = _sources(document, cited or document.sources, on_one_slide=True)
+    return [cover, *content, *(sources if has_sources else [])]
+
+
+def _strongest(document: Document, wanted: int, checks: list[Slide]) -> list[Slide]:
+    for most_sentences in range(_MOST_SENTENCES, 0, -1):
+        slides = _content(document, most_sentences)
+        if len(slides) >= wanted:
+            break
+    is_lone = wanted == 1 and len(slides) > 1
+    if document.kind != "brief" and (is_lone or 1 < len(slides) < wanted):
+        slides = [*_overview(document), *slides]
+    slides += checks or _checks(document)
+    slides += _coverage(document)
+    ranked = sorted(range(len(slides)), key=lambda index: slides[index].rank)
+    return [slides[index] for index in sorted(ranked[:wanted])]
+
+
+def _content(document: Document, most_sentences: int) -> list[Slide]:
+    topics = topics_of(document)
+    summary = summary_of(document, topics)
+    numbers = count(1)
+    slides: list[Slide] = []
+    for topic in topics:
+        title = topic.path[-1].line if topic.path else line_of(document.title)
+        above = plain(topic.path[-2].line) if len(topic.path) > 1 else document.kicker
+        if topic is summary:
+            lines = [[sentence] for point in topic.points for sentence in point]
+            slides += _listed(above, title, lines, _SUMMARY)
+        elif topic.points:
+            slides += _findings(document, topic, most_sentences, numbers)
+        else:
+            # What is unknown makes no claim, and a deck that dropped it would overstate.
+            slides += _listed(topic.note or above, title, topic.lines, _CAVEAT)
+        for table in topic.tables:
+            slides += _tabled(topic.note or above, title, table, _TABLE)
+    findings = [index for index, slide in enumerate(slides) if slide.rank == _FINDING]
+    findings.sort(key=lambda i: max(map(strength, slides[i].sentences)), reverse=True)
+    for place, index in enumerate(findings):
+        rank = _LEADING if place < _FINDINGS_BEFORE_CAVEATS else _FINDING
+        slides[index] = replace(slides[index], rank=rank + place / len(findings))
+    return slides
+
+
+def _findings(
+    document: Document, topic: Topic, most_sentences: int, numbers: Iterator[int]
+) -> Iterator[Slide]:
+    """A sub-heading is one finding. Without one, each paragraph or list item is."""
+    places = LAYOUTS["Finding"]
+    if len(topic.path) > 1 and not topic.path[-2].is_question:
+        kicker, title = plain(topic.path[-2].line), topic.path[-1].line
+        lines = [[sentence] for point in topic.points for sentence in point]
+        for page, body in enumerate(_pages(lines, "Finding", most_sentences)):
+            yield Slide("Finding", kicker, title, body, rank=_CONTINUED if page else _FINDING)
+        return
+    for point in topic.points:
+        kicker = topic.name or document.labels.finding.format(next(numbers))
+        pages = _pages([[sentence] for sentence in point], "Finding", most_sentences)
+        for page, (first, *rest) in enumerate(pages):
+            rank = _CONTINUED if page else _FINDING
+            if not rest:
+                yield Slide("Statement", kicker, first, rank=rank)
+            elif places["title"].box.holds([first], places["title"].box.sizes[-1]):
+                yield Slide("Finding", kicker, first, rest, rank=rank)
+            else:
+                yield Slide("Finding", kicker, line_of(document.title), [first, *rest], rank=rank)
+
+
+def _overview(document: Document) -> list[Slide]:
+    lines = [[sentence] for sentence in highlights(document, _MOST_SENTENCES)]
+    return _listed(document.kicker, line_of(document.labels.findings), lines, _SUMMARY)[:1]
+
+
+def _checks(document: Document) -> list[Slide]:
+    rows = []
+    for claim in document.claims:
+        mark = [Span(" "), Mark(claim.verdict)] if claim.verdict in MARKS else []
+        proof = [
+            Sentence([Span(f"“{each.quote}” "), Cite(each.source)]) for each in claim.evidence[:1]
+        ]
+        rows.append([[Sentence([Span(claim.text), *mark], claim)], proof or line_of(claim.reason)])
+    labels = document.labels
+    table = Table([line_of(labels.findings), line_of(labels.evidence)], rows)
+    return _tabled(document.kicker, line_of(labels.evidence), table, _APPENDIX) if rows else []
+
+
+def _coverage(document: Document) -> list[Slide]:
+    dated = sorted((each.published, n) for n, each in document.sources.items() if each.published)
+    lines = [
+        [
+            Sentence(
+                [
+                    Span(document.labels.day(published), bold=True),
+                    Span(f" · {document.sources[n].publisher}: {document.sources[n].title} "),
+                    Cite(n),
+                ]
+            )
+        ]
+        for published, n in dated
+    ]
+    return _listed(document.kicker, line_of(document.labels.coverage), lines, _APPENDIX)
+
+
+def _sources(
+    document: Document, numbers: Iterable[int], *, on_one_slide: bool = False
+) -> list[Slide]:
+    lines: list[Line] = []
+    for source in map(document.sources.__getitem__, numbers):
+        headline = clipped([Sentence([Span(source.title, link=source.url)])], 110)
+        details = Span(f" — {document.details(source)}")
+        lines.append([Sentence([Cite(source.id), Span(" ")]), *headline, Sentence([details])])
+    box = LAYOUTS["Sources"]["body"].box
+    if on_one_slide:
+        shown = total = len(lines)
+        while not box.holds(lines, box.sizes[-1]):
+            shown = min(shown - 1, int(box.height / box.sizes[-1]))
+            lines[shown:] = [line_of(document.labels.more.format(total - shown))]
+    pages = [lines] if on_one_slide else _pages(lines, "Sources", len(lines))
+    title = line_of(document.labels.sources)
+    return [Slide("Sources", document.kicker, title, page) for page in pages]
+
+
+def _listed(kicker: str, title: Line, lines: Sequence[Line], rank: int) -> list[Slide]:
+    return [
+        Slide(
+            "Title and Content", kicker, title, body, rank=max(rank, _CONTINUED) if page else rank
+        )
+        for page, body in enumerate(_pages(lines, "Title and Content", 6))
+    ]
+
+
+def _tabled(kicker: str, title: Line, table: Table, rank: int) -> list[Slide]:
+    return [
+        Slide("Title Only", kicker, title, table=part, rank=max(rank, _CONTINUED) if page else rank)
+        for page, part in enumerate(table_parts(table))
+    ]
+
+
+def _pages(lines: Sequence[Line], layout: LayoutName, most: int) -> list[list[Line]]:
+    box = LAYOUTS[layout]["body"].box
+    size = min(_COMFORTABLE_SIZE, box.sizes[0])
+    pages: list[list[Line]] = []
+    for line in lines:
+        if pages and len(pages[-1]) < most and box.holds([*pages[-1], line], size):
+            pages[-1].append(line)
+        else:
+            pages.append([line])
+    return pages

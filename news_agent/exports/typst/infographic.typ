@@ -1,0 +1,104 @@
+// The infographic. The page grows with its content, so nothing can overflow it.
+
+#import "common.typ": *
+#show: base
+
+#let width = 600pt
+#let margin = 40pt
+#set page(width: width, height: auto, margin: margin, fill: colours.paper)
+#set text(size: 11pt)
+#set par(leading: 0.68em, spacing: 0.8em)
+
+#let section(label, body) = {
+  block(above: 28pt, below: 13pt, grid(
+    columns: (auto, 1fr), column-gutter: 10pt, align: horizon,
+    caption(9pt, label), line(length: 100%, stroke: 0.6pt + colours.rule),
+  ))
+  body
+}
+
+#let badge(number) = box(
+  width: 16pt, height: 16pt, radius: 8pt, fill: colours.accent,
+  align(center + horizon, text(size: 7.5pt, weight: "bold", fill: colours.paper, str(number))),
+)
+
+#let shrunk(body) = layout(room => {
+  let natural = measure(body).width
+  scale(calc.min(1, room.width / natural) * 100%, reflow: true, box(width: natural + 1pt, body))
+})
+
+#let card(figure) = {
+  block(below: 11pt, height: 24pt, align(bottom, shrunk({
+    if figure.before != "" { text(size: 11pt, fill: colours.accent, figure.before + " ") }
+    text(size: 30pt, weight: "bold", fill: colours.accent, figure.number)
+    if figure.after != "" { text(size: 11pt, fill: colours.accent, " " + figure.after) }
+  })))
+  text(size: 9.5pt, paragraph(figure.sentence))
+}
+
+// Stops lie on the axis in proportion to time; each source is a numbered dot above its stop.
+#let timeline(stops) = {
+  set text(dir: ltr)
+  let inset = 34pt
+  let length = width - 2 * margin - 2 * inset
+  let axis = calc.max(..stops.map(stop => stop.sources.len() + int(stop.more > 0))) * 18pt + 8pt
+  let centred(x, y, body) = place(top + left, dx: x - 50pt, dy: y, box(width: 100pt, align(center, body)))
+  block(width: 100%, height: axis + 20pt, {
+    place(top + left, dy: axis, line(length: 100%, stroke: 1.2pt + colours.muted))
+    for stop in stops {
+      let x = inset + stop.position * length
+      let drop = if stop.label == none { 8pt } else { 14pt }
+      place(top + left, dx: x, dy: axis - 8pt, line(angle: 90deg, length: drop, stroke: 0.8pt + colours.muted))
+      for (level, number) in stop.sources.enumerate() {
+        centred(x, axis - 24pt - level * 18pt, badge(number))
+      }
+      if stop.more > 0 {
+        centred(x, axis - 18pt - stop.sources.len() * 18pt, text(size: 8pt, "+" + str(stop.more)))
+      }
+      if stop.label != none {
+        centred(x, axis + 11pt, text(size: 8pt, fill: colours.muted, dir: if data.rtl { rtl } else { ltr }, stop.label))
+      }
+    }
+  })
+}
+
+#place(top + left, dx: -margin, dy: -margin, rect(width: width, height: 7pt, fill: colours.accent))
+#block(above: 0pt, below: 16pt, inset: (top: 6pt), caption(9pt, data.kicker))
+#block(width: 100%, below: 16pt, {
+  set text(font: serif, weight: "bold", size: if data.title.len() > 90 { 21pt } else { 28pt })
+  set par(leading: 0.5em)
+  paragraph(data.headline)
+})
+#text(size: 9.5pt, fill: colours.muted, data.dateline)
+
+#if data.figures.len() > 0 {
+  let columns = if data.figures.len() == 4 { 2 } else { calc.min(3, data.figures.len()) }
+  section(data.labels.figures, grid(
+    columns: (1fr,) * columns, gutter: 10pt, inset: 14pt, fill: colours.panel,
+    ..data.figures.map(card),
+  ))
+}
+
+#if data.points.len() > 0 {
+  section(data.points_label, grid(
+    columns: (14pt, 1fr), row-gutter: 13pt,
+    ..data.points.map(point => (text(fill: colours.accent, "•"), paragraph(point))).flatten(),
+  ))
+}
+
+#for note in data.notes { block(above: 11pt, text(size: 8.5pt, fill: colours.muted, note)) }
+
+#if data.timeline.len() > 0 { section(data.labels.coverage, timeline(data.timeline)) }
+
+#if data.sources.len() > 0 {
+  set text(size: 8.5pt)
+  set par(leading: 0.55em, spacing: 0.55em)
+  section(data.labels.sources, grid(
+    columns: if data.sources.len() == 1 { 1fr } else { (1fr, 1fr) }, column-gutter: 18pt, row-gutter: 12pt,
+    ..data.sources.map(source => grid(columns: (23pt, 1fr), move(dy: -2pt, badge(source.number)), {
+      par(strong(words(source.byline)))
+      text(fill: colours.muted, par(words(source.title)))
+    })),
+  ))
+  if data.more_sources != none { block(above: 12pt, text(fill: colours.muted, data.more_sources)) }
+}
