@@ -29,7 +29,12 @@ _CARDINALS = {word: value for value, word in enumerate(_SMALL)} | {
     word: 10 * tens for tens, word in enumerate(_TENS, 2)
 }
 _SCALES = {
-    **{"dozen": 12, "hundred": 100, "lakh": 10**5, "crore": 10**7, "万": 10**4, "亿": 10**8},
+    "dozen": 12,
+    "hundred": 100,
+    "lakh": 10**5,
+    "crore": 10**7,
+    "万": 10**4,
+    "亿": 10**8,
     **dict.fromkeys(("thousand", "k"), 10**3),
     **dict.fromkeys(("million", "mn", "m", "millones", "millions", "millionen"), 10**6),
     **dict.fromkeys(("billion", "bn", "b", "mil millones", "milliards", "milliarden"), 10**9),

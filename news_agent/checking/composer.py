@@ -1,0 +1,125 @@
+"""Put checked segments back together, leaving no hole where one was taken out."""
+
+import re
+from dataclasses import dataclass, replace
+
+from news_agent.answers import MARKS, Claim
+from news_agent.checking.segments import Segment, claim_span, claim_text
+from news_agent.evidence.citations import cite, without_citations
+
+# A stop after a whole word; that of "U.S." or "Inc." must stay where it is.
+_PLAIN_STOP = re.compile(r"(?:(?<=\b[a-z]{2})|(?<=[a-z]{3})|(?<=[\d%]))\.$|[。:]$")
+_NUMBER = re.compile(r"\d+(?=[.)])")
+
+
+@dataclass
+class _Introduction:
+    """A heading, table head or lead-in: it is written once something follows it."""
+
+    segment: Segment
+    lost_content: bool = False
+
+    def introduces(self, following: Segment) -> bool:
+        own = self.segment
+        if own.kind == "heading":
+            return following.kind != "heading" or following.level > own.level
+        if own.kind == "table_head":
+            return following.kind == "row"
+        if own.marker.strip():
+            return _indent(following) > _indent(own)
+        return bool(following.marker.strip()) or following.kind == "table_head"
+
+
+class Composer:
+    def __init__(self) -> None:
+        self.body = ""
+        self.claims: list[Claim] = []
+        self._waiting: list[_Introduction] = []
+        self._omitted: Segment | None = None
+        """Holds the gap and marker of what was just taken out."""
+        self._has_holes = False
+        self._numbers: dict[int, int] = {}
+        """The last number of each numbered list that is open, by indent."""
+        self._in_list = False
+
+    def add(self, segment: Segment, claim: Claim | None) -> None:
+        if self._omitted and not without_citations(segment.text):
+            self.omit(segment)  # The citations of what was taken out, on a line of their own.
+            return
+        segment = self._close_hole(segment)
+        self._drop_orphans(segment)
+        segment = self._close_hole(segment)  # An orphan leaves a hole too.
+        is_lead_in = claim is None and segment.text.rstrip("*_").endswith((":", "："))
+        if segment.kind in ("heading", "table_head") or is_lead_in:
+            self._waiting.append(_Introduction(segment))
+        else:
+            self._write_waiting()
+            self._write(segment, claim)
+
+    def omit(self, segment: Segment) -> None:
+        self._omitted, self._has_holes = self._close_hole(segment), True
+        for introduction in self._waiting:
+            introduction.lost_content = True
+
+    def close(self) -> None:
+        self._drop_orphans(None)
+        self._write_waiting()
+
+    def _drop_orphans(self, following: Segment | None) -> None:
+        while self._waiting and (last := self._waiting[-1]).lost_content:
+            if following and last.introduces(following):
+                break
+            self._omitted = self._waiting.pop().segment
+
+    def _close_hole(self, segment: Segment) -> Segment:
+        hole, self._omitted = self._omitted, None
+        if hole is None:
+            return segment
+        if not segment.opens_line:
+            return replace(segment, gap=hole.gap, marker=hole.marker, opens_line=hole.opens_line)
+        return replace(segment, gap=max(segment.gap, hole.gap, key=lambda gap: gap.count("\n")))
+
+    def _write_waiting(self) -> None:
+        for introduction in self._waiting:
+            self._write(introduction.segment, None)
+        self._waiting = []
+
+    def _write(self, segment: Segment, claim: Claim | None) -> None:
+        text, gap = segment.text, segment.gap
+        if self.body.endswith("]") and text.startswith("("):
+            gap = gap or " "  # Or the mark before would become a link.
+        self.body += (gap if self.body else "") + self._marker(segment)
+        if claim:
+            if claim.sources and not segment.cited:
+                stop = _PLAIN_STOP.search(text) if segment.kind == "sentence" else None
+                at = stop.start() if stop else len(text)
+                text = f"{text[:at]} {cite(claim.sources)}{text[at:]}"
+            start, end = (len(self.body) + at for at in claim_span(text))
+            place = {
+                "id": len(self.claims) + 1,
+                "text": claim_text(text),
+                "start": start,
+                "end": end,
+            }
+            self.claims.append(claim.model_copy(update=place))
+            if mark := MARKS.get(claim.verdict):
+                text += f" {mark}"
+        self.body += text + segment.closer
+
+    def _marker(self, segment: Segment) -> str:
+        marker, indent = segment.marker, _indent(segment)
+        if not segment.opens_line:
+            return marker
+        if not self._in_list and marker.strip() and indent > 3:
+            marker = marker.lstrip()  # Its parent is gone, and the indent would make it code.
+        else:
+            self._in_list = bool(marker.strip()) or (self._in_list and indent > 0)
+        last = self._numbers.get(indent, 0)
+        self._numbers = {outer: n for outer, n in self._numbers.items() if outer < indent}
+        if _NUMBER.search(marker):
+            self._numbers[indent] = last + 1
+        return _NUMBER.sub(str(last + 1), marker) if self._has_holes else marker
+
+
+def _indent(segment: Segment) -> int:
+    return len(segment.marker) - len(segment.marker.lstrip())

@@ -1,0 +1,123 @@
+"""Sentences and sources, taken apart once and only as far as a check needs."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from news_agent.evidence.calendar_dates import NamedDate, find_dates
+from news_agent.evidence.documents import Document
+from news_agent.evidence.figures import Figure, find_figures
+from news_agent.evidence.language import detect_language
+from news_agent.evidence.rules.lexicon import carries_topic, sense_of
+from news_agent.evidence.sentences import sentences_of
+from news_agent.evidence.words import words
+
+_CLAUSE_BREAK = re.compile(
+    r"[,;:](?!\d)|[()|—，；]| [-–]{1,2} |\b(?=(?:but|while|whereas|although|because|which|who)\b)"
+)
+_CAPITALISED = re.compile(r"(?<![\w'’])(?:(?:[A-Z]\.){2,6}|[^\W\d_a-z]\w*)")
+_LONGEST_SENTENCE = 1200
+_PIECE = re.compile(rf"\S(?:.{{0,{_LONGEST_SENTENCE}}}(?!\S)|.{{0,{_LONGEST_SENTENCE}}})")
+
+
+def topic_terms(text: str) -> list[str]:
+    return [sense_of(word) for word in words(text) if carries_topic(word)]
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    word: str
+    sense: str
+    clause: int
+    is_topic: bool
+
+
+class Sentence:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = words(text)
+        self.sequence = [sense_of(word) for word in self.words if carries_topic(word)]
+        self.terms = frozenset(self.sequence)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return [
+            Token(word, sense_of(word), number, carries_topic(word))
+            for number, clause in enumerate(_CLAUSE_BREAK.split(self.text))
+            for word in words(clause)
+        ]
+
+    @cached_property
+    def word_pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pairwise(self.words))
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return find_figures(self.text)
+
+    @cached_property
+    def dates(self) -> list[NamedDate]:
+        return find_dates(self.text)
+
+    @cached_property
+    def capitalised(self) -> dict[str, str]:
+        """Terms written with a capital, each with its spelling. The first word may be no name."""
+        return {
+            term: found[0]
+            for found in _CAPITALISED.finditer(self.text)
+            if found[0][0].isupper()
+            and not any(d.start <= found.start() < d.end for d in self.dates)
+            for term in topic_terms(found[0])
+            if term in self.terms
+        }
+
+
+class Passage(Sentence):
+    """A sentence of a source, verbatim."""
+
+    def __init__(self, text: str, source_id: int, position: int) -> None:
+        super().__init__(text)
+        self.source_id = source_id
+        self.position = position
+
+
+class Reading:
+    """One source, prepared for many checks."""
+
+    def __init__(self, document: Document) -> None:
+        self.source = document.source
+        self.text = document.text
+        self._headlines = [h.title for h in document.headlines if h.title not in document.text]
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        texts = [piece for s in sentences_of(self.text) for piece in _PIECE.findall(s)]
+        return [
+            Passage(text, self.source.id, position)
+            for position, text in enumerate(texts + self._headlines)
+        ]
+
+    @cached_property
+    def index(self) -> dict[str, list[Passage]]:
+        index = defaultdict(list)
+        for passage in self.passages:
+            for term in passage.terms:
+                index[term].append(passage)
+        return dict(index)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(self.index).union(
+            topic_terms(f"{self.source.title} {self.source.publisher}")
+        )
+
+    @cached_property
+    def running_words(self) -> str:
+        """Every word, with a space on both sides, for finding phrases."""
+        return f" {' '.join(word for passage in self.passages for word in passage.words)} "
+
+    @cached_property
+    def language(self) -> str:
+        return detect_language(self.text)
