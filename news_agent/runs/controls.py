@@ -1,0 +1,65 @@
+"""What a user can do to a run that exists. Each takes the run, locked."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.events import FINAL_STATUSES, PlanEvent
+from news_agent.records import Feedback
+from news_agent.runs import lifecycle
+from news_agent.runs.intake import Intake, NewRun
+from news_agent.settings import Settings
+from news_agent.store import Transaction, events, runs
+from news_agent.store.runs import RunRow
+from news_agent.store.tables import now
+
+
+def cancel(tx: Transaction, settings: Settings, run: RunRow) -> None:
+    if run.status not in FINAL_STATUSES:
+        lifecycle.cancel(tx, run)
+        lifecycle.admit(tx, settings, run.user_id)
+
+
+def approve(tx: Transaction, intake: Intake, run: RunRow, questions: list[str] | None) -> None:
+    if run.approved:
+        return
+    if run.waiting_since is None:
+        raise _wrong_state(f"This run is {run.status}, not waiting for approval.")
+    if now() - run.waiting_since > timedelta(days=intake.settings.approval_days):
+        expired = lifecycle.approval_expired(intake.settings)
+        raise NewsAgentError(expired.code, expired.message, status=409)
+    if questions and questions != run.plan:
+        events.append(tx, run.id, [PlanEvent(questions=questions)])
+    lifecycle.resume(tx, run, questions or run.plan, intake.owner)
+    lifecycle.admit(tx, intake.settings, run.user_id)
+
+
+def rate(tx: Transaction, run: RunRow, feedback: Feedback) -> None:
+    runs.change(tx, run, feedback=feedback.model_dump())
+
+
+def retry_of(tx: Transaction, run: RunRow, trace: dict[str, str] | None) -> NewRun:
+    if run.status not in ("failed", "cancelled"):
+        raise _wrong_state(f"Only a failed or cancelled run can be retried; this is {run.status}.")
+    # Its checkpoint has moved on: with the thread for a chat turn, otherwise with its retry.
+    if later := runs.later_in_thread(tx, run, retries_only=run.kind != "chat"):
+        raise _wrong_state(
+            f"Only the newest turn of a thread can be retried, and {later} came later."
+            if run.kind == "chat"
+            else f"This run has been retried already, as {later}."
+        )
+    return NewRun.after(run, trace, retry=True)
+
+
+def revision_of(run: RunRow, message: str, trace: dict[str, str] | None) -> NewRun:
+    if run.kind != "brief" or run.status != "succeeded":
+        raise _wrong_state(
+            f"Only a brief that has succeeded can be revised; this {run.kind} is {run.status}."
+        )
+    new = NewRun.after(run, trace, retry=False)
+    changed = {"query": message, "kind": "brief", "approve_plan": False, "fresh": True}
+    return replace(new, request=new.request.model_copy(update=changed))
+
+
+def _wrong_state(message: str) -> NewsAgentError:
+    return NewsAgentError(ErrorCode.WRONG_STATE, message)

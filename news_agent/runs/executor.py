@@ -1,0 +1,201 @@
+"""`execute(run_id, attempt)`: one attempt at one run, whichever dispatcher offers it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Any
+
+import structlog
+
+from news_agent.answers import Usage
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.metering import Meter
+from news_agent.records import Failure
+from news_agent.runs import lifecycle
+from news_agent.runs.backlog import Backlog
+from news_agent.runs.job import make_job
+from news_agent.runs.journal import AttemptOver, Journal, Timers, patiently
+from news_agent.settings import Settings
+from news_agent.store import Store, StoreUnavailable, Transaction, runs
+from news_agent.store.base import Changes
+from news_agent.store.runs import RunRow
+from news_agent.work import Finished, Waiting, Workflow
+from news_common.text import storable
+
+log = structlog.get_logger()
+
+Outcome = Finished | Waiting | Failure
+
+_UNWIND_SECONDS = 1
+_HAND_OVER_SECONDS = 4
+
+
+class Executor:
+    def __init__(self, settings: Settings, store: Store, workflow: Workflow) -> None:
+        self._settings = settings
+        self._store = store
+        self._workflow = workflow
+        self._timers = Timers(store)
+        self._journals: dict[tuple[str, int], Journal] = {}
+        self._attempts: set[asyncio.Task[None]] = set()
+        self._last_chance = asyncio.Lock()
+        self._out_of_time: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.draining = False
+        self.doubts = Backlog(self._stop_the_replaced)
+
+    async def execute(self, run_id: str, attempt: int) -> None:
+        """Raises nothing. What it could not settle, the sweep finds."""
+        task = asyncio.create_task(self._execute(run_id, attempt))
+        self._attempts.add(task)
+        task.add_done_callback(self._attempts.discard)
+        await asyncio.wait([task])
+
+    def notice(self, changes: Changes) -> None:
+        """A run that was changed by anything but its own tokens may have been taken from us."""
+        self.doubts.add(
+            run_id
+            for (run_id, _), journal in self._journals.items()
+            if not journal.stopped.done() and (changes.unknown or _may_end(changes, run_id))
+        )
+
+    async def drain(self) -> None:
+        """Let the attempts finish for a while, then hand the rest over."""
+        self.draining = True
+        if self._attempts:
+            await asyncio.wait(self._attempts, timeout=self._settings.shutdown_seconds)
+        self._out_of_time.set_result(None)
+        if self._attempts:
+            await asyncio.wait(self._attempts, timeout=_HAND_OVER_SECONDS)
+        for task in self._attempts:
+            task.cancel()
+        self._timers.close()
+
+    async def _execute(self, run_id: str, attempt: int) -> None:
+        structlog.contextvars.clear_contextvars()
+        structlog.contextvars.bind_contextvars(run_id=run_id, attempt=attempt)
+        try:
+            async with AsyncExitStack() as stack:
+                if attempt > 1 and await self._is_last_chance(run_id):
+                    # One at a time, so that a run that kills its process takes none of these along.
+                    await stack.enter_async_context(self._last_chance)
+                if not self.draining and await self._attempt(run_id, attempt):
+                    return
+            await self._store.write(partial(self._give_back, run_id=run_id, attempt=attempt))
+        except (AttemptOver, StoreUnavailable):
+            log.warning("attempt_dropped")
+        except Exception:
+            log.exception("attempt_failed")
+
+    async def _is_last_chance(self, run_id: str) -> bool:
+        count = partial(runs.crashes, run_id=run_id)
+        crashes = await patiently(lambda: self._store.read(count), repeatable=True)
+        return crashes > 0 and crashes + 1 >= self._settings.max_attempts
+
+    async def _attempt(self, run_id: str, attempt: int) -> bool:
+        """False if the run may still be ours, and unfinished."""
+        begin = partial(lifecycle.begin, run_id=run_id, attempt=attempt)
+        begun = await patiently(lambda: self._store.write(begin), repeatable=True)
+        if begun is None:
+            return True
+        run, last_seq = begun
+        structlog.contextvars.bind_contextvars(thread_id=run.thread_id, **(run.trace or {}))
+        settings = self._settings
+        budget = settings.brief_token_budget if run.kind == "brief" else settings.run_token_budget
+        meter = Meter(budget, Usage(**run.usage) if run.usage else None)
+        journal = self._journals[run_id, attempt] = Journal(self._timers, run, last_seq, meter)
+        try:
+            outcome = await self._work(journal, meter)
+            # From here on the fence decides, and our own last commit is no cause for doubt.
+            del self._journals[run_id, attempt]
+            return await self._settle(journal, outcome)
+        finally:
+            self._journals.pop((run_id, attempt), None)
+            journal.stop(AttemptOver())
+
+    async def _work(self, journal: Journal, meter: Meter) -> Outcome | None:
+        """None if the workflow was interrupted, through no fault of its own."""
+
+        async def call() -> Finished | Waiting:
+            return await self._workflow(make_job(self._store, journal, meter))
+
+        setting = (
+            "brief_deadline_seconds" if journal.run.kind == "brief" else "run_deadline_seconds"
+        )
+        seconds = getattr(self._settings, setting)
+        work = asyncio.create_task(call())
+        ends: list[asyncio.Future[Any]] = [work, journal.stopped, self._out_of_time]
+        try:
+            done, _ = await asyncio.wait(ends, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            work.add_done_callback(lambda task: task.cancelled() or task.exception())
+            work.cancel()
+        if work not in done:
+            await asyncio.wait([work], timeout=_UNWIND_SECONDS)
+            late = f"The run took longer than {seconds:g} s (NEWS_AGENT_{setting.upper()})."
+            return None if done else Failure(code=ErrorCode.DEADLINE_EXCEEDED, message=late)
+        try:
+            return None if journal.stopped.done() else work.result()
+        except NewsAgentError as error:
+            return Failure(code=error.code, message=error.message, node_name=error.node_name)
+        except (Exception, asyncio.CancelledError) as error:
+            return _internal_error(error)
+
+    async def _settle(self, journal: Journal, outcome: Outcome | None) -> bool:
+        run = journal.run
+        # Whatever goes wrong here also stops the journal, with the reason.
+        with suppress(Exception):
+            if outcome is None:
+                await journal.write(lambda _: None)
+                return False
+            await journal.write(self._ending(run, outcome), last=True)
+            log.info(
+                "run_settled", outcome=getattr(outcome, "code", type(outcome).__name__.lower())
+            )
+            return True
+        if isinstance(reason := journal.stopped.result(), AttemptOver):
+            return False
+        # The store refused something that this run wrote, and would refuse it again.
+        await self._store.write(self._ending(run, _internal_error(reason)))
+        return True
+
+    def _ending(self, mine: RunRow, outcome: Outcome) -> Callable[[Transaction], None]:
+        def end(tx: Transaction) -> None:
+            run = lifecycle.lock_attempt(tx, mine.user_id, mine.id, mine.attempt)
+            if run is None:
+                return
+            if isinstance(outcome, Finished):
+                lifecycle.succeed(tx, run, outcome)
+            elif isinstance(outcome, Waiting):
+                lifecycle.pause(tx, run, [storable(question) for question in outcome.plan])
+            else:
+                lifecycle.fail(tx, run, outcome)
+            lifecycle.admit(tx, self._settings, run.user_id)
+
+        return end
+
+    def _give_back(self, tx: Transaction, run_id: str, attempt: int) -> None:
+        user_id = runs.user_of(tx, run_id)
+        if user_id and (run := lifecycle.lock_attempt(tx, user_id, run_id, attempt)):
+            owner = None if self.draining else run.owner
+            lifecycle.requeue(tx, self._settings, run, crashed=False, owner=owner)
+
+    async def _stop_the_replaced(self, run_ids: set[str]) -> None:
+        doubted = {key: journal for key, journal in self._journals.items() if key[0] in run_ids}
+        if doubted:
+            live = await self._store.read(lambda tx: runs.live_attempts(tx, run_ids))
+            for key in doubted.keys() - live:
+                doubted[key].stop(AttemptOver())
+
+
+def _may_end(changes: Changes, run_id: str) -> bool:
+    events = changes.runs.get(run_id)
+    return events is not None and (not events or events[-1].type == "run")
+
+
+def _internal_error(error: BaseException) -> Failure:
+    log.error("run_crashed", exc_info=error)
+    return Failure(
+        code=ErrorCode.INTERNAL_ERROR,
+        message="Something went wrong on our side. The service's log has the details.",
+    )

@@ -1,0 +1,84 @@
+"""Assemble what a workflow is handed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from news_agent.evidence.documents import Document
+from news_agent.metering import Meter
+from news_agent.records import Run
+from news_agent.runs.checkpointer import FencedCheckpointer
+from news_agent.runs.journal import Journal
+from news_agent.store import Store, Transaction, cache, runs, threads
+from news_agent.store.runs import RunRow
+from news_agent.work import Job, Turn
+
+
+def make_job(store: Store, journal: Journal, meter: Meter) -> Job:
+    run = journal.run
+    return Job(
+        run=run.public(),
+        user_id=run.user_id,
+        request=run.asked(),
+        attempt=run.attempt,
+        approved_plan=run.plan if run.approved else None,
+        emit=journal.emit,
+        meter=meter,
+        checkpointer=FencedCheckpointer(journal, store.recorder),
+        checkpoint_key=run.checkpoint_key,
+        thread=_Thread(journal, run),
+        cache=_Cache(journal, run),
+        steering=_Steering(journal, run),
+    )
+
+
+@dataclass(frozen=True)
+class _View:
+    _journal: Journal
+    _run: RunRow
+
+
+class _Thread(_View):
+    async def turns(self, *, after: int, limit: int) -> list[Turn]:
+        key = self._run.thread_key
+        return await self._journal.read(lambda tx: threads.turns(tx, key, after=after, limit=limit))
+
+    async def documents(self, source_ids: Sequence[int]) -> list[Document]:
+        if not source_ids:
+            return []
+        key = self._run.thread_key
+        return await self._journal.read(lambda tx: threads.documents(tx, key, source_ids))
+
+    async def run(self, run_id: str) -> Run | None:
+        found = await self._journal.read(lambda tx: runs.get(tx, self._run.user_id, run_id))
+        return found if found and found.thread_id == self._run.thread_id else None
+
+    async def latest_brief(self) -> Run | None:
+        return await self._journal.read(lambda tx: threads.latest_brief(tx, self._run.thread_key))
+
+    async def reserve_source_ids(self, count: int) -> int:
+        key = self._run.thread_key
+        return await self._journal.write(lambda tx: threads.reserve_source_ids(tx, key, count))
+
+
+class _Cache(_View):
+    async def get(self, key: str) -> JsonValue | None:
+        return await self._journal.read(lambda tx: cache.get(tx, self._run.user_id, key))
+
+    async def put(self, key: str, value: JsonValue, *, seconds: float) -> None:
+        self._journal.write_soon(
+            ("cache", key), lambda tx: cache.put(tx, self._run, key, value, seconds)
+        )
+
+
+class _Steering(_View):
+    async def messages(self) -> list[str]:
+        return await self._journal.read(lambda tx: runs.steering(tx, self._run.id))
+
+    async def close(self) -> list[str]:
+        def close(tx: Transaction) -> list[str]:
+            runs.save(tx, self._run.id, steering_closed=True)
+            return runs.steering(tx, self._run.id)
+
+        return await self._journal.write(close)

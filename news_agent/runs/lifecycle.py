@@ -1,0 +1,196 @@
+"""Every change of a run's status, each a part of the caller's transaction.
+
+A user's queued and running runs form a line. A run is admitted, and so offered to the dispatchers,
+when it is the first of its thread in the line and the user's share allows. Except for `begin`,
+these need the user's lock, and `admit` must follow whatever frees a thread.
+"""
+
+from collections.abc import Sequence
+
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.events import (
+    AnswerEvent,
+    ErrorEvent,
+    LoggedEvent,
+    ResetEvent,
+    RunEvent,
+    Status,
+)
+from news_agent.records import Failure
+from news_agent.settings import Settings
+from news_agent.store import Transaction, events, runs, threads
+from news_agent.store.runs import InLine, RunRow
+from news_agent.store.tables import now
+from news_agent.work import Finished
+from news_common.text import storable
+
+_OUT_OF_LINE = {"place": None, "priority": None, "job_id": None, "owner": None}
+
+
+def no_such_run() -> NewsAgentError:
+    return NewsAgentError(ErrorCode.NOT_FOUND, "There is no such run.")
+
+
+def lock_own(tx: Transaction, user_id: str, run_id: str) -> RunRow:
+    tx.lock_user(user_id)
+    run = runs.lock(tx, run_id)
+    if run is None or run.user_id != user_id:
+        raise no_such_run()
+    return run
+
+
+def lock_attempt(tx: Transaction, user_id: str, run_id: str, attempt: int) -> RunRow | None:
+    """The run, if it is still queued or running under this attempt."""
+    tx.lock_user(user_id)
+    run = runs.lock(tx, run_id)
+    return run if run and run.attempt == attempt and run.place is not None else None
+
+
+def status_event(run: RunRow, status: Status) -> RunEvent:
+    return RunEvent(thread_id=run.thread_id, status=status)
+
+
+def next_place(line: Sequence[InLine]) -> int:
+    return line[-1].place + 1 if line else 1
+
+
+def admit(tx: Transaction, settings: Settings, user_id: str) -> None:
+    for entry, priority in admissible(tx, settings, runs.line(tx, user_id)):
+        job_id = tx.add_job(entry.id, entry.attempt, priority=priority, owner=entry.owner)
+        runs.save(tx, entry.id, priority=priority, job_id=job_id)
+
+
+def admissible(
+    tx: Transaction, settings: Settings, line: Sequence[InLine]
+) -> list[tuple[InLine, int]]:
+    """The runs that may start now, each with a priority that falls with the user's load."""
+    first_of_thread: dict[str, InLine] = {}
+    for entry in line:
+        first_of_thread.setdefault(entry.thread_key, entry)
+    ready = [entry for entry in first_of_thread.values() if entry.priority is None]
+    load = len(first_of_thread) - len(ready)
+    share = min(settings.max_running_per_user, settings.max_running)
+    room = share - load
+    if len(ready) > room:
+        # Idle capacity is lent, but one whole share stays free for whoever comes next.
+        room = max(room, settings.max_running - share - runs.count_admitted(tx), 0)
+    return [(entry, -(load + ahead)) for ahead, entry in enumerate(ready[:room])]
+
+
+def begin(tx: Transaction, run_id: str, attempt: int) -> tuple[RunRow, int] | None:
+    """The run and its log's last `seq`, unless the attempt has been cancelled or replaced."""
+    run = runs.lock(tx, run_id)
+    if run is None or run.attempt != attempt or run.priority is None:
+        return None
+    news: list[LoggedEvent] = []
+    if run.status == "queued":
+        news.append(status_event(run, "running"))
+    elif events.draft(tx, run_id):
+        news.append(ResetEvent(reason="takeover"))
+    runs.change(tx, run, status="running", begun_attempt=attempt)
+    return run, events.append(tx, run_id, news)
+
+
+def requeue(
+    tx: Transaction, settings: Settings, run: RunRow, *, crashed: bool, owner: str | None
+) -> None:
+    """Fence the present attempt off, and offer the next."""
+    if run.priority is None:
+        runs.change(tx, run, owner=owner)
+        return
+    crashes = run.crashes + (crashed and run.begun_attempt == run.attempt)
+    if crashes >= settings.max_attempts:
+        message = (
+            f"The process that executed this run died {crashes} times (NEWS_AGENT_MAX_ATTEMPTS)."
+        )
+        fail(tx, run, Failure(code=ErrorCode.TOO_MANY_ATTEMPTS, message=message))
+        admit(tx, settings, run.user_id)
+        return
+    tx.drop_jobs([run.job_id])
+    job_id = tx.add_job(run.id, run.attempt + 1, priority=run.priority, owner=owner)
+    runs.change(tx, run, attempt=run.attempt + 1, crashes=crashes, job_id=job_id, owner=owner)
+    tx.announce(run.id)
+
+
+def pause(tx: Transaction, run: RunRow, plan: list[str]) -> None:
+    """The run waits for approval, holding neither a worker nor its thread."""
+    tx.drop_jobs([run.job_id])
+    tx.trim_checkpoints(run.checkpoint_key)
+    events.append(tx, run.id, [status_event(run, "waiting")])
+    runs.change(tx, run, **_OUT_OF_LINE, status="waiting", waiting_since=now(), plan=plan)
+
+
+def resume(tx: Transaction, run: RunRow, plan: list[str] | None, owner: str | None) -> None:
+    events.append(tx, run.id, [status_event(run, "queued")])
+    runs.change(
+        tx,
+        run,
+        status="queued",
+        place=next_place(runs.line(tx, run.user_id)),
+        owner=owner,
+        attempt=run.attempt + 1,
+        waiting_since=None,
+        plan=plan,
+        approved=True,
+    )
+
+
+def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: bool = True) -> None:
+    """Unless it is `remembered`, the run is in the transcript but is no turn for later runs."""
+    threads.keep_documents(tx, run.thread_key, run.id, finished.documents)
+    news = [AnswerEvent(answer=finished.answer), status_event(run, "succeeded")]
+    values = {"answer_seq": events.append(tx, run.id, news) - 1, "private": finished.private}
+    revision = (
+        {"kind": "brief", "revision_of": finished.revision_of} if finished.revision_of else {}
+    )
+    _end(tx, run, "succeeded", {**values, **revision}, remembered=remembered)
+
+
+def fail(tx: Transaction, run: RunRow, failure: Failure) -> None:
+    error = {
+        **failure.model_dump(),
+        "code": str(failure.code),
+        "message": storable(failure.message),
+    }
+    events.append(tx, run.id, [ErrorEvent(**error), status_event(run, "failed")])
+    _end(tx, run, "failed", {"error": error, "partial_text": _draft(tx, run)})
+
+
+def cancel(tx: Transaction, run: RunRow) -> None:
+    """Final at once. Whoever executes the run is fenced off, hears of it, and stops."""
+    events.append(tx, run.id, [status_event(run, "cancelled")])
+    _end(tx, run, "cancelled", {"partial_text": _draft(tx, run)})
+
+
+def _draft(tx: Transaction, run: RunRow) -> str | None:
+    tokens = [event.text for event in events.draft(tx, run.id) if event.type == "token"]
+    return storable("".join(tokens)) or None
+
+
+def _end(
+    tx: Transaction,
+    run: RunRow,
+    status: Status,
+    values: dict[str, object],
+    *,
+    remembered: bool = True,
+) -> None:
+    """Every run ends here, once."""
+    tx.drop_jobs([run.job_id])
+    # A run that never began has no say over checkpoints: another may be writing its thread's.
+    if run.begun_attempt:
+        if status == "succeeded" and run.checkpoint_key != run.thread_key:
+            tx.delete_checkpoints([run.checkpoint_key])
+        else:
+            tx.trim_checkpoints(run.checkpoint_key)
+    turn = threads.next_turn(tx, run.thread_key) if remembered else None
+    ended = {"status": status, "turn": turn, "waiting_since": None, "finished_at": now()}
+    runs.change(tx, run, **_OUT_OF_LINE, **ended, **values)
+
+
+def approval_expired(settings: Settings) -> Failure:
+    return Failure(
+        code=ErrorCode.APPROVAL_EXPIRED,
+        message=f"The plan was not approved within {settings.approval_days:g} days "
+        "(NEWS_AGENT_APPROVAL_DAYS).",
+    )

@@ -1,0 +1,90 @@
+"""The limits that are settings. Each refusal names its setting."""
+
+import json
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.requests import RunRequest
+from news_agent.settings import Settings
+from news_common.text import is_storable
+
+_MAX_QUESTIONS = 12
+
+
+def check_request(settings: Settings, request: RunRequest) -> None:
+    check_words(settings, "query", request.query)
+    if request.thread_id is not None:
+        check_id(settings, "thread_id", request.thread_id)
+    check_length(settings, "instructions", request.instructions or "")
+    history = sum(len(message.content.encode()) for message in request.history)
+    _check(settings, "max_body_bytes", "history", history)
+    _check(settings, "max_metadata_bytes", "metadata", _size(request.metadata))
+    _check(settings, "max_schema_bytes", "output_schema", _size(request.output_schema))
+
+
+def check_id(settings: Settings, field: str, value: str) -> None:
+    _check_not_blank(field, value)
+    _check_storable(field, value)
+    _check(settings, "max_id_chars", field, len(value))
+
+
+def check_words(settings: Settings, field: str, text: str) -> None:
+    _check_not_blank(field, text)
+    check_length(settings, field, text)
+
+
+def check_length(settings: Settings, field: str, text: str) -> None:
+    _check_storable(field, text)
+    _check(settings, "max_query_chars", field, len(text))
+
+
+def check_questions(settings: Settings, questions: Sequence[str]) -> None:
+    if not 1 <= len(questions) <= _MAX_QUESTIONS:
+        raise NewsAgentError(
+            ErrorCode.INVALID_REQUEST,
+            f"questions: give 1 to {_MAX_QUESTIONS}, or leave it out to accept the plan as it is.",
+        )
+    for question in questions:
+        _check_not_blank("questions", question)
+    check_length(settings, "questions", "".join(questions))
+
+
+def queue_is_full(settings: Settings) -> NewsAgentError:
+    return NewsAgentError(
+        ErrorCode.LIMIT_EXCEEDED,
+        f"You have {settings.max_queued_runs} runs queued, which is the limit "
+        "(NEWS_AGENT_MAX_QUEUED_RUNS). Wait for one to start, or cancel one.",
+        status=429,
+        retry_after=5,
+    )
+
+
+def _size(value: JsonValue) -> int:
+    return (
+        len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()) if value else 0
+    )
+
+
+def _check_not_blank(field: str, text: str) -> None:
+    if not text.strip():
+        raise NewsAgentError(ErrorCode.INVALID_REQUEST, f"{field}: must not be blank.")
+
+
+def _check_storable(field: str, text: str) -> None:
+    if not is_storable(text):
+        raise NewsAgentError(
+            ErrorCode.INVALID_REQUEST, f"{field}: must not contain NUL bytes or lone surrogates."
+        )
+
+
+def _check(settings: Settings, setting: str, field: str, size: int) -> None:
+    limit = getattr(settings, setting)
+    if size > limit:
+        unit = "bytes" if setting.endswith("bytes") else "characters"
+        raise NewsAgentError(
+            ErrorCode.LIMIT_EXCEEDED,
+            f"{field} has {size:,} {unit}; the limit is {limit:,} "
+            f"({settings.PREFIX}{setting.upper()}).",
+        )

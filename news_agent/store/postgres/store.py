@@ -1,0 +1,153 @@
+"""Transactions on a pool of psycopg connections."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+
+import psycopg
+import structlog
+from psycopg import errors
+from sqlalchemy import Connection
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.util import greenlet_spawn
+
+from news_agent.settings import Settings
+from news_agent.store.base import Changes, Result, Store, StoreUnavailable, Transaction
+from news_agent.store.dispatch import Dispatcher, Execute
+from news_agent.store.postgres.dispatcher import ProcrastinateDispatcher
+from news_agent.store.postgres.notices import Notices
+from news_agent.store.postgres.setup import describe, read_address, set_up
+from news_agent.store.postgres.transaction import PostgresRecorder, PostgresTransaction
+from news_agent.store.tasks import background
+
+log = structlog.get_logger()
+
+_DISPATCHER_CONNECTIONS = 2
+
+
+@asynccontextmanager
+async def open_postgres(uri: str, settings: Settings) -> AsyncIterator[Store]:
+    variable = "POSTGRES_CHECKPOINTER_URI"
+    pooled = direct = read_address(uri, variable)
+    if settings.postgres_listen_uri:
+        variable = "NEWS_AGENT_POSTGRES_LISTEN_URI"
+        direct = read_address(settings.postgres_listen_uri.get_secret_value(), variable)
+    await asyncio.to_thread(set_up, direct, variable)
+    store = PostgresStore(pooled, direct, settings)
+    try:
+        async with background(store.notices.listen(), store.notices.poll()):
+            yield store
+    finally:
+        await store.close()
+
+
+class PostgresStore(Store):
+    def __init__(self, pooled: str, direct: str, settings: Settings) -> None:
+        super().__init__()
+        self.description = describe(pooled)
+        self.recorder = PostgresRecorder()
+        self.notices = Notices(direct, self.publish)
+        self._settings = settings
+        # Not every pooler keeps prepared statements.
+        options = {"prepare_threshold": None} if settings.postgres_listen_uri else {}
+        self._engine = _engine(pooled, settings.postgres_pool_size, options)
+        # Apart, so that a heartbeat never waits behind a burst of work.
+        self._dispatch_engine = _engine(pooled, _DISPATCHER_CONNECTIONS, options)
+        # The server frees a frozen replica's locks before its runs are due to be taken over.
+        idle_ms = int(settings.takeover_seconds * 1000 / 2)
+        self._begin = (
+            "BEGIN ISOLATION LEVEL READ COMMITTED; "
+            f"SET LOCAL idle_in_transaction_session_timeout = {idle_ms}"
+        )
+
+    def dispatcher(self, execute: Execute, *, own_runs_only: bool) -> Dispatcher:
+        return ProcrastinateDispatcher(
+            self, self._dispatch, self._settings, execute, own_runs_only=own_runs_only
+        )
+
+    async def close(self) -> None:
+        await self._let_transactions_end()
+        await self._engine.dispose()
+        await self._dispatch_engine.dispose()
+
+    async def _transact(
+        self, work: Callable[[Transaction], Result], *, writing: bool
+    ) -> tuple[Result, Changes]:
+        return await greenlet_spawn(self._try_in_turn, self._engine, work, writing)
+
+    async def _dispatch(self, work: Callable[[PostgresTransaction], Result]) -> Result:
+        attempt = greenlet_spawn(self._try_in_turn, self._dispatch_engine, work, False)
+        result: Result = (await self._unless_silent(asyncio.create_task(attempt)))[0]
+        return result
+
+    def _try_in_turn(
+        self, engine: AsyncEngine, work: Callable[[PostgresTransaction], Result], writing: bool
+    ) -> tuple[Result, Changes]:
+        # After a restart of the server, every idle connection may turn out to be closed.
+        for _ in range(self._settings.postgres_pool_size + 2):
+            try:
+                with engine.sync_engine.connect() as connection:
+                    if done := self._try(connection, work, writing):
+                        return done
+            except Exception as error:
+                cause = getattr(error, "orig", error)
+                if isinstance(cause, psycopg.OperationalError | errors.ReadOnlySqlTransaction):
+                    log.debug("store_unavailable", error=type(cause).__name__)
+                    raise StoreUnavailable from None
+                raise
+        raise StoreUnavailable
+
+    def _try(
+        self, connection: Connection, work: Callable[[PostgresTransaction], Result], writing: bool
+    ) -> tuple[Result, Changes] | None:
+        """None: nothing was written, and another try may succeed."""
+        tx = PostgresTransaction(connection)
+        committing = False
+        try:
+            if writing:
+                tx.send(self._begin)
+            result = work(tx)
+            if committing := writing:
+                tx.send("; ".join([*self.notices.statements(tx.changes), "COMMIT"]))
+        except Exception as error:
+            if not tx.driver.closed:
+                return self._roll_back(connection, tx, error)
+            connection.invalidate()
+            if committing:
+                raise StoreUnavailable(maybe_committed=True) from None
+            return None
+        except BaseException:
+            connection.invalidate()
+            raise
+        return result, tx.changes
+
+    def _roll_back(self, connection: Connection, tx: PostgresTransaction, error: Exception) -> None:
+        cause = getattr(error, "orig", error)
+        reusable = False
+        try:
+            if tx.driver.info.transaction_status != psycopg.pq.TransactionStatus.IDLE:
+                tx.send("ROLLBACK")
+            # After a failover, this connection leads to what is now a standby.
+            reusable = not isinstance(cause, errors.ReadOnlySqlTransaction)
+        finally:
+            if not reusable:
+                connection.invalidate()
+        if not isinstance(cause, errors.DeadlockDetected):
+            raise error
+
+
+def _engine(conninfo: str, size: int, options: dict[str, None]) -> AsyncEngine:
+    return create_async_engine(
+        "postgresql+psycopg://",
+        async_creator=partial(psycopg.AsyncConnection.connect, conninfo, **options),
+        # We send BEGIN and COMMIT ourselves, each in one trip with what goes with it.
+        isolation_level="AUTOCOMMIT",
+        pool_reset_on_return=None,
+        pool_size=size,
+        max_overflow=0,
+        pool_timeout=None,
+        pool_use_lifo=True,
+        hide_parameters=True,
+        use_native_hstore=False,
+    )

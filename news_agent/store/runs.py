@@ -1,0 +1,228 @@
+"""Queries on runs. Those of every turn are built once: building costs as much as running."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Row, bindparam, func, insert, select, update
+
+from news_agent.answers import Answer
+from news_agent.events import AnswerEvent, Status
+from news_agent.records import Kind, Page, Run
+from news_agent.requests import RunRequest
+from news_agent.store.base import Transaction
+from news_agent.store.encoding import cursor_at, newest_first
+from news_agent.store.tables import events, runs
+
+
+@dataclass(kw_only=True)
+class RunRow:
+    id: str
+    user_id: str
+    thread_id: str
+    thread_key: str
+    position: int
+    """Rises through the thread, in the order in which runs were accepted."""
+    kind: Kind
+    status: Status
+    request: str
+    checkpoint_key: str
+    created_at: datetime
+    idempotency_key: str | None = None
+    fingerprint: str | None = None
+    trace: dict[str, str] | None = None
+    retry_of: str | None = None
+    revision_of: str | None = None
+
+    place: int | None = None
+    """In the user's line. Set while the run is queued or running."""
+    priority: int | None = None
+    """Set once it is admitted: its thread is free, and a dispatcher may take it."""
+    job_id: int | None = None
+    owner: str | None = None
+    """The only process that may execute it, for as long as that process lives."""
+    attempt: int = 1
+    """The fence: only this attempt may write."""
+    begun_attempt: int = 0
+    crashes: int = 0
+    usage: dict[str, Any] | None = None
+
+    plan: list[str] | None = None
+    approved: bool = False
+    waiting_since: datetime | None = None
+    steering: list[str] | None = None
+    steering_closed: bool = False
+    steered_seq: int = 0
+    """Of the last acknowledgement, the one event that others add to a running attempt's log."""
+
+    turn: int | None = None
+    """Rises through the thread, in the order in which runs ended."""
+    answer_seq: int | None = None
+    """The answer is stored once, as this event."""
+    private: bool = False
+    error: dict[str, Any] | None = None
+    partial_text: str | None = None
+    feedback: dict[str, Any] | None = None
+    finished_at: datetime | None = None
+
+    def asked(self) -> RunRequest:
+        return RunRequest.model_validate_json(self.request)
+
+    def public(self, answer: Answer | None = None) -> Run:
+        request = self.asked()
+        shown = {name: getattr(self, name) for name in _SHOWN}
+        return Run(**shown, query=request.query, metadata=request.metadata, answer=answer)
+
+
+class InLine(NamedTuple):
+    id: str
+    thread_key: str
+    kind: Kind
+    place: int
+    priority: int | None
+    attempt: int
+    owner: str | None
+
+
+_SHOWN = Run.model_fields.keys() & {field.name for field in fields(RunRow)}
+_THIS_RUN = runs.c.id == bindparam("run")
+_IN_LINE = runs.c.place.is_not(None)
+_LOCK = select(runs).where(_THIS_RUN).with_for_update(key_share=True)
+_INSERT = insert(runs)
+_UPDATE = update(runs).where(_THIS_RUN)
+_LINE = (
+    select(*runs.c[*InLine._fields])
+    .where(runs.c.user_id == bindparam("user"), _IN_LINE)
+    .order_by(runs.c.place)
+)
+_ADMITTED = select(func.count(runs.c.priority)).where(_IN_LINE)
+_FENCE = select(runs.c.id, runs.c.attempt, runs.c.status, runs.c.steered_seq)
+_FENCE_ONE = _FENCE.where(_THIS_RUN).with_for_update(key_share=True)
+_FENCES = _FENCE.where(runs.c.id.in_(bindparam("runs", expanding=True)))
+_FREE_FENCES = _FENCES.with_for_update(key_share=True, skip_locked=True)
+WITH_ANSWER = select(runs, events.c.body).outerjoin(
+    events, (events.c.run_id == runs.c.id) & (events.c.seq == runs.c.answer_seq)
+)
+_GET = WITH_ANSWER.where(_THIS_RUN, runs.c.user_id == bindparam("user"))
+
+
+def add(tx: Transaction, run: RunRow) -> None:
+    tx.execute(_INSERT, vars(run))
+
+
+def lock(tx: Transaction, run_id: str) -> RunRow | None:
+    row = tx.execute(_LOCK, {"run": run_id}).first()
+    return RunRow(**row._asdict()) if row else None
+
+
+def save(tx: Transaction, run_id: str, **values: object) -> None:
+    tx.execute(_UPDATE, {"run": run_id, **values})
+
+
+def change(tx: Transaction, run: RunRow, **values: object) -> None:
+    """Save the values, and keep the row in hand up to date."""
+    save(tx, run.id, **values)
+    vars(run).update(values)
+
+
+def user_of(tx: Transaction, run_id: str) -> str | None:
+    return tx.execute(select(runs.c.user_id).where(runs.c.id == run_id)).scalar()
+
+
+def crashes(tx: Transaction, run_id: str) -> int:
+    return tx.execute(select(runs.c.crashes).where(runs.c.id == run_id)).scalar() or 0
+
+
+def line(tx: Transaction, user_id: str) -> list[InLine]:
+    """The user's queued and running runs, first come first."""
+    return [InLine(*row) for row in tx.execute(_LINE, {"user": user_id})]
+
+
+def count_admitted(tx: Transaction) -> int:
+    return tx.execute(_ADMITTED).scalar_one()
+
+
+def hold(tx: Transaction, run_id: str, attempt: int) -> int | None:
+    """The fence: lock the run and return its `steered_seq`, or None if the attempt has lost it."""
+    rows = tx.execute(_FENCE_ONE, {"run": run_id}).all()
+    return _live_attempts(rows).get((run_id, attempt))
+
+
+def hold_free(tx: Transaction, run_ids: Collection[str]) -> dict[tuple[str, int], int]:
+    """`hold` for many runs, by id and attempt, passing over any that another has locked."""
+    return _live_attempts(tx.execute(_FREE_FENCES, {"runs": list(run_ids)}).all())
+
+
+def live_attempts(tx: Transaction, run_ids: Collection[str]) -> Collection[tuple[str, int]]:
+    return _live_attempts(tx.execute(_FENCES, {"runs": list(run_ids)}).all())
+
+
+def _live_attempts(rows: Collection[Row[*tuple[Any, ...]]]) -> dict[tuple[str, int], int]:
+    return {(id_, attempt): seq for id_, attempt, status, seq in rows if status == "running"}
+
+
+def steering(tx: Transaction, run_id: str) -> list[str]:
+    return tx.execute(select(runs.c.steering).where(runs.c.id == run_id)).scalar() or []
+
+
+def with_key(tx: Transaction, user_id: str, idempotency_key: str) -> tuple[str, str] | None:
+    """The id and fingerprint of the run that used this key."""
+    query = select(runs.c.id, runs.c.fingerprint).where(
+        runs.c.user_id == user_id, runs.c.idempotency_key == idempotency_key
+    )
+    row = tx.execute(query).first()
+    return (row.id, row.fingerprint) if row else None
+
+
+def later_in_thread(tx: Transaction, run: RunRow, *, retries_only: bool) -> str | None:
+    query = select(runs.c.id).where(
+        runs.c.thread_key == run.thread_key, runs.c.position > run.position
+    )
+    if retries_only:
+        query = query.where(runs.c.retry_of == run.id)
+    return tx.execute(query.limit(1)).scalar()
+
+
+def waiting_before(tx: Transaction, moment: datetime) -> list[tuple[str, str]]:
+    """Users with the ids of their runs."""
+    query = select(runs.c.user_id, runs.c.id).where(runs.c.waiting_since < moment)
+    return [(user_id, run_id) for user_id, run_id in tx.execute(query)]
+
+
+def get(tx: Transaction, user_id: str, run_id: str) -> Run | None:
+    row = tx.execute(_GET, {"run": run_id, "user": user_id}).first()
+    return public(row) if row else None
+
+
+def page(
+    tx: Transaction,
+    user_id: str,
+    *,
+    status: Status | None,
+    thread_key: str | None,
+    kind: Kind | None,
+    cursor: str | None,
+    limit: int,
+) -> Page[Run]:
+    wanted: list[ColumnElement[bool]] = [runs.c.user_id == user_id]
+    for name, value in {"status": status, "thread_key": thread_key, "kind": kind}.items():
+        if value is not None:
+            wanted.append(runs.c[name] == value)
+    # These say nothing new, but let a small index answer.
+    if status in ("queued", "running"):
+        wanted.append(_IN_LINE)
+    elif status == "waiting":
+        wanted.append(runs.c.waiting_since.is_not(None))
+    query = newest_first(WITH_ANSWER.where(*wanted), runs.c.created_at, runs.c.id, cursor)
+    rows = tx.execute(query.limit(limit + 1)).all()
+    items = [public(row) for row in rows[:limit]]
+    more = cursor_at(items[-1].created_at, items[-1].id) if len(rows) > limit else None
+    return Page(items=items, next=more)
+
+
+def public(row: Row[*tuple[Any, ...]]) -> Run:
+    """From a row of `WITH_ANSWER`."""
+    columns = row._asdict()
+    body = columns.pop("body")
+    return RunRow(**columns).public(AnswerEvent.model_validate_json(body).answer if body else None)

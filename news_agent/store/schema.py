@@ -1,0 +1,32 @@
+"""Bring our tables up to this release. Migrations are named `NNNN_what.py`, revision `NNNN`."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, column, inspect, select, table
+
+from news_common.files import ConfigError
+
+VERSION_TABLE = "news_agent_version"
+_MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def migrate(connection: Connection, description: str) -> None:
+    """The caller holds a transaction, and a lock that keeps other processes out."""
+    known = sorted(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
+    current = None
+    if inspect(connection).has_table(VERSION_TABLE):
+        current = connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
+    if current == known[-1]:
+        return
+    if current is not None and current not in known:
+        raise ConfigError(
+            f"{description} was set up by a newer release of News Agent (schema {current}; this "
+            f"release knows up to {known[-1]}). Upgrade News Agent, or restore an older backup."
+        )
+    # Imported late: most starts find nothing to do, and Alembic is slow to load.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")

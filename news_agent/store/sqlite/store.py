@@ -1,0 +1,142 @@
+"""One file in the data folder, which several processes may share."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+from langgraph.checkpoint.sqlite import SqliteSaver
+from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from news_agent.settings import Settings
+from news_agent.store.base import Changes, Result, Store, StoreUnavailable, Transaction
+from news_agent.store.dispatch import Dispatcher, Execute
+from news_agent.store.schema import migrate
+from news_agent.store.sqlite.dispatcher import TaskGroupDispatcher
+from news_agent.store.sqlite.transaction import SqliteRecorder, SqliteTransaction
+from news_agent.store.tasks import background
+from news_common.files import ConfigError
+
+_WATCH_SECONDS = 0.05
+_BUSY_SECONDS = 3
+_OUT_OF_SERVICE = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+}
+
+
+@asynccontextmanager
+async def open_sqlite(settings: Settings) -> AsyncIterator[Store]:
+    path = settings.data_dir.expanduser().absolute() / "news-agent.sqlite"
+    try:
+        store = await asyncio.to_thread(SqliteStore, path, settings)
+    except (OSError, sqlite3.Error, DBAPIError) as error:
+        cause = getattr(error, "strerror", None) or getattr(error, "orig", error)
+        raise ConfigError(f"NEWS_AGENT_DATA_DIR: cannot use {path}: {cause}.") from None
+    try:
+        async with background(store.watch_other_processes()):
+            yield store
+    finally:
+        await store.close()
+
+
+class SqliteStore(Store):
+    """A whole transaction runs on a thread: one for writing, and one so that reads never wait."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__()
+        self.description = f"SQLite at {path}"
+        self.recorder = SqliteRecorder()
+        self._settings = settings
+        self._locks = path.with_name("locks")
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._locks.mkdir(exist_ok=True)
+        path.touch(mode=0o600)
+        with FileLock(self._locks / "migration"):
+            self._writer = _connect(path)
+            try:
+                _commit(self._writer, lambda _: migrate(self._writer, self.description))
+                SqliteSaver(SqliteTransaction(self._writer).driver).setup()
+            except BaseException:
+                self._writer.close()
+                raise
+        self._reader = _connect(path)
+        self._writing = ThreadPoolExecutor(1, "sqlite-writer")
+        self._reading = ThreadPoolExecutor(1, "sqlite-reader")
+
+    def dispatcher(self, execute: Execute, *, own_runs_only: bool) -> Dispatcher:
+        return TaskGroupDispatcher(
+            self, self._locks, self._settings.max_running, execute, own_runs_only=own_runs_only
+        )
+
+    async def watch_other_processes(self) -> None:
+        """`data_version` moves only when a connection other than the asking one commits."""
+        loop = asyncio.get_running_loop()
+        driver = SqliteTransaction(self._writer).driver
+        seen = None
+        while True:
+            with suppress(sqlite3.OperationalError):
+                version = await loop.run_in_executor(
+                    self._writing, lambda: driver.execute("PRAGMA data_version").fetchall()
+                )
+                if version != seen:
+                    seen = version
+                    self.publish(Changes(unknown=True))
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def close(self) -> None:
+        await self._let_transactions_end()
+        for thread, connection in (self._reading, self._reader), (self._writing, self._writer):
+            await asyncio.wrap_future(thread.submit(connection.close))
+            thread.shutdown()
+
+    async def _transact(
+        self, work: Callable[[Transaction], Result], *, writing: bool
+    ) -> tuple[Result, Changes]:
+        loop = asyncio.get_running_loop()
+        try:
+            if writing:
+                return await loop.run_in_executor(self._writing, _commit, self._writer, work)
+            reading = SqliteTransaction(self._reader)
+            return await loop.run_in_executor(self._reading, work, reading), Changes()
+        except (sqlite3.Error, DBAPIError) as error:
+            code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
+            if code & 0xFF in _OUT_OF_SERVICE:
+                raise StoreUnavailable from None
+            raise
+
+
+def _connect(path: Path) -> Connection:
+    def connect() -> sqlite3.Connection:
+        driver = sqlite3.connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
+        driver.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+        )
+        return driver
+
+    engine = create_engine(
+        "sqlite://",
+        creator=connect,
+        poolclass=NullPool,
+        isolation_level="AUTOCOMMIT",
+        hide_parameters=True,
+    )
+    return engine.connect()
+
+
+def _commit(
+    connection: Connection, work: Callable[[Transaction], Result]
+) -> tuple[Result, Changes]:
+    tx = SqliteTransaction(connection)
+    tx.driver.execute("BEGIN IMMEDIATE")
+    with tx.driver:
+        return work(tx), tx.changes

@@ -1,0 +1,147 @@
+"""Our tables, the same on both databases. Change them together with a migration.
+
+Erasure finds a table by itself: give it a `user_id` column, or a cascading key to one that has.
+"""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+
+class Moment(TypeDecorator[datetime]):
+    """Aware in Python, although SQLite keeps no zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.astimezone(UTC) if value else None
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _sparse_index(name: str, *columns: Column[object], unique: bool = False) -> Index:
+    """Leaves out the rows whose last column is null."""
+    present: ColumnElement[bool] = columns[-1].is_not(None)
+    return Index(name, *columns, unique=unique, postgresql_where=present, sqlite_where=present)
+
+
+Json = JSON(none_as_null=True)
+metadata = MetaData()
+
+threads = Table(
+    "threads",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("user_id", Text, nullable=False),
+    Column("id", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("last_position", Integer, nullable=False),
+    Column("last_turn", Integer, nullable=False),
+    Column("last_source_id", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Index("threads_by_user", "user_id", "updated_at", "key"),
+)
+
+# `store.runs.RunRow` says what each column means.
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user_id", Text, nullable=False),
+    Column("thread_id", Text, nullable=False),
+    Column("thread_key", ForeignKey(threads.c.key, ondelete="CASCADE"), nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("request", Text, nullable=False),
+    Column("checkpoint_key", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("idempotency_key", Text),
+    Column("fingerprint", Text),
+    Column("trace", Json),
+    Column("retry_of", Text),
+    Column("revision_of", Text),
+    Column("place", Integer),
+    Column("priority", Integer),
+    Column("job_id", BigInteger),
+    Column("owner", Text),
+    Column("attempt", Integer, nullable=False),
+    Column("begun_attempt", Integer, nullable=False),
+    Column("crashes", Integer, nullable=False),
+    Column("usage", Json),
+    Column("plan", Json),
+    Column("approved", Boolean, nullable=False),
+    Column("waiting_since", Moment),
+    Column("steering", Json),
+    Column("steering_closed", Boolean, nullable=False),
+    Column("steered_seq", Integer, nullable=False),
+    Column("turn", Integer),
+    Column("answer_seq", Integer),
+    Column("private", Boolean, nullable=False),
+    Column("error", Json),
+    Column("partial_text", Text),
+    Column("feedback", Json),
+    Column("finished_at", Moment),
+    Index("runs_by_user", "user_id", "created_at", "id"),
+    Index("runs_by_thread", "thread_key", "position", unique=True),
+)
+_sparse_index("runs_in_line", runs.c.user_id, runs.c.place)
+_sparse_index("runs_by_turn", runs.c.thread_key, runs.c.turn, unique=True)
+_sparse_index("runs_by_idempotency_key", runs.c.user_id, runs.c.idempotency_key, unique=True)
+_sparse_index("runs_waiting", runs.c.waiting_since)
+_sparse_index("runs_finished", runs.c.finished_at)
+
+events = Table(
+    "events",
+    metadata,
+    Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("type", Text, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+passages = Table(
+    "passages",
+    metadata,
+    Column("thread_key", Text, primary_key=True),
+    Column("source_id", Integer, primary_key=True),
+    Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), nullable=False),
+    Column("document", Text, nullable=False),
+    Index("passages_by_run", "run_id"),
+)
+
+cache_entries = Table(
+    "cache_entries",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("thread_key", ForeignKey(threads.c.key, ondelete="CASCADE"), nullable=False),
+    Column("value", JSON, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Index("cache_entries_by_thread", "thread_key"),
+    Index("cache_entries_by_expiry", "expires_at"),
+)
