@@ -1,0 +1,56 @@
+"""What a steering or revising message asks for, as far as rules can tell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from news_agent.evidence.words import terms
+
+_CLAUSE = re.compile(
+    r"\b(?:(?P<without>leave out|drop|remove|omit|exclude|skip|ignore|without|nothing (?:on|about))"
+    r"|(?P<focus>(?:focus|concentrate)(?: more| only)? on|more (?:on|about)|look (?:at|into)"
+    r"|(?:add|include)(?: an? (?:section|paragraph|part) (?:on|about))?))"
+    r" (?P<subject>(?:[^,;.!?\n]|\.(?=\w)){1,100})",
+    re.IGNORECASE,
+)
+_NEXT_CLAUSE = re.compile(
+    r" (?:and|but|then) (?=(?:focus|concentrate|add|include|leave|drop|make|look|remove)\b)", re.I
+)
+_SHORTER = re.compile(r"\b(?:short(?:er|en)|condense|tighten|trim|briefer|concise)\b", re.I)
+_LONGER = re.compile(r"\b(?:longer|lengthen|expand|more detail)", re.I)
+_FILLER = re.compile(r"^(?:the|any|all|(?:the )?(?:section|part)s? (?:on|about)) ", re.I)
+
+
+@dataclass
+class Directions:
+    without: list[str] = field(default_factory=list)
+    focus: list[str] = field(default_factory=list)
+    length: float = 1
+    """As a share of the usual length."""
+
+    @classmethod
+    def read(cls, messages: Sequence[str]) -> "Directions":
+        directions = cls()
+        for message in messages:
+            for clause in _CLAUSE.finditer(_NEXT_CLAUSE.sub("; ", message)):
+                subjects = directions.without if clause["without"] else directions.focus
+                for subject in re.split(" (?:and|or) ", clause["subject"]):
+                    subjects.append(_FILLER.sub("", _FILLER.sub("", subject.strip())))
+            if _SHORTER.search(message):
+                directions.length /= 2
+            elif _LONGER.search(message):
+                directions.length *= 1.75
+        return directions
+
+    def rules_out(self, text: str) -> bool:
+        return any(_mentions(text, subject) for subject in self.without)
+
+
+def _mentions(text: str, subject: str) -> bool:
+    letters = subject.replace(".", "")
+    if letters.isupper():
+        # "US" is not "us", and is also written "U.S."
+        spelled = r"\.?".join(map(re.escape, letters))
+        return re.search(rf"\b{spelled}\b", text) is not None
+    wanted = set(terms(subject))
+    return bool(wanted) and wanted <= set(terms(text))

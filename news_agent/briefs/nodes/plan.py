@@ -1,0 +1,100 @@
+"""`plan_node` and `approval_node`: the sub-questions, and the user's say in them."""
+
+from collections.abc import Sequence
+
+from langgraph.types import interrupt
+from pydantic import BaseModel
+
+from news_agent.briefs.aspects import about, aspects_of
+from news_agent.briefs.directions import Directions
+from news_agent.briefs.state import BriefState, Earlier
+from news_agent.events import PlanEvent
+from news_agent.evidence.conversation import resolve_question
+from news_agent.evidence.fences import defuse
+from news_agent.evidence.language import detect_language, language_code
+from news_agent.graph.context import RunContext, prompt
+from news_agent.graph.conversation import Conversation, Memory
+from news_agent.graph.engine import Update
+from news_agent.graph.numbering import announce
+from news_common.text import one_line
+
+NAME = "plan_node"
+APPROVAL = "approval_node"
+_FEWEST, _MOST = 3, 6
+
+_PLAN = """\
+You plan a research brief on the news. Today is {today:%A %Y-%m-%d}. Give three to six \
+sub-questions that together answer the question. Each must be short, distinct, and clear without \
+the conversation. Skip what the conversation has already settled. `language` is the two-letter \
+code of the question's language."""
+
+_REVISION = """\
+A user wants a news brief changed. Give up to three short sub-questions that must be researched \
+for the change, or an empty list if rewording, shortening or reordering is enough."""
+
+
+class ResearchPlan(BaseModel):
+    questions: list[str] = []
+    language: str | None = None
+
+
+class RevisionPlan(BaseModel):
+    questions: list[str] = []
+
+
+async def plan(state: BriefState, ctx: RunContext) -> Update:
+    if state.earlier:
+        return await _plan_revision(state, state.earlier, ctx)
+    conversation = await Conversation.load(ctx, Memory())
+    topic = resolve_question(ctx.request.query, conversation.questions)
+    messages = prompt(
+        _PLAN.format(today=ctx.window("").today),
+        f"{conversation.for_prompt(private=False)}<question>{defuse(ctx.request.query)}</question>",
+    )
+    reply = await ctx.ask(ResearchPlan, messages, step="plan", urgent=True)
+    questions = tidy_questions(reply.questions if reply else (), _MOST)
+    if len(questions) < _FEWEST:
+        questions += aspects_of(topic)[: _FEWEST - len(questions) if questions else None]
+    ctx.report(NAME, "\n".join(f"{n}. {text}" for n, text in enumerate(questions, 1)))
+    ctx.job.emit(PlanEvent(questions=questions))
+    language = (
+        language_code(ctx.request.language or "")
+        or language_code((reply and reply.language) or "")
+        or detect_language(topic)
+    )
+    return {"topic": topic, "language": language, "plan": questions, "pending": questions}
+
+
+async def await_approval(state: BriefState, ctx: RunContext) -> Update:
+    approved = ctx.job.approved_plan
+    if approved is None:
+        # The node runs again when the run is queued anew, and then has the plan.
+        interrupt(state.plan)
+    if not approved or approved == state.plan:
+        ctx.report(APPROVAL, "The plan was approved.")
+        return {}
+    ctx.report(APPROVAL, "The plan was edited and approved.")
+    ctx.job.emit(PlanEvent(questions=approved))
+    return {"plan": approved, "pending": approved, "reusable": False}
+
+
+def tidy_questions(questions: Sequence[str], most: int) -> list[str]:
+    return [text for text in dict.fromkeys(one_line(q, 300) for q in questions) if text][:most]
+
+
+async def _plan_revision(state: BriefState, earlier: Earlier, ctx: RunContext) -> Update:
+    wish = earlier.wishes[-1]
+    # The plan, not the text, which may hold what a private tool returned.
+    covered = "".join(f"- {question}\n" for question in state.plan)
+    messages = prompt(
+        _REVISION, defuse(f"The brief on {state.topic} covers:\n{covered}\nThe change: {wish}")
+    )
+    reply = await ctx.ask(RevisionPlan, messages, step="plan", urgent=True)
+    by_rules = [about(state.topic, subject) for subject in Directions.read([wish]).focus]
+    questions = tidy_questions(reply.questions if reply else by_rules, 3)
+    more = "More research: " + "; ".join(questions) if questions else "No new research is needed."
+    ctx.report(NAME, f"Revising version {earlier.version}. {more}")
+    ctx.job.emit(PlanEvent(questions=[*state.plan, *questions]))
+    evidence = await ctx.job.thread.documents(earlier.source_ids)
+    announce(ctx, evidence)
+    return {"pending": questions, "evidence": evidence}

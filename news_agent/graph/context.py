@@ -1,0 +1,128 @@
+"""What every node of one attempt at a run works with."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from news_agent.checking import Checker, Draft
+from news_agent.errors import NewsAgentError, WarningCode
+from news_agent.events import NodeEvent, WarningEvent
+from news_agent.evidence.documents import Document
+from news_agent.evidence.windows import Window, window_for
+from news_agent.models import BudgetSpent, Message, Models, ModelUnavailable
+from news_agent.plugins import Plugins
+from news_agent.settings import Settings
+from news_agent.toolbox import Toolbox
+from news_agent.work import Job, Turn
+
+Schema = TypeVar("Schema", bound=BaseModel)
+Result = TypeVar("Result")
+
+
+class RunContext(AsyncExitStack):
+    """Owns the work that outlives one node: leaving it cancels whatever still runs."""
+
+    def __init__(
+        self,
+        job: Job,
+        settings: Settings,
+        toolbox: Toolbox,
+        models: Models | None,
+        checker: Checker,
+        plugins: Plugins,
+    ) -> None:
+        super().__init__()
+        self.job = job
+        self.request = job.request
+        self.settings = settings
+        self.toolbox = toolbox
+        self.plugins = plugins
+        self.models = models.for_run(job.meter, job.cache) if models else None
+        self.checker = checker.for_run(self.models, self.warn)
+        self.draft: Draft | None = None
+        """The text being checked. None after a takeover, until it is fed again."""
+        self.streamed = False
+        """Whether this attempt's stream holds the current text."""
+        self.page_reads: dict[str, asyncio.Task[Document]] = {}
+        """So that rounds running in parallel read each page once."""
+        self.written = asyncio.Event()
+        self.suggestions: asyncio.Task[list[str]] | None = None
+        self.concluded: Sequence[Document] = ()
+        """The evidence of the answer, once this attempt has concluded. Checkpoints drop it."""
+        self._turns: list[Turn] | None = None
+        self._warned: set[tuple[str, str]] = set()
+
+    def report(self, node_name: str, output: str) -> None:
+        self.job.emit(NodeEvent(node_name=node_name, node_output=output))
+
+    def warn(self, code: str, message: str) -> None:
+        if (code, message) not in self._warned:
+            self._warned.add((code, message))
+            self.job.emit(WarningEvent(code=code, message=message))
+
+    def warn_no_model(self, error: NewsAgentError) -> None:
+        spent = isinstance(error, BudgetSpent)
+        code = WarningCode.BUDGET_SPENT if spent else WarningCode.MODEL_UNAVAILABLE
+        self.warn(code, error.message)
+
+    def spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        task = asyncio.create_task(work)
+        self.push_async_callback(_end, task)
+        return task
+
+    async def turns(self, *, after: int, limit: int) -> list[Turn]:
+        """Read once: no other turn of the thread can end while this one runs."""
+        if self._turns is None:
+            self._turns = await self.job.thread.turns(after=0, limit=limit)
+        return [turn for turn in self._turns if turn.number > after]
+
+    def window(self, question: str) -> Window:
+        request = self.request
+        return window_for(
+            question,
+            now=datetime.now(UTC),
+            as_of=request.as_of,
+            days=request.days,
+            timezone=request.timezone,
+        )
+
+    async def ask(
+        self,
+        schema: type[Schema],
+        messages: Sequence[Message],
+        *,
+        step: str,
+        max_tokens: int = 400,
+        cached: bool = False,
+        urgent: bool = False,
+        optional: bool = False,
+    ) -> Schema | None:
+        """The small model's reply, or None when rules must do. `optional` warns nobody."""
+        if self.models is None:
+            return None
+        try:
+            return await self.models.structured(
+                schema,
+                list(messages),
+                step=step,
+                max_tokens=max_tokens,
+                cached=cached,
+                urgent=urgent,
+            )
+        except (ModelUnavailable, BudgetSpent) as error:
+            if not optional:
+                self.warn_no_model(error)
+            return None
+
+
+def prompt(system: str, user: str) -> list[Message]:
+    return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+
+
+async def _end(task: asyncio.Task[Any]) -> None:
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)

@@ -1,0 +1,104 @@
+"""What a turn remembers of its thread: a running summary and the latest exchanges."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from news_agent.answers import MARKS
+from news_agent.evidence.citations import without_citations
+from news_agent.evidence.conversation import is_small_talk, resolve_question
+from news_agent.evidence.documents import Document
+from news_agent.evidence.fences import defuse
+from news_agent.graph.context import RunContext
+from news_agent.requests import Message
+from news_agent.work import Turn
+from news_common.text import one_line
+
+MOST_TURNS = 10
+SUMMARY_CHARS = 1200
+_QUESTION_CHARS = 400
+_ANSWER_CHARS = 500
+_LAST_ANSWER_CHARS = 2000
+_MOST_SOURCES = 40
+_SOURCE_LIST = re.compile(r"\n\*\*[^\n*]{1,40}\*\*\n+- \[\d+\] ")
+
+
+class Memory(BaseModel, frozen=True):
+    summary: str = ""
+    through: int = 0
+    """The number of the last turn that the summary covers."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    summary: str
+    turns: Sequence[Turn]
+    """Oldest first. Those that came with the request have the number 0."""
+
+    @classmethod
+    async def load(cls, ctx: RunContext, memory: Memory) -> "Conversation":
+        stored = await ctx.turns(after=memory.through, limit=MOST_TURNS)
+        turns = [*_as_turns(ctx.request.history), *stored]
+        return cls(fold(memory.summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
+
+    @property
+    def questions(self) -> list[str]:
+        """Each as the whole question that it stood for."""
+        whole: list[str] = []
+        for turn in self.turns:
+            if turn.query and not is_small_talk(turn.query):
+                whole.append(resolve_question(turn.query, whole))
+        return whole
+
+    @property
+    def has_brief(self) -> bool:
+        return any(turn.kind == "brief" and turn.status == "succeeded" for turn in self.turns)
+
+    async def documents(self, ctx: RunContext, *, last_answer: bool = False) -> list[Document]:
+        cited = [turn.source_ids for turn in reversed(self.turns) if turn.source_ids]
+        ids = dict.fromkeys(n for group in (cited[:1] if last_answer else cited) for n in group)
+        return await ctx.job.thread.documents(list(ids)[:_MOST_SOURCES]) if ids else []
+
+    def for_prompt(self, *, private: bool) -> str:
+        """With `private` false, leave out the answers that drew on a private tool."""
+        lines = [f"Earlier: {defuse(self.summary)}"] if self.summary else []
+        for turn in self.turns:
+            lines.append(f"User: {defuse(one_line(turn.query, _QUESTION_CHARS))}")
+            if private or not turn.private:
+                room = _LAST_ANSWER_CHARS if turn is self.turns[-1] else _ANSWER_CHARS
+                ended = "" if turn.status == "succeeded" else f" ({turn.status})"
+                lines.append(f"Assistant{ended}: {defuse(_gist(turn, room))}")
+        return "<conversation>\n" + "\n".join(lines) + "\n</conversation>\n\n" if lines else ""
+
+
+def fold(summary: str, turns: Sequence[Turn]) -> str:
+    """Extend a summary without a model: the oldest lines give way."""
+    lines = summary.splitlines() + [
+        f"{one_line(turn.query, 100)} → {'' if turn.private else _gist(turn, 120)}"
+        for turn in turns[-SUMMARY_CHARS // 10 :]
+    ]
+    while len(lines) > 1 and sum(len(line) + 1 for line in lines) > SUMMARY_CHARS:
+        # Keep the opening, which tends to say who is asking and what for.
+        del lines[1 if len(lines) > 2 else 0]
+    return "\n".join(lines)
+
+
+def _gist(turn: Turn, chars: int) -> str:
+    # Old source numbers would tempt the writer to cite what it has not been given.
+    text = without_citations(turn.text[: chars * 2])
+    for mark in MARKS.values():
+        text = text.replace(mark, f"({mark[1:-1]})")
+    return one_line(text, chars)
+
+
+def _as_turns(history: Sequence[Message]) -> list[Turn]:
+    pairs: list[tuple[str, str]] = []
+    for message in history:
+        if message.role == "user":
+            pairs.append((message.content, ""))
+        else:
+            asked = pairs.pop()[0] if pairs and not pairs[-1][1] else ""
+            pairs.append((asked, _SOURCE_LIST.split(message.content, 1)[0]))
+    return [Turn(0, "", "chat", "succeeded", query, text, ()) for query, text in pairs]

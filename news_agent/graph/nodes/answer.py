@@ -1,0 +1,105 @@
+"""`llm_node`: write the answer, or quote it when there is no model to write it."""
+
+from collections.abc import Sequence
+
+from news_agent.answers import Mode
+from news_agent.checking import CheckedText
+from news_agent.evidence.conversation import follow_up_kind
+from news_agent.evidence.documents import Document
+from news_agent.evidence.extracts import extract_answer
+from news_agent.evidence.fences import defuse
+from news_agent.evidence.phrases import phrase
+from news_agent.graph.context import RunContext, prompt
+from news_agent.graph.conversation import Conversation
+from news_agent.graph.engine import Update
+from news_agent.graph.exporting import export_reply
+from news_agent.graph.quoting import quoted
+from news_agent.graph.state import Reply, State
+from news_agent.graph.suggesting import start_suggesting
+from news_agent.graph.writing import CITING_RULES, house_rules, sources_for_prompt, write
+from news_agent.models import Message
+
+NAME = "llm_node"
+
+_FROM_SOURCES = f"""\
+You are a careful news analyst. Answer the question first, in short plain sentences.
+{CITING_RULES}"""
+
+_FROM_CONVERSATION = """\
+You are a news assistant that searches the news and reads web pages on request. Nothing was \
+searched for this message. Reply briefly from the conversation alone, and report no news of your \
+own. Write no links and no citations."""
+
+
+async def answer(state: State, ctx: RunContext) -> Update:
+    try:
+        reply = await _reply(state, ctx)
+        # The writer sees earlier answers, so it may repeat what was private in them.
+        seen = (await Conversation.load(ctx, state.memory)).turns if reply.draft else ()
+        return {"reply": reply, "private": any(turn.private for turn in seen)}
+    finally:
+        ctx.written.set()
+
+
+async def _reply(state: State, ctx: RunContext) -> Reply:
+    decision, evidence = state.decision, state.evidence
+    if decision.task == "research" and not evidence:
+        return _nothing_found(state, "model" if ctx.models else "extractive")
+    conversation = await Conversation.load(ctx, state.memory)
+    if decision.task == "export":
+        return await export_reply(ctx, decision, conversation)
+
+    def messages(shown: Sequence[Document]) -> list[Message]:
+        rules = house_rules(ctx, decision.language, list(state.additions.instructions.values()))
+        asked = ctx.request.query
+        if shown and decision.question not in ("", asked) and not decision.urls:
+            asked += f"\n(That is: {decision.question})"
+        return prompt(
+            f"{_FROM_SOURCES if shown else _FROM_CONVERSATION}\n{rules}",
+            f"{conversation.for_prompt(private=True)}{sources_for_prompt(shown)}"
+            f"<question>{defuse(asked)}</question>",
+        )
+
+    if ctx.models and evidence:
+        start_suggesting(ctx, decision.question, evidence, decision.language)
+    written = await write(
+        ctx,
+        messages,
+        evidence,
+        step="answer",
+        max_tokens=ctx.settings.answer_tokens,
+        strict=ctx.request.checking == "strict",
+        check=decision.task != "plain",
+    )
+    if written:
+        return Reply(mode="model", draft=written.text, cut_off=written.cut_off)
+    return _extracts(state, ctx)
+
+
+def _extracts(state: State, ctx: RunContext) -> Reply:
+    decision, language = state.decision, state.decision.language
+    if decision.task == "plain":
+        # Front ends ask for a title in this way.
+        return Reply(mode="extractive", checked=CheckedText.join("News"))
+    if decision.task == "small_talk":
+        return Reply(mode="extractive", checked=CheckedText.join(phrase("greeting", language)))
+    articles = [document for document in state.evidence if not document.headlines]
+    recap = decision.task == "follow_up" and follow_up_kind(ctx.request.query) is not None
+    extracts = extract_answer(
+        "" if recap else decision.question,
+        articles,
+        today=ctx.window("").today,
+        named=recap or bool(decision.urls),
+    )
+    if extracts:
+        label = f"{phrase('extracts', language)}\n\n"
+        checked = CheckedText.join(label, quoted(extracts, articles, language))
+        return Reply(mode="extractive", checked=checked)
+    if len(articles) < len(state.evidence):
+        return Reply(mode="extractive", checked=CheckedText.join())
+    return _nothing_found(state, "extractive")
+
+
+def _nothing_found(state: State, mode: Mode) -> Reply:
+    text = CheckedText.join(phrase("nothing_found", state.decision.language))
+    return Reply(mode=mode, checked=text, outcome="nothing_found")

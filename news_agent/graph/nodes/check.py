@@ -1,0 +1,87 @@
+"""`check_node`: collect the verdicts, add what the writer may not leave out, and conclude."""
+
+from collections import Counter
+
+from news_agent.answers import Outcome
+from news_agent.checking import CheckedText
+from news_agent.evidence.phrases import phrase
+from news_agent.graph.assembly import assemble, closing_notes, note
+from news_agent.graph.context import RunContext
+from news_agent.graph.engine import Update
+from news_agent.graph.gathering import counted
+from news_agent.graph.plugging import append_checked, run_plugins
+from news_agent.graph.quoting import headlines, one_sided, quoted
+from news_agent.graph.state import CLEARED, Reply, State
+from news_agent.graph.suggesting import suggestions
+from news_agent.graph.writing import NOTHING, extend, finish_checks
+
+NAME = "check_node"
+
+
+async def check(state: State, ctx: RunContext) -> Update:
+    reply, evidence, decision = state.reply, state.evidence, state.decision
+    assert reply is not None
+    strict = ctx.request.checking == "strict"
+    if reply.draft is None:
+        checked = extend(ctx, reply.checked or NOTHING)
+    else:
+        plain = decision.task == "plain"
+        checked = await finish_checks(ctx, reply.draft, evidence, strict=strict, check=not plain)
+        if both_sides := one_sided(checked, evidence):
+            heading = f"\n\n**{phrase('disagreements', decision.language)}**\n\n"
+            checked = extend(ctx, checked, heading, quoted(both_sides, evidence, decision.language))
+    if listed := headlines(evidence, decision.language):
+        checked = extend(ctx, checked, "\n\n" if checked.body else "", listed)
+
+    _, additions = await run_plugins(
+        ctx, "after_checking", decision.question, evidence, state.additions, checked
+    )
+    checked = await append_checked(ctx, checked, additions, evidence, strict=strict)
+    ctx.report(NAME, tally(checked))
+
+    outcome = _outcome(state, reply, checked)
+    notes = closing_notes(checked, decision.language, cut_off=reply.cut_off)
+    checked = extend(ctx, checked, *_widening_note(state, outcome), *notes)
+    related = [] if outcome == "nothing_found" else evidence
+    answer = await assemble(
+        ctx,
+        checked,
+        evidence,
+        mode=reply.mode,
+        outcome=outcome,
+        language=decision.language,
+        suggestions=await suggestions(ctx, decision.question, related, decision.language),
+    )
+    return CLEARED | {
+        "answer": answer.model_copy(update={"files": reply.files}),
+        "private": state.private or any(document.private for document in evidence),
+    }
+
+
+def tally(checked: CheckedText) -> str:
+    if not checked.claims and not checked.left_out:
+        return "No factual sentence to check."
+    verdicts = Counter[str](claim.verdict for claim in checked.claims)
+    verdicts["left out as unsupported"] = len(checked.left_out)
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if count)
+    return f"Checked {counted(verdicts.total(), 'sentence')}: {counts}."
+
+
+def _outcome(state: State, reply: Reply, checked: CheckedText) -> Outcome:
+    if reply.cut_off:
+        return "partial"
+    if reply.outcome != "answered" or state.research is None:
+        return reply.outcome
+    if not (checked.cited or checked.claims or checked.left_out):
+        return "nothing_found"  # The writer read the sources and said that they do not answer.
+    all_left_out = bool(checked.left_out) and not checked.claims
+    return "partial" if state.research.incomplete or all_left_out else "answered"
+
+
+def _widening_note(state: State, outcome: Outcome) -> list[str]:
+    research, language = state.research, state.decision.language
+    if research is None or not research.widened or outcome == "nothing_found":
+        return []
+    if start := research.window.start:
+        return [note(phrase("widened", language, since=f"{start:%Y-%m-%d}"))]
+    return [note(phrase("widened_fully", language))]

@@ -1,0 +1,39 @@
+"""Give chosen documents their place among the thread's sources."""
+
+from collections.abc import Sequence
+
+from news_agent.events import SourceEvent
+from news_agent.evidence.documents import Document
+from news_agent.graph.context import RunContext
+
+
+async def numbered(
+    ctx: RunContext, chosen: Sequence[Document], earlier: Sequence[Document] = ()
+) -> list[Document]:
+    """A document that was among the `earlier` ones keeps its id; the others get new ids."""
+    ids = {identity(document): document.source.id for document in earlier}
+    new = [identity(d) for d in chosen if not d.source.id and identity(d) not in ids]
+    if new:
+        first = await ctx.job.thread.reserve_source_ids(len(new))
+        ids |= {key: first + offset for offset, key in enumerate(new)}
+    return [d if d.source.id else d.with_source(id=ids[identity(d)]) for d in chosen]
+
+
+def announce(ctx: RunContext, evidence: Sequence[Document]) -> None:
+    for document in evidence:
+        ctx.job.emit(SourceEvent(source=document.source))
+
+
+def identity(document: Document) -> str:
+    source = document.source
+    return source.url or f"{source.origin} {source.retrieved_at.isoformat()} {source.title}"
+
+
+def distinct(documents: Sequence[Document]) -> list[Document]:
+    """One per identity: a page that was read wins over its snippet."""
+    best: dict[str, Document] = {}
+    for document in documents:
+        kept = best.get(identity(document))
+        if kept is None or (kept.source.read == "snippet" and document.source.read != "snippet"):
+            best[identity(document)] = document
+    return list(best.values())

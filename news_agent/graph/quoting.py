@@ -1,0 +1,72 @@
+"""Text made of the sources' own words, which needs neither a model nor a check."""
+
+from collections.abc import Iterable, Sequence
+
+from news_agent.answers import Source
+from news_agent.checking import CheckedText
+from news_agent.evidence.disagreements import find_disagreements
+from news_agent.evidence.documents import Document
+from news_agent.evidence.extracts import Extract
+from news_agent.evidence.figures import find_figures
+from news_agent.evidence.filtering import inert, link
+from news_agent.evidence.phrases import phrase
+from news_agent.evidence.sentences import sentences_of
+from news_agent.evidence.words import terms, words
+from news_common.text import one_line
+
+_MOST_HEADLINES = 15
+
+
+def byline(source: Source, language: str) -> str:
+    day = f"{source.published:%Y-%m-%d}" if source.published else phrase("undated", language)
+    return ", ".join(filter(None, (inert(source.publisher), day)))
+
+
+def quoted(extracts: Iterable[Extract], evidence: Sequence[Document], language: str) -> CheckedText:
+    """A bullet for each extract, with who published it and when."""
+    sources = {document.source.id: document.source for document in evidence}
+    parts: list[CheckedText | str] = []
+    for extract in extracts:
+        disputed = f"; {phrase('disputed', language)}" if extract.disputed else ""
+        parts += [
+            CheckedText.of_extracts([(extract.source_id, extract.text)], evidence, template="- {}"),
+            f" ({byline(sources[extract.source_id], language)}{disputed})\n",
+        ]
+    return CheckedText.join(*parts)
+
+
+def headlines(evidence: Sequence[Document], language: str) -> str:
+    """The linked headlines of each front or section page."""
+    return "\n".join(
+        f"{phrase('headlines', language)} ({inert(page.source.publisher)}) [{page.source.id}]:\n\n"
+        + "".join(f"- {link(h.title, h.url)}\n" for h in page.headlines[:_MOST_HEADLINES])
+        for page in evidence
+        if page.headlines
+    )
+
+
+def one_sided(text: CheckedText, evidence: Sequence[Document]) -> list[Extract]:
+    """Both sides of each disagreement of which `text` gives only one figure."""
+    told = {figure.value for claim in text.claims for figure in find_figures(claim.text)}
+    sides: dict[Extract, None] = {}
+    for pair in find_disagreements(evidence):
+        first, second = ({f.value for f in find_figures(e.text)} for e in (pair.first, pair.second))
+        if bool(told & (first - second)) != bool(told & (second - first)):
+            sides |= {pair.first: None, pair.second: None}
+    return list(sides)
+
+
+def gist(question: str, document: Document) -> str:
+    """The sentence that says most about the question."""
+    wanted = set(terms(question))
+    sentences = sentences_of(document.text[:1500]) or [""]
+    return one_line(inert(max(sentences, key=lambda s: len(wanted.intersection(terms(s))))), 240)
+
+
+def unanswered_parts(question: str, evidence: Sequence[Document]) -> list[str]:
+    """Without a model: a query for the words of the question that no source has."""
+    held = {term for document in evidence for term in terms(document.text)}
+    meaningful = [word for word in words(question) if terms(word)]
+    missing = [word for word in meaningful if held.isdisjoint(terms(word))]
+    subject = [word for word in meaningful if word not in missing][:2]
+    return [" ".join(subject + missing)] if missing else []

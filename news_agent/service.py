@@ -1,0 +1,100 @@
+"""Open every part once, from the settings, and hand each what it needs."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from news_agent.answers import Claim, Source
+from news_agent.checking import Checker
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.evidence.documents import Document
+from news_agent.evidence.syndication import assign_stories
+from news_agent.metering import Meter
+from news_agent.models import Models
+from news_agent.plugins import Plugins
+from news_agent.requests import CheckRequest, CheckSource
+from news_agent.runs import Runs
+from news_agent.settings import Settings
+from news_agent.store import Store, open_store
+from news_agent.toolbox import Toolbox
+from news_agent.workflows import Workflows
+
+_CHECKED_PAGE_CHARS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Service:
+    settings: Settings
+    store: Store
+    runs: Runs
+    models: Models | None
+    toolbox: Toolbox
+    checker: Checker
+
+    async def check(self, user_id: str, request: CheckRequest) -> list[Claim]:
+        """Test sentences against sources that the caller brings."""
+        settings = self.settings
+        _at_most(len(request.sources), settings.max_check_sources, "sources")
+        _at_most(len(request.claims or ()), settings.max_check_claims, "claims")
+        read = await asyncio.gather(*map(self._document, request.sources))
+        documents = assign_stories([d.with_source(id=n) for n, d in enumerate(read, 1)])
+        models = self.models.for_run(Meter(settings.run_token_budget)) if self.models else None
+        # A failed checker shows in each claim's reason; there is no stream to warn.
+        checker = self.checker.for_run(models, lambda code, message: None)
+        if request.text is None:
+            return await checker.check_claims(request.claims or (), documents)
+        return await checker.check_text(
+            request.text, documents, max_claims=settings.max_check_claims
+        )
+
+    async def _document(self, given: CheckSource) -> Document:
+        if given.text is None:
+            return await self.toolbox.read(given.url or "", _CHECKED_PAGE_CHARS)
+        source = Source(
+            id=0,
+            url=given.url,
+            title="",
+            publisher="",
+            published=None,
+            credibility="unverified",
+            read="full",
+            story="",
+            origin="request",
+            retrieved_at=datetime.now(UTC),
+        )
+        return Document(source=source, text=given.text)
+
+
+@asynccontextmanager
+async def open_service(
+    settings: Settings, *, own_runs_only: bool = False
+) -> AsyncIterator[Service]:
+    plugins = Plugins(settings)
+    async with (
+        Toolbox.open(settings) as toolbox,
+        open_store(settings) as store,
+        Models.open(settings) as models,
+    ):
+        checker = await Checker.open(settings)
+        workflows = Workflows(settings, toolbox, models, checker, plugins)
+        async with Runs.open(
+            settings, store, workflows.run, own_runs_only=own_runs_only, validate=workflows.validate
+        ) as runs:
+            yield Service(
+                settings=settings,
+                store=store,
+                runs=runs,
+                models=models,
+                toolbox=toolbox,
+                checker=checker,
+            )
+
+
+def _at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise NewsAgentError(
+            ErrorCode.LIMIT_EXCEEDED,
+            f"{count} {what} is over the limit of {limit} (NEWS_AGENT_MAX_CHECK_{what.upper()}).",
+        )
