@@ -1,0 +1,166 @@
+import openai
+import pytest
+from langchain_openai import ChatOpenAI
+
+from tests.api.calls import QUESTION
+from tests.support.model import Gate, Reply
+
+ASK = {"model": "news-agent", "messages": [{"role": "user", "content": QUESTION}]}
+
+
+@pytest.fixture
+def client(server, user):
+    headers = {"X-User-Id": user}
+    with openai.OpenAI(base_url=f"{server.url}/v1", api_key="-", default_headers=headers) as client:
+        yield client
+
+
+def only_run(api):
+    [run] = api.get("/v1/runs").json()["items"]
+    return run
+
+
+def streamed(client, **request):
+    chunks = client.chat.completions.create(**ASK | request, stream=True)
+    return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+
+
+def test_the_two_models_are_listed(client):
+    assert [model.id for model in client.models.list()] == ["news-agent", "news-agent-brief"]
+    assert client.models.retrieve("news-agent").object == "model"
+
+
+def test_a_completion_is_the_answer_with_annotations_and_usage(client, api):
+    ignored = {"temperature": 0.2, "max_tokens": 5, "tools": [], "seed": 1}
+    completion = client.chat.completions.create(**ASK, **ignored)
+    answer = only_run(api)["answer"]
+    message = completion.choices[0].message
+    assert (message.content, completion.choices[0].finish_reason) == (answer["text"], "stop")
+    assert completion.usage.total_tokens == answer["usage"]["total_tokens"] > 0
+    urls = {f"[{source['id']}]": source["url"] for source in answer["sources"]}
+    assert message.annotations
+    for citation in (annotation.url_citation for annotation in message.annotations):
+        assert urls[message.content[citation.start_index : citation.end_index]] == citation.url
+
+
+def test_a_stream_adds_up_to_the_same_completion(client, api):
+    with client.chat.completions.stream(**ASK, stream_options={"include_usage": True}) as stream:
+        completion = stream.get_final_completion()
+    answer = only_run(api)["answer"]
+    assert completion.choices[0].message.content.split() == answer["text"].split()
+    assert completion.choices[0].message.annotations
+    assert completion.usage.completion_tokens == answer["usage"]["output_tokens"]
+
+
+def test_a_flagged_sentence_is_listed_after_the_streamed_answer(client, model):
+    model.script("writer", "Port Veldra closed after 97 cranes collapsed [1].")
+    draft, rest = streamed(client).split("\n\n", 1)
+    assert draft.strip() == "Port Veldra closed after 97 cranes collapsed [1]."
+    assert "[unsupported] “Port Veldra closed after 97 cranes collapsed" in rest
+
+
+def test_a_reply_cut_off_at_its_cap_says_so(client, model):
+    model.script("writer", Reply(finish="length"))
+    assert client.chat.completions.create(**ASK).choices[0].finish_reason == "length"
+
+
+def test_messages_become_history_instructions_and_the_question(client, api, model):
+    parts = [
+        {"type": "image_url", "image_url": {"url": "data:,"}},
+        {"type": "text", "text": QUESTION},
+    ]
+    messages = [
+        {"role": "system", "content": "Write for harbour pilots."},
+        {"role": "user", "content": "I follow the grain trade."},
+        {"role": "assistant", "content": None, "tool_calls": []},
+        {"role": "tool", "content": "ignored", "tool_call_id": "1"},
+        {"role": "user", "content": parts},
+    ]
+    client.chat.completions.create(model="news-agent", messages=messages)
+    assert only_run(api)["query"] == QUESTION
+    assert "harbour pilots" in model.calls("writer")[0].prompt
+    assert "grain trade" in model.calls("FetchDecision")[0].prompt
+
+
+def test_research_options_come_as_extra_fields(client, api):
+    client.chat.completions.create(**ASK, extra_body={"as_of": "2001-01-01"})
+    assert only_run(api)["answer"]["outcome"] == "nothing_found"
+
+
+def test_a_brief_is_sent_only_when_final_with_chunks_until_then(client, api, model):
+    gate = Gate()
+    model.script("writer", Reply(gate=gate))
+    texts = []
+    for chunk in client.chat.completions.create(**ASK | {"model": "news-agent-brief"}, stream=True):
+        texts.append(chunk.choices[0].delta.content)
+        if len(texts) == 3:
+            gate.release()
+    run = only_run(api)
+    assert run["kind"] == "brief"
+    assert list(filter(None, texts)) == [run["answer"]["text"]]
+
+
+def test_a_housekeeping_prompt_starts_no_search_however_long(client, model, web):
+    model.script("writer", '{"title": "Port closure"}')
+    prompt = f"### Task:\nGenerate a title.\n<chat_history>{QUESTION * 400}</chat_history>"
+    text = streamed(client, model="any-model", messages=[{"role": "user", "content": prompt}])
+    assert (text, web.searches) == ('{"title": "Port closure"}', [])
+
+
+@pytest.mark.parametrize(
+    ("headers", "field", "owner"),
+    [({"X-User-Id": "head"}, "field", "head"), ({}, "field", "field"), ({}, None, "local")],
+)
+def test_the_user_is_the_header_else_the_field_else_local(anonymous, headers, field, owner):
+    body = {"messages": [{"role": "user", "content": "Hello"}], "user": field}
+    run = anonymous.post("/v1/chat/completions", json=body, headers=headers).headers["x-run-id"]
+    assert anonymous.get(f"/v1/runs/{run}", headers={"X-User-Id": owner}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("change", "raised", "code", "param"),
+    [
+        ({"model": "other"}, openai.NotFoundError, "model_not_found", None),
+        ({"messages": []}, openai.BadRequestError, "invalid_request", "messages"),
+        ({"messages": [{"role": "user"}]}, openai.BadRequestError, "invalid_request", "messages"),
+        ({"extra_body": {"days": 0}}, openai.BadRequestError, "invalid_request", "days"),
+    ],
+)
+def test_refusals_have_openais_shape(client, change, raised, code, param):
+    with pytest.raises(raised) as caught:
+        client.chat.completions.create(**ASK | change, stream=True)
+    error = caught.value
+    assert (error.type, error.code, error.param) == ("invalid_request_error", code, param)
+
+
+def test_a_failed_run_is_an_error_that_the_sdk_does_not_repeat(gateway, web):
+    web.fail_searches(400)
+    address = {"base_url": f"{gateway.base_url}/v1", "default_headers": dict(gateway.headers)}
+    with openai.OpenAI(api_key="-", **address) as client:
+        with pytest.raises(openai.InternalServerError, match="search_unavailable"):
+            client.chat.completions.create(**ASK)
+        assert only_run(gateway)["status"] == "failed"
+        with pytest.raises(openai.APIError) as caught:
+            streamed(client)
+    assert caught.value.code == "search_unavailable"
+
+
+def test_a_failure_after_the_reply_has_begun_is_in_the_body(api, model, web):
+    gate = Gate()
+    model.script("FetchDecision", Reply(gate=gate))
+    web.fail_searches(400)
+    with api.stream("POST", "/v1/chat/completions", json=ASK) as response:
+        gate.release()
+        response.read()
+    assert (response.status_code, response.json()["error"]["code"]) == (200, "search_unavailable")
+
+
+def test_langchain_streams_the_answer(server, user, api):
+    chat = ChatOpenAI(
+        model="news-agent",
+        base_url=f"{server.url}/v1",
+        api_key="-",
+        default_headers={"X-User-Id": user},
+    )
+    text = "".join(chunk.content for chunk in chat.stream(QUESTION))
+    assert text.split() == only_run(api)["answer"]["text"].split()
