@@ -114,8 +114,8 @@ class RunModels:
     ) -> T:
         endpoint = self._endpoints[role]
         cache = self._cache if cached else None
-        key = _cache_key(endpoint.model, request) if cache else ""
-        if cache and isinstance(saved := await cache.get(key), str):
+        key = _cache_key(endpoint.model, request) if cache is not None else ""
+        if cache is not None and isinstance(saved := await cache.get(key), str):
             return parse(saved)
         for show_schema in (False, True):
             reply = await self._call(replace(request, show_schema=show_schema), step, role)
@@ -127,7 +127,7 @@ class RunModels:
                 continue
             if show_schema:
                 endpoint.dialect.ignores_format = True
-            if cache and not reply.cut_off:
+            if cache is not None and not reply.cut_off:
                 await cache.put(key, reply.text, seconds=self._cache_seconds)
             return value
         raise UnusableReply(f"The model {endpoint.model} did not give the JSON asked for.")

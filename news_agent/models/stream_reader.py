@@ -24,12 +24,23 @@ class StreamReader:
         self._line = bytearray()
         self._other = bytearray()
         self._streamed = False
+        self._signed_off = False
         self.ended = False
         """The server has said that the text is complete."""
 
     @property
-    def overran(self) -> bool:
+    def done(self) -> bool:
+        """Nothing more is wanted, even if the server keeps the stream open."""
+        return self._signed_off or self._overran
+
+    @property
+    def _overran(self) -> bool:
         return self._chars_left < 0
+
+    @property
+    def under_way(self) -> bool:
+        """Between the first text, which must not wait, and the end."""
+        return bool(self._reply.pieces or self._reply.thought_chars) and not self.ended
 
     def feed(self, data: bytes) -> bool:
         """Whether the model wrote anything. Keep-alives do not count."""
@@ -44,12 +55,12 @@ class StreamReader:
         return self._chars_left < before
 
     def finish(self) -> None:
-        if not self.overran:
+        if not self._overran:
             self._read_line(self._line)
         if not self._streamed and self._other.strip():
             self._read_whole_body()
         self._give(self._thoughts.finish())
-        if self.overran:
+        if self._overran:
             self._reply.cut_off = True
         elif not self.ended:
             raise Fault(None, "The stream ended early.")
@@ -65,7 +76,7 @@ class StreamReader:
         if line.startswith(b"data:"):
             self._streamed = True
             if (payload := line[5:].strip()) == b"[DONE]":
-                self.ended = True
+                self.ended = self._signed_off = True
             elif payload:
                 self._read_event(payload)
         elif line.startswith(b"error:"):

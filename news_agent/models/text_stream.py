@@ -5,12 +5,9 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 
 from news_agent.models.calls import Reply
 
-_JOIN_SECONDS = 0.04
-
 
 class TextStream:
-    """The first text comes at once. Later chunks are joined, so that each step after this one
-    runs a few dozen times an answer and not once a token. Leaving the loop ends the call."""
+    """The first text comes at once, then a few tokens at a time. Leaving ends the call."""
 
     def __init__(
         self, write: Callable[[Callable[[str], None]], Coroutine[None, None, Reply]]
@@ -36,7 +33,6 @@ class TextStream:
                 if text := "".join(pieces):
                     pieces.clear()
                     yield text
-                    await asyncio.wait([writing], timeout=_JOIN_SECONDS)
             self.cut_off = writing.result().cut_off
         finally:
             writing.cancel()

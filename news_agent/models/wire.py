@@ -16,27 +16,20 @@ from news_agent.models.faults import Fault
 from news_agent.models.json_replies import parse_json
 from news_agent.models.stream_reader import StreamReader
 from news_agent.models.thoughts import without_thoughts
+from news_agent.models.transport import Transport
 from news_common.text import storable
 
-_CONNECT_SECONDS = 10
-# Below the five seconds after which many servers close an idle connection.
-_KEEP_ALIVE_SECONDS = 4
+_FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.02, 0.08
 
 
 class Wire:
     def __init__(self, base_url: str, api_key: SecretStr | None) -> None:
-        # The caller's deadline covers everything else.
-        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
-        limits = httpx2.Limits(
-            max_connections=None, max_keepalive_connections=64, keepalive_expiry=_KEEP_ALIVE_SECONDS
-        )
-        self._http = httpx2.AsyncClient(timeout=timeout, limits=limits, follow_redirects=True)
+        self._http = httpx2.AsyncClient(transport=Transport(base_url), follow_redirects=True)
         self._key = api_key or SecretStr("no-key")
         self._chat = ChatOpenAI(
             base_url=base_url,
             api_key=self._key,
             http_async_client=self._http,
-            timeout=timeout,
             max_retries=0,
             use_responses_api=False,
             disable_streaming=True,
@@ -48,7 +41,6 @@ class Wire:
 
     async def close(self) -> None:
         await self._http.aclose()
-        self._chat.root_client.close()
 
     async def complete(self, body: dict[str, Any], reply: Reply) -> None:
         # As `extra_body`, options go as they are: the cap is not renamed, and a reply that
@@ -71,6 +63,7 @@ class Wire:
         self, body: dict[str, Any], reader: StreamReader, on_progress: Callable[[], None]
     ) -> None:
         """Reads the SDK's raw response: its objects for each chunk cost more than all the rest."""
+        rest = _FIRST_REST_SECONDS
         create = self._chat.root_async_client.chat.completions.with_streaming_response.create
         with _as_faults():
             async with create(
@@ -79,8 +72,11 @@ class Wire:
                 async for data in response.http_response.aiter_bytes():
                     if reader.feed(data):
                         on_progress()
-                    if reader.overran:
+                    if reader.done:
                         break
+                    if reader.under_way:
+                        await response.http_response.extensions["rest"](rest)
+                        rest = min(rest * 2, _LONGEST_REST_SECONDS)
         reader.finish()
 
 

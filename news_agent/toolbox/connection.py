@@ -73,7 +73,7 @@ class Connection:
         error = f"it has no tool named {missing}" if missing else None
         return ServerHealth(self.name, "up", error, list(self.tools))
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         # Cancelling the task instead would skip the orderly end of a child process.
         self._closing = True
         self._attention.set()

@@ -12,8 +12,11 @@ _NOTHING_FOUND = re.compile(
     re.IGNORECASE,
 )
 _FAILURE = re.compile(
-    r"\W{0,5}(an? )?(\w+ )?(error|exception|failed|failure|unable to|could not)\b", re.IGNORECASE
+    r"\W{0,5}((\w+ ){0,2}(error|exception|failed)( occurred)?[:.]|error \w+ing\b"
+    r"|an (\w+ )?error occurred|(failed|unable) to |could not )",
+    re.IGNORECASE,
 )
+_AROUND_A_LINK = " -–—|:()<>*"
 _FIELDS = {
     "title": "title", "headline": "title",
     "url": "url", "link": "url",
@@ -89,7 +92,8 @@ def _article(lines: list[str]) -> dict[str, str]:
             if link := _LINK.search(text):
                 article.setdefault("title", link[1])
                 before = ""
-            prose += [part for raw in (before, after) if (part := raw.strip(" -–—|:()<>*."))]
+            parts = before.strip(_AROUND_A_LINK), after.lstrip(_AROUND_A_LINK + ".")
+            prose += filter(None, parts)
         elif name and name != "snippet":
             article.setdefault(name, text)
         else:

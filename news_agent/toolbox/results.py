@@ -93,31 +93,33 @@ def page(result: types.CallToolResult, tool: str, url: str, max_chars: int) -> D
 
 
 def private_documents(result: types.CallToolResult, tool: str, asked: str) -> list[Document]:
-    """One for each record of a list, when its text is all there is to it; else one in all."""
+    """One for each record, when all have a title and a text; otherwise one for the whole."""
     _raise_for_error(result)
     data = data_of(result)
-    items = _items(data)
-    if items is None and isinstance(data, dict):
-        items = [data]
-    if not items or not all(item.get("title") and _text(item) for item in items):
-        whole = "\n\n".join(text_of(result)) or (
-            json.dumps(data, ensure_ascii=False) if data else ""
-        )
-        nothing = not data or (items == [] and data in [{name: []} for name in _LISTS])
-        items = [] if nothing else [{"title": f"{tool}: {asked}" if asked else tool, "text": whole}]
+    if not data or data in [{name: []} for name in _LISTS]:
+        return []
+    records = _items(data) or _records([data])
+    if not records or not all(record.get("title") and _text(record) for record in records):
+        whole = "\n\n".join(text_of(result)) or json.dumps(data, ensure_ascii=False)
+        records = [{"title": f"{tool}: {asked}" if asked else tool, "text": whole}]
     return [
         Document(
-            source=_source(item, url=web_url(first(item, *_URLS)), read="full", origin=tool),
-            text=_text(item),
+            source=_source(record, url=web_url(first(record, *_URLS)), read="full", origin=tool),
+            text=_with_other_fields(record),
             private=True,
         ).with_source(credibility="unverified")
-        for item in items[:_MAX_PRIVATE_DOCUMENTS]
-        if _text(item)
+        for record in records[:_MAX_PRIVATE_DOCUMENTS]
     ]
 
 
-def _text(item: Mapping[str, Any]) -> str:
-    return body(first(item, *_TEXTS), _MAX_PRIVATE_TEXT)
+def _text(record: Mapping[str, Any]) -> str:
+    return body(first(record, *_TEXTS), _MAX_PRIVATE_TEXT)
+
+
+def _with_other_fields(record: Mapping[str, Any]) -> str:
+    shown = {"title", "source", "publisher", *_URLS, next(filter(record.get, _TEXTS))}
+    others = [f"{name}: {value}" for name, value in record.items() if name not in shown]
+    return body(_text(record) + "\n\n" + "\n".join(others), _MAX_PRIVATE_TEXT)
 
 
 def _raise_for_error(result: types.CallToolResult) -> None:

@@ -68,7 +68,7 @@ class Toolbox:
             await asyncio.sleep(0)
             yield cls(connections[0], connections[1:], seconds)
         finally:
-            await asyncio.gather(*(connection.close() for connection in connections))
+            await asyncio.gather(*(connection.aclose() for connection in connections))
 
     def health(self) -> list[ServerHealth]:
         return [connection.health() for connection in (self._news, *self._extras)]

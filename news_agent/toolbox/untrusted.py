@@ -1,8 +1,10 @@
 """Values from a tool, made safe: of the expected type, bounded and storable."""
 
+import ast
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -15,6 +17,7 @@ from news_common.text import is_storable, one_line, storable
 
 _MAX_URL_CHARS = 2000
 _MAX_RESULT_CHARS = 2_000_000
+_MAX_LITERAL_CHARS = 100_000
 _ENDS_A_LINK = re.compile(r'[ <>"]')
 
 
@@ -46,10 +49,12 @@ def _decoded(value: Any) -> Any:
         items = [_decoded(item) if isinstance(item, str) else item for item in value]
         return "\n\n".join(items) if items and all(isinstance(i, str) for i in items) else items
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        try:
+        with suppress(ValueError, RecursionError):
             return json.loads(value, strict=False)
-        except (ValueError, RecursionError):
-            pass
+        # What `str(results)` gives in a server written in Python.
+        if len(value) < _MAX_LITERAL_CHARS:
+            with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+                return json.loads(json.dumps(ast.literal_eval(value.strip())))
     return value
 
 

@@ -1,0 +1,67 @@
+import pytest
+
+from tests.models.asking import decide, new_run, refusing, write
+from tests.support.model import Reply
+
+
+@pytest.mark.parametrize(
+    ("model", "effort"),
+    [("gpt-6.2-sol", "low"), ("gpt-4o", None), ("gpt-oss:20b", None), ("gpt-35-turbo", None)],
+)
+async def test_only_openais_reasoning_models_get_an_effort_and_room_for_it(
+    server, open_models, model, effort
+):
+    await write(new_run(await open_models(main_model=model)), max_tokens=500)
+
+    body = server.requests[0].body
+    assert body.get("reasoning_effort") == effort
+    assert (body["max_completion_tokens"] > 500) == bool(effort)
+
+
+async def test_the_cap_goes_by_the_name_that_ollama_reads_too(server, open_models):
+    await decide(new_run(await open_models(small_model="llama3.2")))
+    assert server.requests[0].body["max_tokens"] == 300
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("reasoning_effort", "Unrecognized request argument supplied: reasoning_effort"),
+        ("reasoning_effort", "This model does not support thinking"),
+        ("stream_options", "Extra inputs are not permitted: stream_options"),
+        ("stream_options", "Bad request."),
+        ("max_completion_tokens", "Unknown field max_completion_tokens"),
+        ("max_tokens", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
+    ],
+)
+async def test_a_refused_option_alone_is_left_out_from_then_on(
+    server, open_models, option, message
+):
+    server.script("writer", refusing(option, message))
+    models = await open_models(model_retries=0)
+
+    await write(new_run(models))
+    everything = server.requests[0].body.keys()
+    server.requests.clear()
+    await write(new_run(models))
+
+    (request,) = server.requests
+    assert everything - request.body.keys() == {option}
+
+
+async def test_a_template_without_a_system_role_gets_it_from_the_user(server, open_models):
+    server.script("*", [Reply(status=400, error={"message": "System role not supported"}), None])
+    await write(new_run(await open_models()))
+    assert server.requests[1].messages == [
+        {"role": "user", "content": "Decide.\n\nIs the port closed?"}
+    ]
+
+
+async def test_a_model_that_thinks_its_cap_away_is_given_room(server, open_models):
+    server.script("*", [Reply("<think>Let me see", finish="length"), None])
+    run = new_run(await open_models(small_model="qwen3"))
+
+    assert (await decide(run)).fetch
+    await decide(run)
+
+    assert [request.body["max_tokens"] for request in server.requests] == [300, 4300, 4300]

@@ -1,0 +1,137 @@
+"""Against someone else's server, as it hangs, dies and comes back."""
+
+import asyncio
+import os
+import signal
+import socket
+import sys
+from contextlib import aclosing
+from datetime import date
+
+import pytest
+
+from news_agent.errors import NewsAgentError
+from news_agent.settings import Settings
+from news_agent.toolbox import Toolbox
+from news_agent.toolbox.connection import CallFailed, Connection
+from news_agent.toolbox.servers import Server
+from tests.support.processes import free_port, wait_until
+from tests.toolbox.conftest import OTHER_SERVER, start_other_server
+
+
+def child(seconds=60, args=(OTHER_SERVER,)):
+    server = Server(command=sys.executable, args=args, allowed_tools=["get_latest_news", "act"])
+    return Connection("other", server, seconds)
+
+
+async def pid_of(connection, keywords="port"):
+    result = await connection.call(
+        "get_latest_news", lambda _: {"keywords": keywords}, repeatable=True
+    )
+    return int(result.content[0].text.partition("news.example/")[2].split()[0])
+
+
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+async def test_a_server_with_one_argument_and_plain_text_works(other_uri):
+    async with Toolbox.open(Settings(mcp_uri=other_uri), {}) as toolbox:
+        found = await toolbox.search("the port", start=date(2024, 3, 1), language="en")
+        page = await toolbox.read("https://news.example/a")
+
+    (hit,) = found.documents
+    assert (hit.source.title, hit.text) == ("On the port", "It closed.")
+    assert (hit.source.publisher, hit.source.published) == ("news.example", None)
+    assert (page.source.title, page.source.url) == ("A page", "https://news.example/a")
+    assert page.text.endswith("The text of https://news.example/a.")
+
+
+async def test_a_hanging_call_ends_at_its_deadline_and_holds_up_no_other(other_uri):
+    async with Toolbox.open(Settings(mcp_uri=other_uri, tool_timeout_seconds=2), {}) as toolbox:
+        hanging = asyncio.create_task(toolbox.search("hang"))
+        assert (await toolbox.search("port")).documents
+        assert not hanging.done()
+
+        with pytest.raises(NewsAgentError, match="NEWS_AGENT_TOOL_TIMEOUT_SECONDS"):
+            await hanging
+        assert (await toolbox.search("port")).documents
+
+
+async def test_a_server_that_never_speaks_holds_up_neither_start_nor_end():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        uri = f"http://127.0.0.1:{silent.getsockname()[1]}/mcp"
+        async with Toolbox.open(Settings(mcp_uri=uri, tool_timeout_seconds=0.3), {}) as toolbox:
+            with pytest.raises(NewsAgentError, match="does not answer") as failure:
+                await toolbox.search("port")
+    assert failure.value.code == "search_unavailable"
+
+
+async def test_a_wrong_path_is_explained(other_uri):
+    async with Toolbox.open(Settings(mcp_uri=other_uri + "x"), {}) as toolbox:
+        (health,) = await toolbox.connected()
+    assert health.state == "down"
+    assert "usually ends in /mcp" in health.error
+
+
+async def test_an_http_server_may_start_late_restart_and_die_in_a_call(tmp_path):
+    port = free_port()
+    # Longer than the test may take: no step may end by waiting for the deadline.
+    settings = Settings(mcp_uri=f"http://127.0.0.1:{port}/mcp", tool_timeout_seconds=1000)
+    async with Toolbox.open(settings, {}) as toolbox:
+        with pytest.raises(NewsAgentError, match="cannot be reached"):
+            await toolbox.search("port")
+
+        with await asyncio.to_thread(start_other_server, port) as first:
+            assert (await toolbox.search("port")).documents
+            first.popen.kill()
+
+        with await asyncio.to_thread(start_other_server, port):
+            assert (await toolbox.search("port")).documents
+            with pytest.raises(NewsAgentError, match="MCP server news-tools"):
+                await toolbox.search(f"die-once {tmp_path / 'died'}")
+        assert (await toolbox.connected())[0].state == "down"
+
+
+async def test_a_dead_child_is_replaced_and_only_safe_calls_are_repeated(tmp_path):
+    async with aclosing(child()) as connection:
+        first = await pid_of(connection)
+        second = await pid_of(connection, f"die-once {tmp_path / 'searching'}")
+        assert second != first
+
+        order = {"order": f"die-once {tmp_path / 'acting'}"}
+        with pytest.raises(CallFailed, match="lost its connection"):
+            await connection.call("act", lambda _: order, repeatable=False)
+
+        third = await pid_of(connection)
+        os.kill(third, signal.SIGKILL)
+        await asyncio.to_thread(wait_until, lambda: not is_running(third))
+        assert not (await connection.call("act", lambda _: order, repeatable=False)).isError
+        last = await pid_of(connection)
+    assert not is_running(last)
+
+
+async def test_a_frozen_child_is_replaced():
+    async with aclosing(child(seconds=1)) as connection:
+        await connection.settle(60)
+        frozen = await pid_of(connection)
+        os.kill(frozen, signal.SIGSTOP)
+
+        with pytest.raises(CallFailed, match="no answer"):
+            await pid_of(connection)
+        await asyncio.to_thread(wait_until, lambda: not is_running(frozen))
+        await connection.settle(60)
+
+        assert await pid_of(connection) != frozen
+
+
+async def test_closing_ends_a_child_that_is_still_starting(tmp_path):
+    mark = tmp_path / "pid"
+    script = f"import os, time; open({str(mark)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
+    async with aclosing(child(args=["-c", script])):
+        pid = await asyncio.to_thread(wait_until, lambda: mark.exists() and mark.read_text())
+    assert not is_running(int(pid))
