@@ -3,6 +3,8 @@
 import argparse
 import asyncio
 import gc
+import json
+import logging
 import signal
 import sys
 
@@ -10,23 +12,31 @@ import structlog
 
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Provider
+from mcp_tools.query import Query
 from mcp_tools.settings import PRODUCT, VERSION, Settings
 from mcp_tools.tools import open_tools
 from news_common.files import ConfigError
+from news_common.guard import FetchError
 
 log = structlog.get_logger()
 
 
 def main() -> None:
     options = _parser().parse_args()
-    # On stdio, standard output belongs to the protocol.
-    structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
+    # On stdio, standard output belongs to the protocol and standard error to the user's terminal.
+    level = logging.INFO if options.http else logging.ERROR
+    structlog.configure(
+        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+    )
     # Nothing needs saving, and a thread that waits on stdin would hold up a tidy exit.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         settings = Settings.load()
-        asyncio.run(_check(settings) if options.check else _serve(settings, options))
-    except (ConfigError, ToolError) as error:
+        if options.probe:
+            sys.exit(0 if asyncio.run(_probe(settings)) else 1)
+        asyncio.run(_serve(settings, options))
+    except ConfigError as error:
         print(f"{PRODUCT}: {error}", file=sys.stderr)
         sys.exit(2)
 
@@ -40,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--http", action="store_true", help="serve /mcp and /healthz")
     mode.add_argument(
-        "--check", action="store_true", help="read the feeds, index the archive, report and exit"
+        "--probe", action="store_true", help="try each provider, index the archive, report and exit"
     )
     parser.add_argument("--host", default="127.0.0.1", help="with --http (default: %(default)s)")
     parser.add_argument("--port", type=int, default=8000, help="with --http (default: %(default)s)")
@@ -48,10 +58,22 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-async def _check(settings: Settings) -> None:
+async def _probe(settings: Settings) -> bool:
     async with open_tools(settings) as tools:
-        for provider in tools.providers:
-            print(f"{provider.name}: {await provider.prepare()}")
+        reports = await asyncio.gather(*map(_report, tools.providers))
+    for report in reports:
+        print(json.dumps(report, ensure_ascii=False))
+    return all(report["ok"] for report in reports)
+
+
+async def _report(provider: Provider) -> dict[str, object]:
+    try:
+        loaded = await provider.prepare()
+        found = await provider.search(Query("world economy", count=5, fresh=True))
+    except (ToolError, FetchError) as error:
+        return {"provider": provider.name, "ok": False, "message": f"{error.code}: {error}"}
+    message = " ".join([loaded or f"{len(found.hits)} articles.", *map(str, found.problems)])
+    return {"provider": provider.name, "ok": not found.problems, "message": message}
 
 
 async def _serve(settings: Settings, options: argparse.Namespace) -> None:

@@ -41,7 +41,9 @@ class NewsSearch:
         if not answered:
             causes = " ".join(f"{f.provider} ({f.code}): {f.message}" for f in failures)
             raise ToolError("search_unavailable", f"Every search provider failed. {causes}")
-        by_rank = (entry for rank in zip_longest(*answered) for entry in rank if entry)
+        by_rank = [entry for rank in zip_longest(*answered) for entry in rank if entry]
+        if len(answered) > 1:
+            by_rank.sort(key=lambda entry: entry[1].loose)
         articles = [
             self._article(provider, hit)
             for provider, hit in _merged(by_rank)

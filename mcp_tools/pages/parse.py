@@ -3,15 +3,23 @@
 import re
 from typing import Any
 
-import trafilatura
+from lxml.etree import ElementDefaultClassLookup, HTMLParser, ParserError
+from lxml.html import HtmlElement, document_fromstring
 
 from mcp_tools.errors import ToolError
 from mcp_tools.pages import listing, walls
-from mcp_tools.pages.body import story_blocks
+from mcp_tools.pages.body import story_box
+from mcp_tools.pages.markdown import has_prose, story_blocks
+from mcp_tools.pages.outline import outline
 from mcp_tools.pages.decode import decode
 from mcp_tools.pages.metadata import language_code, read_metadata
 from news_common.text import one_line
 
+_PARSER = HTMLParser(
+    encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
+)
+# lxml.html's own parser runs Python code to choose a class for every element.
+_PARSER.set_element_class_lookup(ElementDefaultClassLookup(element=HtmlElement))
 _HTML_START = re.compile(rb"<(!doctype html|html|head|body)\b", re.IGNORECASE)
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/csv")
 _UNTOLD_TYPES = ("", "application/octet-stream")
@@ -24,7 +32,7 @@ def parse_page(body: bytes, url: str, content_type: str, content_language: str) 
 
         return {"url": url} | parse_pdf(body)
     if "html" in media_type or (media_type not in _TEXT_TYPES and _HTML_START.search(body[:1024])):
-        return {"url": url} | parse_html(decode(body, content_type), url, content_language)
+        return {"url": url} | _parse_tree(_tree(decode(body, content_type)), url, content_language)
     if media_type in _TEXT_TYPES or (media_type in _UNTOLD_TYPES and b"\x00" not in body[:1024]):
         text = "\n".join(decode(body, content_type).strip().splitlines())
         if not text:
@@ -36,18 +44,22 @@ def parse_page(body: bytes, url: str, content_type: str, content_language: str) 
     raise ToolError("unreadable", f"It is {kind}; only HTML, plain text and PDF can be read.")
 
 
-def parse_html(text: str, url: str, content_language: str = "") -> dict[str, Any]:
-    # Trafilatura refuses a bare fragment.
-    tree = trafilatura.load_html(text if "<html" in text[:2000].lower() else f"<html>{text}")
-    if tree is None:
-        raise ToolError("unreadable", "The page is empty.")
+def _tree(text: str) -> HtmlElement:
+    try:
+        return document_fromstring(text.encode(), _PARSER)
+    except ParserError as error:
+        raise ToolError("unreadable", "The page is empty.") from error
+
+
+def _parse_tree(tree: HtmlElement, url: str, content_language: str) -> dict[str, Any]:
     metadata = read_metadata(tree, url, content_language)
     about = {
         "title": metadata.title,
         "publisher": metadata.publisher,
         "language": metadata.language,
     }
-    blocks = story_blocks(tree, metadata.title)
+    page = outline(tree)
+    blocks = story_blocks(story_box(page, metadata.title), metadata.title)
     if not listing.has_story(blocks, metadata, url):
         links = listing.headlines(tree, url)
         if listing.is_listing(links, blocks, metadata, url):
@@ -56,7 +68,9 @@ def parse_html(text: str, url: str, content_language: str = "") -> dict[str, Any
                 "markdown": listing.listing_markdown(links),
                 "links": [{"title": title, "url": link} for link, title in links.items()],
             }
-    if wall := walls.wall(blocks or [metadata.title]):
+    if not has_prose(blocks) and not (metadata.published and blocks):
+        blocks = []
+    if wall := walls.wall(blocks or [metadata.title, *(line.text for line in page.lines())]):
         raise ToolError("unreadable", f"The page is {wall}, not a story.")
     teaser = walls.is_teaser(tree, blocks, metadata)
     if teaser:
@@ -71,3 +85,13 @@ def parse_html(text: str, url: str, content_language: str = "") -> dict[str, Any
         "markdown": "\n\n".join(blocks),
         "read": "partial" if teaser else "full",
     }
+
+
+def parse_saved_page(body: bytes) -> dict[str, Any]:
+    """A file in the archive, under the address that it says it came from."""
+    if body.startswith(b"%PDF-"):
+        return parse_page(body, "", "", "")
+    tree = _tree(decode(body, ""))
+    claims = tree.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+    url = str(claims[0]) if claims else ""
+    return {"url": url} | _parse_tree(tree, url or "https://saved.invalid/page", "")

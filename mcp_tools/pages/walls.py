@@ -74,13 +74,9 @@ def wall(blocks: list[str]) -> str | None:
     found = {
         name: sum(size for text, size in spoken if phrases.search(text))
         for name, phrases in _WALLS.items()
-        if any(cue in text for text, _ in spoken for cue in _CUES) or total < 600
     }
     name = max(found, key=found.__getitem__, default=None)
     return name if name and found[name] and sum(found.values()) >= total * 0.4 else None
-
-
-_CUES = ("cookie", "javascript", "you", "partner", "einwilligung", "consent")
 
 
 def is_paywall_notice(block: str) -> bool:

@@ -1,6 +1,6 @@
 """The search providers. A new one is a file here and a line in `PROVIDERS`."""
 
-from mcp_tools.providers import brave, gdelt, searxng, tavily
+from mcp_tools.providers import archive, brave, demo, feeds, gdelt, searxng, tavily
 from mcp_tools.providers.base import Provider, Resources
 from news_common.files import ConfigError
 
@@ -9,12 +9,18 @@ PROVIDERS: list[type[Provider]] = [
     gdelt.Gdelt,
     brave.Brave,
     searxng.Searxng,
+    feeds.Feeds,
+    archive.Archive,
+    demo.Demo,
 ]
 
 
 def chosen_providers(resources: Resources) -> list[Provider]:
     known = {provider.name: provider for provider in PROVIDERS}
-    names = list(dict.fromkeys(name.lower() for name in resources.settings.providers))
+    settings = resources.settings
+    names = list(dict.fromkeys(name.lower() for name in settings.providers))
+    if "providers" not in settings.model_fields_set:
+        names += [name for name in ("feeds", "archive") if getattr(settings, name)]
     for name in names:
         if name not in known:
             raise ConfigError(

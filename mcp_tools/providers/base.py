@@ -28,6 +28,8 @@ class Hit(BaseModel, frozen=True):
     snippet: _Text = ""
     publisher: _Text = ""
     published: Annotated[datetime | None, BeforeValidator(known_date)] = None
+    loose: bool = False
+    """It has few of the query's words, so it ranks below the other providers' results."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Provider(ABC):
 
     async def prepare(self) -> str:
         """Load what searches need, ahead of the first. Returns a few words for the operator."""
-        return "configured"
+        return ""
 
     async def stored_page(self, url: str) -> Page | None:
         """The whole text, from a provider that holds it."""

@@ -1,0 +1,1 @@
+"""Articles that are held here: the operator's files, and the index that searches them."""

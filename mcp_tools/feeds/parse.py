@@ -1,0 +1,72 @@
+"""From a feed's bytes to entries. Runs in a worker process."""
+
+import io
+import re
+from typing import Any
+from urllib.parse import urljoin
+
+import feedparser
+import lxml.html
+
+from mcp_tools.dates import AmbiguousDate, DateOrder, order_shown_by, parse_date
+from mcp_tools.errors import ToolError
+from mcp_tools.pages.decode import decode
+from news_common.text import one_line, storable
+
+_MOST_ITEMS = 1000
+
+
+def parse_feed(
+    body: bytes, url: str, content_type: str, order: DateOrder | None
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """The fields of each `Entry`, and a note if some dates could not be read."""
+    text = decode(body, content_type).strip()
+    # Entities that a feed declares itself are never expanded.
+    text = re.sub(r"<!ENTITY\b", "<!IGNORED", text)
+    headers = {"content-type": "application/xml; charset=utf-8"}
+    feed = feedparser.parse(
+        io.BytesIO(text.encode()),
+        response_headers=headers,
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    if not feed.get("version") and not feed.entries:
+        raise ToolError("bad_reply", "It is not an RSS or Atom feed.")
+    items = feed.entries[:_MOST_ITEMS]
+    dates = [item.get("published") or item.get("updated") or "" for item in items]
+    if order is None and len(orders := set(map(order_shown_by, dates)) - {None}) == 1:
+        order = orders.pop()
+    entries, notes = [], []
+    for item, date in zip(items, dates, strict=True):
+        published = None
+        try:
+            published = parse_date(date, order) if date else None
+        except AmbiguousDate:
+            notes.append(f"{date!r} could be day first or month first; set NEWS_TOOLS_DATE_ORDER.")
+        except ValueError:
+            notes.append(f"Cannot read the date {one_line(date, 40)!r}; such items are undated.")
+        if link := item.get("feedburner_origlink") or item.get("link"):
+            contents = [item.get("summary_detail", {}), *item.get("content", [])]
+            entries.append(
+                {
+                    "url": urljoin(url, link.strip()),
+                    "title": _plain(item.get("title_detail", {})),
+                    "text": max(map(_plain, contents), key=len),
+                    "publisher": storable(item.get("source", {}).get("title", "")),
+                    "published": published,
+                }
+            )
+    if items and not entries:
+        raise ToolError("bad_reply", "None of its items has a link.")
+    return entries, notes[:1]
+
+
+def _plain(detail: dict[str, str]) -> str:
+    text = storable(detail.get("value", ""))
+    if "html" in detail.get("type", "") and ("<" in text or "&" in text):
+        spaced = re.sub(r"(?i)<(?=/?(?:p|br|div|li|h\d)\b)", " <", text)
+        tree = lxml.html.document_fromstring(f"<html><body>{spaced}")
+        for code in list(tree.iter("script", "style")):
+            code.drop_tree()
+        text = tree.text_content()
+    return " ".join(text.split())
