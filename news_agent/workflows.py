@@ -1,5 +1,6 @@
 """Which graph a run goes through."""
 
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from news_agent.briefs.workflow import revise_in_thread, write_brief
@@ -33,8 +34,16 @@ class Workflows:
             check_schema(request.output_schema, self.settings)
 
     async def run(self, job: Job) -> Finished | Waiting:
-        ctx = RunContext(job, self.settings, self.toolbox, self.models, self.checker, self.plugins)
-        async with ctx:
+        async with AsyncExitStack() as owned:
+            ctx = RunContext(
+                job=job,
+                settings=self.settings,
+                toolbox=self.toolbox,
+                plugins=self.plugins,
+                models=self.models.for_run(job.meter, job.cache) if self.models else None,
+                owned=owned,
+            )
+            ctx.checker = self.checker.for_run(ctx.models, ctx.warn)
             return await _BY_KIND[job.run.kind](ctx)
 
 

@@ -3,18 +3,20 @@
 import asyncio
 from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from news_agent.checking import Checker, Draft
+from news_agent.checking import Draft, RunChecker
 from news_agent.errors import NewsAgentError, WarningCode
 from news_agent.events import NodeEvent, WarningEvent
 from news_agent.evidence.documents import Document
 from news_agent.evidence.windows import Window, window_for
-from news_agent.models import BudgetSpent, Message, Models, ModelUnavailable
+from news_agent.models import BudgetSpent, Message, ModelUnavailable, RunModels
 from news_agent.plugins import Plugins
+from news_agent.requests import RunRequest
 from news_agent.settings import Settings
 from news_agent.toolbox import Toolbox
 from news_agent.work import Job, Turn
@@ -23,38 +25,33 @@ Schema = TypeVar("Schema", bound=BaseModel)
 Result = TypeVar("Result")
 
 
-class RunContext(AsyncExitStack):
-    """Owns the work that outlives one node: leaving it cancels whatever still runs."""
+@dataclass(kw_only=True)
+class RunContext:
+    job: Job
+    settings: Settings
+    toolbox: Toolbox
+    plugins: Plugins
+    models: RunModels | None
+    checker: RunChecker = field(init=False)
+    owned: AsyncExitStack
+    """Work that outlives one node. It is cancelled when the attempt ends."""
 
-    def __init__(
-        self,
-        job: Job,
-        settings: Settings,
-        toolbox: Toolbox,
-        models: Models | None,
-        checker: Checker,
-        plugins: Plugins,
-    ) -> None:
-        super().__init__()
-        self.job = job
-        self.request = job.request
-        self.settings = settings
-        self.toolbox = toolbox
-        self.plugins = plugins
-        self.models = models.for_run(job.meter, job.cache) if models else None
-        self.checker = checker.for_run(self.models, self.warn)
-        self.draft: Draft | None = None
-        """The text being checked. None after a takeover, until it is fed again."""
-        self.streamed = False
-        """Whether this attempt's stream holds the current text."""
-        self.page_reads: dict[str, asyncio.Task[Document]] = {}
-        """So that rounds running in parallel read each page once."""
-        self.written = asyncio.Event()
-        self.suggestions: asyncio.Task[list[str]] | None = None
-        self.concluded: Sequence[Document] = ()
-        """The evidence of the answer, once this attempt has concluded. Checkpoints drop it."""
-        self._turns: list[Turn] | None = None
-        self._warned: set[tuple[str, str]] = set()
+    draft: Draft | None = None
+    """The text being checked. None after a takeover, until it is fed again."""
+    streamed: bool = False
+    """Whether this attempt's stream holds the current text."""
+    written: asyncio.Event = field(default_factory=asyncio.Event)
+    page_reads: dict[str, asyncio.Task[Document]] = field(default_factory=dict)
+    """So that rounds running in parallel read each page once."""
+    suggestions: asyncio.Task[list[str]] | None = None
+    concluded: Sequence[Document] = ()
+    """The evidence of the answer, which the last checkpoint no longer holds."""
+    _turns: list[Turn] | None = None
+    _warned: set[tuple[str, str]] = field(default_factory=set)
+
+    @property
+    def request(self) -> RunRequest:
+        return self.job.request
 
     def report(self, node_name: str, output: str) -> None:
         self.job.emit(NodeEvent(node_name=node_name, node_output=output))
@@ -71,7 +68,7 @@ class RunContext(AsyncExitStack):
 
     def spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
         task = asyncio.create_task(work)
-        self.push_async_callback(_end, task)
+        self.owned.push_async_callback(_end, task)
         return task
 
     async def turns(self, *, after: int, limit: int) -> list[Turn]:

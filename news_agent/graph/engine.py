@@ -13,7 +13,6 @@ from pydantic_core import to_jsonable_python
 
 from news_agent.answers import Answer
 from news_agent.errors import NewsAgentError
-from news_agent.events import SourceEvent
 from news_agent.evidence.documents import Document
 from news_agent.graph.context import RunContext
 
@@ -90,15 +89,10 @@ async def _can_resume(ctx: RunContext, config: RunnableConfig) -> bool:
     values = saved.checkpoint["channel_values"] if saved else {}
     if "__start__" in values:
         return False  # Only an input was saved: beginning again loses nothing.
-    state = RunState.model_validate(values)
     run = job.run
-    while run.id != state.run_id:
+    while run.id != values.get("run_id"):
         earlier = await job.thread.run(run.retry_of) if run.retry_of else None
         if earlier is None:
             return False
         run = earlier
-    if job.attempt == 1:
-        # A retry has a log of its own, which has not yet named these sources.
-        for document in state.evidence:
-            job.emit(SourceEvent(source=document.source))
     return True

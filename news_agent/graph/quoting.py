@@ -45,14 +45,22 @@ def headlines(evidence: Sequence[Document], language: str) -> str:
     )
 
 
+def disputes(evidence: Sequence[Document]) -> list[list[Extract]]:
+    """The two sides of each disagreement."""
+    return [
+        [Extract(side.document.source.id, side.text, disputed=False) for side in pair]
+        for pair in find_disagreements(evidence)
+    ]
+
+
 def one_sided(text: CheckedText, evidence: Sequence[Document]) -> list[Extract]:
     """Both sides of each disagreement of which `text` gives only one figure."""
     told = {figure.value for claim in text.claims for figure in find_figures(claim.text)}
     sides: dict[Extract, None] = {}
-    for pair in find_disagreements(evidence):
-        first, second = ({f.value for f in find_figures(e.text)} for e in (pair.first, pair.second))
+    for pair in disputes(evidence):
+        first, second = ({figure.value for figure in find_figures(side.text)} for side in pair)
         if bool(told & (first - second)) != bool(told & (second - first)):
-            sides |= {pair.first: None, pair.second: None}
+            sides |= dict.fromkeys(pair)
     return list(sides)
 
 

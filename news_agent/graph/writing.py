@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from news_agent.checking import CheckedText, Draft
 from news_agent.errors import WarningCode
 from news_agent.events import ClaimEvent, LoggedEvent, ResetEvent, TokenEvent
-from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse, fence_sources
 from news_agent.evidence.language import language_name
 from news_agent.evidence.urls import find_urls
 from news_agent.graph.context import RunContext
+from news_agent.graph.quoting import disputes
 from news_agent.models import BudgetSpent, ContextOverflow, Message, ModelUnavailable
 
 NOTHING = CheckedText(body="", claims=[], left_out=[])
@@ -117,9 +117,9 @@ def sources_for_prompt(evidence: Sequence[Document]) -> str:
     if not evidence:
         return ""
     pairs = [
-        f"- Sources {pair.first.source_id} and {pair.second.source_id} may disagree: "
-        f'"{defuse(pair.first.text)}" against "{defuse(pair.second.text)}"\n'
-        for pair in find_disagreements(evidence)[:3]
+        f"- Sources {one.source_id} and {other.source_id} may disagree: "
+        f'"{defuse(one.text)}" against "{defuse(other.text)}"\n'
+        for one, other in disputes(evidence)[:3]
     ]
     return f"{fence_sources(evidence)}\n{''.join(pairs)}\n"
 
@@ -137,7 +137,7 @@ async def _open_draft(
 ) -> Draft:
     allowed = [h.url for d in evidence for h in d.headlines] + find_urls(ctx.request.query)
     checker = ctx.checker if check else None
-    return await ctx.enter_async_context(
+    return await ctx.owned.enter_async_context(
         Draft(evidence, checker, ctx.job.emit, strict=strict, allowed_urls=allowed)
     )
 

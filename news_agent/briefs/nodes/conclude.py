@@ -2,21 +2,19 @@
 
 from news_agent.answers import Outcome
 from news_agent.briefs import cache
-from news_agent.briefs.aspects import heading_for
 from news_agent.briefs.directions import Directions
 from news_agent.briefs.nodes.plan import tidy_questions
 from news_agent.briefs.sections import add_to_section, bullets, section_start, with_opening
 from news_agent.briefs.state import BriefState, Earlier
 from news_agent.checking import CheckedText
 from news_agent.errors import WarningCode
-from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
 from news_agent.graph.assembly import assemble, closing_notes, note
 from news_agent.graph.context import RunContext
 from news_agent.graph.engine import Update
 from news_agent.graph.plugging import append_checked, run_plugins
-from news_agent.graph.quoting import one_sided, quoted
+from news_agent.graph.quoting import disputes, one_sided, quoted
 from news_agent.graph.suggesting import suggestions
 from news_agent.graph.writing import NOTHING, extend, send
 from news_common.text import one_line
@@ -69,7 +67,7 @@ def _with_disagreements(state: BriefState, text: CheckedText, wishes: Directions
     if written:
         sides = one_sided(text, evidence)
     else:
-        pairs = [(pair.first, pair.second) for pair in find_disagreements(evidence)[:5]]
+        pairs = disputes(evidence)[:5]
         wanted = [pair for pair in pairs if not any(wishes.rules_out(e.text) for e in pair)]
         sides = list(dict.fromkeys(extract for pair in wanted for extract in pair))
     if written and not sides:
@@ -81,7 +79,7 @@ def _with_disagreements(state: BriefState, text: CheckedText, wishes: Directions
 def _missing(state: BriefState) -> list[str]:
     """A line for each sub-question that failed or found nothing, in any version."""
     return (state.earlier.gaps if state.earlier else []) + [
-        f"{inert(heading_for(f.question, state.topic))} — {phrase(f'gap_{f.status}', state.language)}"
+        f"{inert(f.question)} — {phrase(f'gap_{f.status}', state.language)}"
         for f in state.findings
         if f.status != "found"
     ]

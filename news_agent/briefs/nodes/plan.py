@@ -74,7 +74,6 @@ async def await_approval(state: BriefState, ctx: RunContext) -> Update:
         ctx.report(APPROVAL, "The plan was approved.")
         return {}
     ctx.report(APPROVAL, "The plan was edited and approved.")
-    ctx.job.emit(PlanEvent(questions=approved))
     return {"plan": approved, "pending": approved, "reusable": False}
 
 
