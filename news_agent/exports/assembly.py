@@ -20,7 +20,7 @@ from news_agent.exports.document import (
 )
 from news_agent.exports.downloads import turns_of
 from news_agent.exports.labels import Labels, labels_for
-from news_agent.exports.parsing import parse
+from news_agent.exports.parsing import parse, without_markup
 from news_agent.records import Run
 from news_common.text import one_line
 
@@ -93,7 +93,7 @@ class _Numbering:
     def _add_claim(self, claim: Claim, ids: dict[int, int]) -> Claim:
         changes = {
             "id": len(self.claims) + 1,
-            "text": printable(claim.text),
+            "text": without_markup(claim.text),
             "reason": printable(claim.reason),
             "sources": [ids[source] for source in claim.sources if source in ids],
             "evidence": [

@@ -37,7 +37,8 @@ def shaped(document: Document, audience: Audience) -> Document:
     for topic in topics:
         blocks += topic.path[-1:]
         count = _POINTS_UNDER_A_SUBHEADING if len(topic.path) > 1 else _POINTS_IN_A_SECTION
-        if topic is summary or sum(map(len, topic.points)) <= count:
+        is_gaps = topic.is_under("knowledge_gaps", document.language)
+        if topic is summary or is_gaps or sum(map(len, topic.points)) <= count:
             blocks += topic.blocks
         else:
             points = [[Paragraph([sentence])] for sentence in leading(topic.points, count)]
@@ -48,10 +49,10 @@ def shaped(document: Document, audience: Audience) -> Document:
         return document
     kept = {*cited_in(sentences), *(each.source for claim in claims for each in claim.evidence)}
     kept.update(source for claim in claims for source in claim.sources)
-    note = Note(document.labels.shortened.format(len(claims), len(document.claims)))
     return replace(
         document,
-        blocks=[*blocks, note],
+        blocks=blocks,
+        remarks=[document.labels.shortened.format(len(claims), len(document.claims))],
         claims=claims,
         sources={number: each for number, each in document.sources.items() if number in kept},
     )

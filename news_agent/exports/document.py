@@ -112,11 +112,14 @@ class Document:
     sources: dict[int, Source]
     """Their `url` is an http(s) address or None."""
     runs: Sequence[Run]
+    remarks: Sequence[str] = ()
+    """On how it was shaped."""
 
     @property
     def kicker(self) -> str:
         kind: str = getattr(self.labels, self.kind)
-        return f"{kind} · {self.labels.version.format(self.version)}" if self.version else kind
+        is_revised = self.version is not None and self.version > 1
+        return f"{kind} · {self.labels.version.format(self.version)}" if is_revised else kind
 
     @property
     def dateline(self) -> str:
@@ -127,10 +130,15 @@ class Document:
 
     @property
     def legend(self) -> list[str]:
-        """What the marks that occur here mean."""
+        """What the marks that occur here mean, then the remarks."""
         meanings = {"unsupported": self.labels.unsupported, "unsure": self.labels.unsure}
         verdicts = {claim.verdict for claim in self.claims}
-        return [f"{mark} {meanings[key]}" for key, mark in MARKS.items() if key in verdicts]
+        marks = [f"{mark} {meanings[key]}" for key, mark in MARKS.items() if key in verdicts]
+        return [*marks, *self.remarks]
+
+    def legend_for(self, sentences: Iterable[Sentence]) -> list[str]:
+        marks = tuple(part.text for part in parts_of(sentences) if isinstance(part, Mark))
+        return [line for line in self.legend if line.startswith(marks)]
 
     def byline(self, source: Source) -> str:
         return f"{source.publisher}, {self.labels.day(source.published)}"
@@ -169,7 +177,9 @@ def clipped(line: Line, limit: int) -> Line:
                 continue
             if len(part.text) <= limit:
                 parts.append(part)
-            elif limit >= 0:
+            elif limit < 0:
+                parts.append(Span(" "))
+            else:
                 cut = part.text[:limit]
                 whole_words = cut.rpartition(" ")[0] if " " in cut[-20:] else cut
                 parts.append(replace(part, text=whole_words + "… "))

@@ -33,7 +33,7 @@ def file_name(turns: Sequence[Run], format: ExportFormat) -> str:
     bare = "".join(char for char in letters if not unicodedata.combining(char) and char not in "'’")
     slug = "-".join(re.findall("[a-z0-9]+", bare))
     if len(slug) > _NAME_CHARS:
-        slug = slug[: _NAME_CHARS + 1].rsplit("-", 1)[0]
+        slug = slug[: _NAME_CHARS + 1].rsplit("-", 1)[0][:_NAME_CHARS]
     version = first.answer.version if first.answer and len(turns) == 1 else None
     suffix = f"-v{version}" if version and version > 1 else ""
     return f"{slug or 'news'}-{last.created_at:%Y-%m-%d}{suffix}.{format}"

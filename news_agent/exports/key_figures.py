@@ -11,7 +11,7 @@ from news_agent.exports.outline import strength, topics_of
 
 _LONGEST_CAPTION = 260
 _JOINS = frozenset({"-", "–", " to ", " - ", " ", ",", "/"})
-_SPANS_OF_TIME = frozenset(["seconds", "minutes", "hours", "days", "weeks", "months", "years", "decades"])
+_SPANS_OF_TIME = ("seconds", "minutes", "hours", "days", "weeks", "months", "years", "decades")
 _NUMBER = re.compile(r"\S*\d(?:.*\d)?\S*(?: (?:[mb]|tr)illion\b| ?%)?")
 _NEXT_WORD = re.compile(r" ([^\W\d]{2,14})\b")
 _ENDS_IN_A_NAME = re.compile(r"(?:[^\W\d][-#]|\S [A-Z][\w.]{0,20} )$")
@@ -38,7 +38,7 @@ def key_figures(document: Document, count: int) -> list[KeyFigure]:
         and sentence.claim.verdict == "supported"
         and len(text := wording([sentence])) <= _LONGEST_CAPTION
         for figure in _whole_figures(find_figures(text), text)
-        if _is_a_quantity(figure, text)
+        if _is_a_quantity(figure, text, document.language)
     ]
     chosen: dict[int, KeyFigure] = {}
     shown = set()
@@ -60,14 +60,16 @@ def _whole_figures(figures: Sequence[Figure], text: str) -> list[Figure]:
     return whole
 
 
-def _is_a_quantity(figure: Figure, text: str) -> bool:
+def _is_a_quantity(figure: Figure, text: str, language: str) -> bool:
     if figure.unit in ("year", "ordinal") or ":" in figure.text or not _NUMBER.search(figure.text):
         return False
     before, after = text[: figure.start], text[figure.end :]
     is_bare = figure.text.isdigit()
     is_in_a_name = is_bare and (_ENDS_IN_A_NAME.search(before) or re.match(r"-?[A-Za-z]", after))
     is_an_age = is_bare and before.endswith(", ") and after.startswith(",")
-    return not (is_in_a_name or is_an_age or _CLOCK_OR_AGE.match(after))
+    # Dates are known to the parser of figures only in some languages.
+    may_be_a_day = is_bare and language != "en" and figure.value <= 31
+    return not (is_in_a_name or is_an_age or may_be_a_day or _CLOCK_OR_AGE.match(after))
 
 
 def _key_figure(figure: Figure, text: str, sentence: Sentence, language: str) -> KeyFigure:

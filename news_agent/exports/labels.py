@@ -6,6 +6,8 @@ from datetime import date
 from functools import cache
 from importlib.resources import files
 
+from news_agent.evidence.phrases import phrase
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -47,4 +49,9 @@ def _languages() -> dict[str, dict[str, str]]:
 
 
 def labels_for(language: str) -> Labels:
-    return Labels(**_languages().get(language, _languages()["en"]))
+    return Labels(
+        sources=phrase("sources", language),
+        undated=phrase("undated", language),
+        findings=phrase("key_findings", language),
+        **_languages().get(language, _languages()["en"]),
+    )

@@ -1,8 +1,9 @@
 """A document as topics, and which of their sentences matter most."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from news_agent.evidence.phrases import phrase
 from news_agent.exports.document import (
     Block,
     Document,
@@ -48,6 +49,10 @@ class Topic:
     def note(self) -> str | None:
         return next((block.text for block in self.blocks if isinstance(block, Note)), None)
 
+    def is_under(self, section: str, language: str) -> bool:
+        """`section` is the key of a brief's heading among the fixed phrases."""
+        return phrase(section, language).lower() in (plain(h.line).lower() for h in self.path)
+
 
 def topics_of(document: Document) -> list[Topic]:
     topics = [Topic([])]
@@ -72,23 +77,27 @@ def strength(sentence: Sentence) -> tuple[bool, int]:
     return (claim.verdict == "supported", claim.independent_sources) if claim else (False, 0)
 
 
-def leading(points: Iterable[Line], count: int) -> list[Sentence]:
-    """The strongest opening sentences, in their own order. Later ones may not stand alone."""
-    openings = [point[0] for point in points]
-    ranked = sorted(range(len(openings)), key=lambda i: strength(openings[i]), reverse=True)
-    return [openings[index] for index in sorted(ranked[:count])]
+def leading(points: Sequence[Line], count: int) -> list[Sentence]:
+    """The strongest sentences, in their own order.
+
+    A point grows only from its start, so no sentence loses the one that it leans on.
+    """
+    sizes = [0] * len(points)
+
+    def promise(index: int) -> tuple[bool, int, int]:
+        is_supported, reports = strength(points[index][sizes[index]])
+        return is_supported, -sizes[index], reports
+
+    for _ in range(count):
+        if unfinished := [index for index, point in enumerate(points) if sizes[index] < len(point)]:
+            sizes[max(unfinished, key=promise)] += 1
+    return [each for point, size in zip(points, sizes, strict=True) for each in point[:size]]
 
 
 def highlights(document: Document, count: int) -> list[Sentence]:
-    """The gist: from a brief's summary or else from all the points, opening sentences first."""
+    """The gist: a brief's summary first, then the strongest of the other points."""
     topics = topics_of(document)
     summary = summary_of(document, topics)
-    points = summary.points if summary else [point for each in topics for point in each.points]
-    chosen = [0] * len(points)
-    for _ in range(count):
-        # A point grows only from its start, so no sentence loses the one that it leans on.
-        open_points = [index for index, point in enumerate(points) if chosen[index] < len(point)]
-        if open_points:
-            best = max(open_points, key=lambda i: (-chosen[i], strength(points[i][chosen[i]])))
-            chosen[best] += 1
-    return [each for point, size in zip(points, chosen, strict=True) for each in point[:size]]
+    gist = [sentence for point in summary.points for sentence in point][:count] if summary else []
+    others = [point for topic in topics if topic is not summary for point in topic.points]
+    return gist + leading(others, count - len(gist))

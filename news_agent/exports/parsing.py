@@ -45,6 +45,16 @@ def parse(markdown: str, claims: Sequence[Claim], source_ids: Mapping[int, int])
     return _Parser(markdown, claims, source_ids).blocks()
 
 
+def without_markup(sentence: str) -> str:
+    tokens = _MARKDOWN.parseInline(printable(sentence))[0].children or []
+    # Emphasis may open in one sentence and close in the next.
+    texts = (
+        token.content.replace("**", "") if token.type == "text" else token.content
+        for token in tokens
+    )
+    return printable("".join(texts))
+
+
 class _Parser:
     def __init__(
         self, markdown: str, claims: Sequence[Claim], source_ids: Mapping[int, int]
@@ -91,11 +101,7 @@ class _Parser:
             elif token.level == opening.level:
                 break
         first, last = (bisect_left(self._claim_lines, line) for line in opening.map or (0, 0))
-        claims = [
-            (claim, self._inlines(_MARKDOWN.parseInline(claim.text)[0]))
-            for claim in self._claims[first:last]
-        ]
-        return tie(cells or [[]], claims)
+        return tie(cells or [[]], self._claims[first:last])
 
     def _inlines(self, inline: Token) -> list[Inline]:
         parts: list[Inline] = []

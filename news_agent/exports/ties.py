@@ -16,10 +16,8 @@ _NOT_TEXT = "\ufffc"
 _SIGNS = "\"'-+−~<>≈¿¡#@=*_"
 
 
-def tie(
-    cells: Sequence[Sequence[Inline]], claims: Sequence[tuple[Claim, Sequence[Inline]]]
-) -> list[Line]:
-    """One line for each cell. `claims` come in order, each with its own parsed text."""
+def tie(cells: Sequence[Sequence[Inline]], claims: Sequence[Claim]) -> list[Line]:
+    """One line for each cell. `claims` come in order, and their text is plain."""
     text = "\n".join(map(_flat, cells))
     owners = _owners(text, claims)
     lines, offset = [], 0
@@ -27,7 +25,7 @@ def tie(
         size = len(_flat(cell))
         lines.append(_cut(cell, owners[offset : offset + size], claims))
         offset += size + 1
-    for claim, _ in claims:
+    for claim in claims:
         _keep_mark(claim, lines)
     return list(lines)
 
@@ -36,14 +34,14 @@ def _flat(parts: Sequence[Inline]) -> str:
     return "".join(part.text if isinstance(part, Span) else _NOT_TEXT for part in parts)
 
 
-def _owners(text: str, claims: Sequence[tuple[Claim, Sequence[Inline]]]) -> list[int | None]:
+def _owners(text: str, claims: Sequence[Claim]) -> list[int | None]:
     """For each character, the index of the claim that it belongs to."""
     places = [place for place, char in enumerate(text) if char.isalnum()]
     letters = "".join(text[place] for place in places)
     owners: list[int | None] = [None] * len(text)
     cursor = 0
-    for index, (_, parts) in enumerate(claims):
-        wanted = "".join(filter(str.isalnum, _flat(parts)))
+    for index, claim in enumerate(claims):
+        wanted = "".join(filter(str.isalnum, claim.text))
         if not wanted or (found := letters.find(wanted, cursor)) < 0:
             continue
         cursor = found + len(wanted)
@@ -63,9 +61,7 @@ def _opening(text: str, place: int) -> int:
 
 
 def _cut(
-    cell: Sequence[Inline],
-    owners: Sequence[int | None],
-    claims: Sequence[tuple[Claim, Sequence[Inline]]],
+    cell: Sequence[Inline], owners: Sequence[int | None], claims: Sequence[Claim]
 ) -> list[Sentence]:
     pieces: list[tuple[int | None, Inline]] = []
     offset = 0
@@ -81,7 +77,7 @@ def _cut(
             pieces.append((owners[offset], part))
             offset += 1
     return [
-        Sentence(_joined([part for _, part in run]), None if owner is None else claims[owner][0])
+        Sentence(_joined([part for _, part in run]), None if owner is None else claims[owner])
         for owner, run in groupby(pieces, key=lambda piece: piece[0])
     ]
 

@@ -69,7 +69,7 @@ def typeset(
 
 def line_data(line: Line, longest_word: int = 32) -> Data:
     """Typst lets a word run off the page, so longer ones get places to break."""
-    too_long = re.compile(rf"[^\s\u0e00-\u0eff\u2e80-\u9fff]{{{longest_word},}}")
+    too_long = re.compile(rf"[^\s/\u0e00-\u0eff\u2e80-\u9fff]{{{longest_word},}}")
     return {
         "rtl": is_right_to_left(plain(line)),
         "parts": [_part_data(part, too_long) for part in parts_of(line)],

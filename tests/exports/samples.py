@@ -150,8 +150,8 @@ def conversation():
     return [chat(), cancelled, one_line()]
 
 
-def long_brief(findings=60):
-    """With 60 findings, about twenty pages of PDF."""
+def long_brief(findings=90, around=BRIEF):
+    """Twenty pages of PDF."""
     sections = []
     for number in range(1, findings + 1):
         a, b = number % 40 + 1, (number * 7) % 40 + 1
@@ -166,4 +166,4 @@ def long_brief(findings=60):
             f"- {{Storage charges there rose {number}% in a week}} [{a}].\n"
             f"- {{Customs officers at gate {number} were moved to the airport}} [{b}].\n\n"
         )
-    return brief(BRIEF.replace("## Where", "".join(sections) + "## Where"))
+    return brief(around.replace("## Where", "".join(sections) + "## Where"))

@@ -80,11 +80,13 @@ class _Writer:
     def blocks(self, blocks: Iterable[Block], style: str = "Normal", depth: int = 0) -> str:
         return "".join(self._block(block, style, depth) for block in blocks)
 
-    def paragraph(self, line: Line, style: str, *, depth: int = 0, list_id: int = 0) -> str:
+    def paragraph(
+        self, line: Line, style: str, *, depth: int = 0, list_id: int = 0, rtl: bool = False
+    ) -> str:
         layout = f'<w:pStyle w:val="{style}"/>'
         if list_id:
             layout += f'<w:numPr><w:ilvl w:val="0"/><w:numId w:val="{list_id}"/></w:numPr>'
-        if is_right_to_left(plain(line)):
+        if rtl or is_right_to_left(plain(line)):
             layout += "<w:bidi/>"
         if depth:
             layout += f'<w:ind w:left="{LIST_INDENT * depth}"/>'
@@ -137,17 +139,18 @@ class _Writer:
 
     def _table(self, table: Table) -> str:
         widths = [int(share * TEXT_WIDTH) for share in column_shares(table)]
+        rtl = is_right_to_left("".join(map(plain, table.header)))
         rows = ""
         for index, row in enumerate((table.header, *table.rows)):
             cells = "".join(
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
-                f"{self.paragraph(cell, 'TableText' if index else 'TableHeading')}</w:tc>"
+                f"{self.paragraph(cell, 'TableText' if index else 'TableHeading', rtl=rtl)}</w:tc>"
                 for cell, width in zip(row, widths, strict=True)
             )
             repeat = "" if index else "<w:tblHeader/>"
             rows += f"<w:tr><w:trPr><w:cantSplit/>{repeat}</w:trPr>{cells}</w:tr>"
         grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-        bidi = "<w:bidiVisual/>" if is_right_to_left("".join(map(plain, table.header))) else ""
+        bidi = "<w:bidiVisual/>" if rtl else ""
         return (
             f'<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/>{bidi}'
             f'<w:tblW w:w="{TEXT_WIDTH}" w:type="dxa"/><w:tblLayout w:type="fixed"/>'

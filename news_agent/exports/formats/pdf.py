@@ -1,5 +1,6 @@
 """A tagged A4 report, laid out by `typst/report.typ`."""
 
+import re
 from collections.abc import Iterable
 from typing import assert_never
 
@@ -70,7 +71,9 @@ def _block(block: Block) -> Data:
             return {"blocks": _blocks(block.blocks)}
         case Table():
             return _table(block)
-        case Code() | Note():
+        case Code():
+            return {"text": re.sub(r"\S{80}", "\\g<0>\n", block.text)}
+        case Note():
             return {"text": block.text}
         case _:
             assert_never(block)

@@ -7,11 +7,9 @@ from datetime import date
 from news_agent.exports.document import (
     Document,
     Line,
-    Mark,
     cited_in,
     claims_in,
     clipped,
-    parts_of,
 )
 from news_agent.exports.key_figures import key_figures
 from news_agent.exports.options import ExportOptions
@@ -39,7 +37,6 @@ def render(document: Document, options: ExportOptions) -> bytes:
     if not (points or figures):
         points = [line for topic in topics for line in topic.lines][:_POINTS]
     shown = [*in_cards, *(sentence for point in points for sentence in point)]
-    marks = tuple(part.text for part in parts_of(shown) if isinstance(part, Mark))
     cited = cited_in(shown)
     others = [number for number in document.sources if number not in cited]
     listed = sorted([*cited, *others[: max(0, _SOURCES - len(cited))]])
@@ -50,7 +47,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
         ],
         "points": [line_data(clipped(point, _POINT_CHARS)) for point in points],
         "points_label": document.labels.findings if claims_in(shown) else document.labels.answer,
-        "notes": [*notes, *(line for line in document.legend if line.startswith(marks))],
+        "notes": [*notes, *document.legend_for(shown)],
         "timeline": _timeline(document, listed),
         "sources": [
             {

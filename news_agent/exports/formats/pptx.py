@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from html import escape
+from itertools import chain, zip_longest
 from typing import Any
 
 from pptx import Presentation
@@ -10,6 +11,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.util import Pt
 
+from news_agent.answers import Claim
 from news_agent.exports.characters import is_right_to_left
 from news_agent.exports.document import (
     Cite,
@@ -19,7 +21,6 @@ from news_agent.exports.document import (
     Mark,
     Sentence,
     Span,
-    backing_of,
     cited_in,
     claims_in,
     clipped,
@@ -27,8 +28,18 @@ from news_agent.exports.document import (
     parts_of,
     plain,
 )
+from news_agent.exports.office.pages import add_notes, add_slide
 from news_agent.exports.office.properties import describe
-from news_agent.exports.office.slide_layouts import LAYOUTS, NAMESPACES, TABLE_BOX, fill, restyle
+from news_agent.exports.office.slide_layouts import (
+    LAYOUTS,
+    NAMESPACES,
+    TABLE_BOX,
+    fill,
+    gap_after,
+    placeholder,
+    restyle,
+    slide_number,
+)
 from news_agent.exports.office.slide_tables import CELL_MARGIN, TablePart
 from news_agent.exports.office.storyboard import Slide, storyboard
 from news_agent.exports.options import ExportOptions
@@ -37,10 +48,7 @@ from news_agent.exports.sheets import VERDICT_NAMES
 
 _PLAIN_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _QUOTE_CHARS = 330
-_SLIDE_NUMBER = (
-    '<a:p><a:fld id="{{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}}" type="slidenum">'
-    "<a:t>{}</a:t></a:fld></a:p>"
-)
+_EDGES = ' ."“”'
 
 
 def render(document: Document, options: ExportOptions) -> bytes:
@@ -48,11 +56,24 @@ def render(document: Document, options: ExportOptions) -> bytes:
     restyle(deck, PALETTES[options.theme], dark=options.theme == "dark")
     describe(deck, document)
     for number, slide in enumerate(storyboard(document, options), 1):
-        page = deck.slides.add_slide(deck.slide_layouts.get_by_name(slide.layout))
+        page = add_slide(deck, slide.layout)
         _SlideWriter(page, document).write(slide, number)
+        if notes := _notes(slide, document):
+            add_notes(deck, page, notes)
     output = io.BytesIO()
     deck.save(output)
     return output.getvalue()
+
+
+def _notes(slide: Slide, document: Document) -> list[str]:
+    notes = []
+    for claim in claims_in(slide.sentences):
+        notes += [claim.text, f"{VERDICT_NAMES[claim.verdict].title()}. {claim.reason}"]
+        notes += [f"“{each.quote}” [{each.source}]" for each in claim.evidence]
+        notes.append("")
+    for source in map(document.sources.__getitem__, cited_in(slide.sentences)):
+        notes.append(f"[{source.id}] {source.title} ({document.byline(source)}) {source.url or ''}")
+    return notes
 
 
 class _SlideWriter:
@@ -61,7 +82,7 @@ class _SlideWriter:
         self._document = document
 
     def write(self, slide: Slide, number: int) -> None:
-        evidence = self._evidence(slide)
+        evidence = self._evidence(slide) if "evidence" in LAYOUTS[slide.layout] else []
         contents = {
             "title": [slide.title],
             "body": slide.body,
@@ -71,68 +92,53 @@ class _SlideWriter:
             "footer": [] if slide.layout == "Sources" else self._footer(slide),
         }
         # python-pptx leaves out footers and numbers, and an unfilled placeholder shows a prompt.
-        shapes = []
+        shapes: list[str] = []
         for name, place in LAYOUTS[slide.layout].items():
             if name == "number":
-                text = _SLIDE_NUMBER.format(number)
+                text = slide_number(str(number))
             elif contents[name]:
                 lines, size = place.box.fit(contents[name])
-                text = "".join(self._paragraph(line, size) for line in lines)
+                text = "".join(self._paragraph(line, size, gap=size) for line in lines[:-1])
+                text += self._paragraph(lines[-1], size)
             else:
                 continue
-            shapes.append(
-                f"""<p:sp {NAMESPACES}><p:nvSpPr><p:cNvPr id="{len(shapes) + 2}" name="{name.title()}"/>
-                <p:cNvSpPr><a:spLocks noGrp="1"/></p:cNvSpPr><p:nvPr>{place.reference}</p:nvPr>
-                </p:nvSpPr><p:spPr/><p:txBody><a:bodyPr/>{text}</p:txBody></p:sp>"""
-            )
+            shapes.append(placeholder(len(shapes) + 2, name, place, "<a:bodyPr/>" + text))
         self._page.element.cSld.spTree[2:] = list(map(parse_xml, shapes))
         if slide.table:
             self._table(slide.table)
-        if notes := self._notes(slide):
-            self._page.notes_slide.notes_text_frame.text = notes
 
     def _evidence(self, slide: Slide) -> list[Line]:
-        """Up to two quotes that back the slide; for an extract, the story that it is from."""
-        entries: dict[str, list[Line]] = {}
-        for claim in claims_in(slide.sentences):
-            if claim.verdict != "supported":
-                doubt = Sentence([Mark(claim.verdict), Span(f" {claim.reason}")])
-                entries.setdefault(claim.reason, [clipped([doubt], _QUOTE_CHARS)])
-            for each in claim.evidence[:1] if claim.verdict == "supported" else []:
-                source = self._document.sources[each.source]
-                is_extract = each.quote in claim.text
-                words = source.title if is_extract else f"“{each.quote}”"
-                byline = Span(self._document.byline(source), link=source.url)
-                quote = clipped([Sentence([Span(words, italic=not is_extract)])], _QUOTE_CHARS)
-                entries.setdefault(words, [quote, [Sentence([Cite(source.id), Span(" "), byline])]])
-        lines: list[Line] = []
+        """As much as the panel holds, starting with one entry for each claim."""
+        entries = [self._entries(claim) for claim in claims_in(slide.sentences)]
         box = LAYOUTS["Finding"]["evidence"].box
-        for entry in entries.values():
-            if not lines or box.holds([*lines, [], *entry], box.sizes[-2]):
-                lines += [[], *entry] if lines else entry
-        return lines
+        shown: list[Line] = []
+        for entry in chain(*zip_longest(*entries)):
+            if entry and entry not in shown and (not shown or box.holds([*shown, entry], 13)):
+                shown.append(entry)
+        return shown
+
+    def _entries(self, claim: Claim) -> list[Line]:
+        if claim.verdict != "supported":
+            doubt = Sentence([Mark(claim.verdict), Span(f" {claim.reason}")])
+            return [clipped([doubt], _QUOTE_CHARS)]
+        entries: list[Line] = []
+        for each in claim.evidence:
+            source = self._document.sources[each.source]
+            # A quote that is the sentence itself would only repeat it.
+            is_extract = each.quote.strip(_EDGES) in claim.text
+            words = Span(source.title) if is_extract else Span(f"“{each.quote}”", italic=True)
+            byline = Span(self._document.byline(source), link=source.url)
+            credit = Sentence([Span("\n"), Cite(source.id), Span(" "), byline])
+            entries.append([*clipped([Sentence([words])], _QUOTE_CHARS), credit])
+        return entries
 
     def _footer(self, slide: Slide) -> list[Line]:
-        marks = tuple(part.text for part in parts_of(slide.sentences) if isinstance(part, Mark))
-        entries = [line for line in self._document.legend if line.startswith(marks)]
+        entries = self._document.legend_for(slide.sentences)
         entries += [
             f"[{number}] {self._document.sources[number].publisher}"
             for number in cited_in(slide.sentences)
         ]
         return [line_of("   ".join(entries))] if entries else []
-
-    def _notes(self, slide: Slide) -> str:
-        notes = []
-        for claim in claims_in(slide.sentences):
-            notes += [claim.text, f"{VERDICT_NAMES[claim.verdict].title()}. {claim.reason}"]
-            notes += [f"“{quote}” [{number}]" for number, quote in backing_of(claim) if quote]
-            notes.append("")
-        for number in cited_in(slide.sentences):
-            source = self._document.sources[number]
-            notes.append(
-                f"[{number}] {source.title}. {self._document.byline(source)}. {source.url or ''}"
-            )
-        return "\n".join(notes).strip()
 
     def _table(self, part: TablePart) -> None:
         frame = self._page.shapes.add_table(
@@ -155,17 +161,19 @@ class _SlideWriter:
         look += f'<a:lnB w="9525">{fill("accent" if is_header else "rule")}</a:lnB>'
         look += fill("panel") if is_header else "<a:noFill/>"
         return "".join(
-            f"<a:tc><a:txBody><a:bodyPr/>{self._paragraph(cell, size, is_header)}</a:txBody>"
+            f"<a:tc><a:txBody><a:bodyPr/>{self._paragraph(cell, size, bold=is_header)}</a:txBody>"
             f"<a:tcPr {margins}>{look}</a:tcPr></a:tc>"
             for cell in row
         )
 
-    def _paragraph(self, line: Line, size: int, bold: bool = False) -> str:
-        direction = '<a:pPr algn="r" rtl="1"/>' if is_right_to_left(plain(line)) else ""
+    def _paragraph(self, line: Line, size: int, *, gap: int = 0, bold: bool = False) -> str:
+        direction = ' algn="r" rtl="1"' if is_right_to_left(plain(line)) else ""
         runs = "".join(self._run(part, size, bold) for part in parts_of(line))
-        return f'<a:p>{direction}{runs}<a:endParaRPr sz="{size * 100}"/></a:p>'
+        return f"<a:p><a:pPr{direction}>{gap_after(gap)}</a:pPr>{runs}</a:p>"
 
-    def _run(self, part: Inline, size: float, bold: bool) -> str:
+    def _run(self, part: Inline, size: int, bold: bool) -> str:
+        if part.text == "\n":
+            return f'<a:br><a:rPr sz="{size * 100}"/></a:br>'
         look = inside = ""
         if isinstance(part, Span):
             look = ' b="1"' * (bold or part.bold) + ' i="1"' * part.italic
@@ -173,11 +181,11 @@ class _SlideWriter:
                 key = self._page.part.relate_to(part.link, RELATIONSHIP_TYPE.HYPERLINK, True)
                 inside = f'<a:hlinkClick r:id="{key}"/>'
         else:
-            size = min(size, max(size * 0.65, 12))
+            size = min(size, max(size * 2 // 3, 12))
             look = f' b="{isinstance(part, Mark):d}"'
             inside = fill(part.verdict if isinstance(part, Mark) else "accent")
             inside += '<a:latin typeface="+mn-lt"/>'
         return (
-            f'<a:r><a:rPr lang="{self._document.language}" sz="{round(size) * 100}"{look}>{inside}'
+            f'<a:r><a:rPr lang="{self._document.language}" sz="{size * 100}"{look}>{inside}'
             f"</a:rPr><a:t>{escape(part.text)}</a:t></a:r>"
         )

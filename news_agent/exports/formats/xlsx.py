@@ -26,6 +26,7 @@ from news_agent.exports.sheets import (
 from news_common.text import one_line
 
 _WIDEST_COLUMN = 52
+_PRINTED_WIDTH = 190
 _LINE_POINTS = 14
 _TALLEST_ROW = 409
 _NAME_CHARS = 27  # Of Excel's 31; the rest may be needed for a number.
@@ -72,10 +73,7 @@ class _Writer:
             page.write_string(0, column, name, heading)
         page.set_row(0, 26)
         for number, row in enumerate(sheet.rows, 1):
-            lines = max(
-                ceil(1.1 * _width(cell) / _WIDEST_COLUMN) if isinstance(cell, str) else 1
-                for cell in row
-            )
+            lines = max(ceil(_width(cell) / _WIDEST_COLUMN) if cell else 1 for cell in row)
             page.set_row(number, min(max(lines, 1) * _LINE_POINTS + 6, _TALLEST_ROW))
             for column, cell in enumerate(row):
                 self._write(page, number, column, cell)
@@ -83,20 +81,18 @@ class _Writer:
         page.autofilter(0, 0, len(sheet.rows), len(sheet.header) - 1)
         page.hide_gridlines(2)
         page.set_landscape()
-        page.fit_to_pages(1, 0)
+        page.fit_to_pages(ceil(sum(widths) / _PRINTED_WIDTH), 0)
         page.repeat_rows(0)
 
     def _write(self, page: Any, row: int, column: int, cell: Cell) -> None:
         if isinstance(cell, Link):
-            page.write_url(
-                row, column, cell.url, self._format("accent", text_wrap=False, align="fill")
-            )
+            page.write_url(row, column, cell.url, self._format("accent", underline=1))
         elif isinstance(cell, date):
             page.write_datetime(
                 row, column, cell, self._format(num_format="yyyy-mm-dd", align="left")
             )
         elif isinstance(cell, int):
-            page.write_number(row, column, cell, self._format(align="center"))
+            page.write_number(row, column, cell, self._format(align="left"))
         elif not cell:
             page.write_blank(row, column, None, self._format())
         elif self._reads_numbers and (number := _NUMBER.fullmatch(cell)):
@@ -104,9 +100,7 @@ class _Writer:
             value = float(whole.replace(",", "") + decimals + ("e-2" if percent else ""))
             digits = ("#,##0" if "," in whole else "0") + re.sub("[0-9]", "0", decimals)
             shown = (f'"{currency}"' if currency else "") + digits + percent
-            page.write_number(
-                row, column, value, self._format(num_format=shown, indent=1, align="right")
-            )
+            page.write_number(row, column, value, self._format(num_format=shown, align="left"))
         elif cell in _VERDICTS:
             page.write_string(row, column, cell, self._format(_VERDICTS[cell], bold=True))
         else:
@@ -138,4 +132,4 @@ class _Writer:
 
 
 def _width(cell: Cell) -> int:
-    return cell_len(str(cell or "")) + 3
+    return cell_len(str(cell or "")) * 11 // 10 + 2

@@ -9,7 +9,7 @@ from news_agent.exports.document import Line, clipped, plain
 
 # Arial needs 1.15; Noto Sans, which often stands in for it, needs 1.36.
 LINE_HEIGHT = 1.38
-PARAGRAPH_GAP = 0.7
+PARAGRAPH_GAP = 0.8
 BULLET_INDENT = 22
 _BOLD = 1.1
 _EMS = {
@@ -33,7 +33,8 @@ class Box:
 
     def holds(self, lines: Sequence[Line], size: int) -> bool:
         width = self.width - BULLET_INDENT * self.bullets
-        rows = sum(rows_needed(plain(line), width, size, self.bold) for line in lines)
+        texts = [text for line in lines for text in plain(line).split("\n")]
+        rows = sum(rows_needed(text, width, size, self.bold) for text in texts)
         return size * (rows * LINE_HEIGHT + (len(lines) - 1) * PARAGRAPH_GAP) <= self.height
 
     def fit(self, lines: Sequence[Line]) -> tuple[Sequence[Line], int]:
@@ -51,7 +52,7 @@ class Box:
 def rows_needed(text: str, width: float, size: float, bold: bool = False) -> int:
     room = width / size / (_BOLD if bold else 1)
     rows, used = 1, 0.0
-    for word in text.split():
+    for word in text.split(" "):
         ems = _ems(word)
         if used and used + ems > room:
             rows, used = rows + 1, 0

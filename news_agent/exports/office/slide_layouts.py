@@ -40,11 +40,6 @@ class Place:
     anchor: str = "t"
     caps: bool = False
 
-    @property
-    def reference(self) -> str:
-        index = f' idx="{self.index}"' if self.index else ""
-        return f'<p:ph type="{self.kind}"{index}/>'
-
 
 def _kicker(width: int, x: int = 54, y: int = 34) -> Place:
     return Place("body", 13, Box(x, y, width, 20, (12, 10), bold=True), "accent", caps=True)
@@ -55,6 +50,7 @@ def _footer(width: int) -> Place:
 
 
 _NUMBER = Place("sldNum", 12, Box(876, 494, 50, 30, (10,)), "muted", "ctr")
+_EVIDENCE = Box(668, 62, 258, 420, (16, 14, 13, 12))
 _WIDE = {
     "title": Place("title", 0, Box(54, 56, 852, 68, (28, 24, 20, 16), bold=True)),
     "kicker": _kicker(852),
@@ -64,7 +60,7 @@ _WIDE = {
 _BESIDE_EVIDENCE = {
     "kicker": _kicker(546),
     "label": Place("body", 14, Box(668, 34, 258, 20, (12,), bold=True), "accent", caps=True),
-    "evidence": Place("body", 15, Box(668, 62, 258, 420, (16, 14, 13, 12))),
+    "evidence": Place("body", 15, _EVIDENCE),
     "footer": _footer(546),
     "number": _NUMBER,
 }
@@ -77,20 +73,21 @@ LAYOUTS: dict[LayoutName, dict[str, Place]] = {
         "kicker": _kicker(792, 84, 60),
     },
     "Title and Content": _WIDE
-    | {"body": Place("body", 1, Box(54, 132, 852, 352, (22, 20, 18, 16, 14), bullets=True))},
+    | {"body": Place("body", 1, Box(54, 132, 852, 352, (24, 22, 20, 18, 16, 14), bullets=True))},
     "Finding": _BESIDE_EVIDENCE
     | {
-        "title": Place("title", 0, Box(54, 56, 546, 112, (26, 24, 22, 20, 18), bold=True)),
-        "body": Place("body", 1, Box(54, 176, 546, 308, (20, 18, 16, 14), bullets=True)),
+        "title": Place("title", 0, Box(54, 56, 546, 84, (28, 24, 22, 20), bold=True)),
+        "body": Place("body", 1, Box(54, 150, 546, 334, (22, 20, 18, 16, 14), bullets=True)),
     },
     "Statement": _BESIDE_EVIDENCE
     | {
         "title": Place(
             "title", 0, Box(54, 70, 546, 400, (30, 26, 24, 20, 18, 16), bold=True), anchor="ctr"
-        )
+        ),
+        "evidence": Place("body", 15, _EVIDENCE, anchor="ctr"),
     },
     "Title Only": _WIDE,
-    "Sources": _WIDE | {"body": Place("body", 1, Box(54, 120, 852, 364, (14, 12, 11)))},
+    "Sources": _WIDE | {"body": Place("body", 1, Box(54, 120, 852, 364, (16, 14, 12, 11)))},
 }
 TABLE_BOX = Box(54, 132, 852, 352)
 _PANEL = (Box(636, 0, 324, HEIGHT), "panel")
@@ -123,6 +120,23 @@ def fill(colour: str) -> str:
     return f'<a:solidFill><a:schemeClr val="{COLOURS[colour]}"/></a:solidFill>'
 
 
+def gap_after(size: float) -> str:
+    return f'<a:spcAft><a:spcPts val="{int(size * PARAGRAPH_GAP * 100)}"/></a:spcAft>'
+
+
+def slide_number(shown: str) -> str:
+    field = 'id="{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}" type="slidenum"'
+    return f"<a:p><a:fld {field}><a:t>{shown}</a:t></a:fld></a:p>"
+
+
+def placeholder(number: int, name: str, place: Place, text: str, geometry: str = "") -> str:
+    index = f' idx="{place.index}"' if place.index else ""
+    return f"""<p:sp {NAMESPACES}><p:nvSpPr><p:cNvPr id="{number}" name="{name.title()}"/>
+        <p:cNvSpPr><a:spLocks noGrp="1"/></p:cNvSpPr>
+        <p:nvPr><p:ph type="{place.kind}"{index}/></p:nvPr></p:nvSpPr>
+        <p:spPr>{geometry}</p:spPr><p:txBody>{text}</p:txBody></p:sp>"""
+
+
 def _set_theme(master: Any, palette: Palette, dark: bool) -> None:
     text, ground = ("lt", "dk") if dark else ("dk", "lt")
     mapping = {"tx1": f"{text}1", "bg1": f"{ground}1", "tx2": f"{text}2", "bg2": f"{ground}2"}
@@ -148,12 +162,12 @@ def _set_shapes(page: Any, places: dict[str, Place], decor: list[tuple[Box, str]
         <p:spPr>{_geometry(box)}{fill(colour)}<a:ln><a:noFill/></a:ln></p:spPr></p:sp>"""
         for number, (box, colour) in enumerate(decor, 20)
     ]
-    shapes += [_placeholder(number, *named) for number, named in enumerate(places.items(), 2)]
+    shapes += [_definition(number, *named) for number, named in enumerate(places.items(), 2)]
     # The first two children describe the tree itself.
     page.element.cSld.spTree[2:] = list(map(parse_xml, shapes))
 
 
-def _placeholder(number: int, name: str, place: Place) -> str:
+def _definition(number: int, name: str, place: Place) -> str:
     box = place.box
     indent = Pt(BULLET_INDENT * box.bullets)
     bullet = (
@@ -162,15 +176,17 @@ def _placeholder(number: int, name: str, place: Place) -> str:
         else "<a:buNone/>"
     )
     caps = ' cap="all"' if place.caps else ""
-    return f"""<p:sp {NAMESPACES}><p:nvSpPr><p:cNvPr id="{number}" name="{name.title()}"/>
-        <p:cNvSpPr><a:spLocks noGrp="1"/></p:cNvSpPr><p:nvPr>{place.reference}</p:nvPr>
-        </p:nvSpPr><p:spPr>{_geometry(box)}</p:spPr><p:txBody>
-        <a:bodyPr lIns="0" tIns="0" rIns="0" bIns="0" anchor="{place.anchor}"><a:normAutofit/></a:bodyPr>
-        <a:lstStyle><a:lvl1pPr marL="{indent}" indent="{-indent}" algn="{"r" if place is _NUMBER else "l"}">
-        <a:spcBef><a:spcPts val="0"/></a:spcBef>
-        <a:spcAft><a:spcPts val="{int(box.sizes[-1] * PARAGRAPH_GAP * 100)}"/></a:spcAft>{bullet}
+    is_number = place is _NUMBER
+    prompt = (
+        slide_number("‹#›") if is_number else f"<a:p><a:r><a:t>{name.title()}</a:t></a:r></a:p>"
+    )
+    text = f"""<a:bodyPr lIns="0" tIns="0" rIns="0" bIns="0" anchor="{place.anchor}">
+        <a:normAutofit/></a:bodyPr><a:lstStyle>
+        <a:lvl1pPr marL="{indent}" indent="{-indent}" algn="{"r" if is_number else "l"}">
+        <a:spcBef><a:spcPts val="0"/></a:spcBef>{gap_after(box.sizes[-1] * box.bullets)}{bullet}
         <a:defRPr sz="{box.sizes[0] * 100}" b="{box.bold:d}"{caps}>{fill(place.colour)}</a:defRPr>
-        </a:lvl1pPr></a:lstStyle><a:p><a:r><a:t>{name.title()}</a:t></a:r></a:p></p:txBody></p:sp>"""
+        </a:lvl1pPr></a:lstStyle>{prompt}"""
+    return placeholder(number, name, place, text, _geometry(box))
 
 
 def _geometry(box: Box) -> str:

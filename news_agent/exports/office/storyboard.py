@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from math import ceil
 
 from news_agent.answers import MARKS
 from news_agent.exports.document import (
@@ -23,8 +24,7 @@ from news_agent.exports.office.slide_tables import TablePart, table_parts
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import Topic, highlights, strength, summary_of, topics_of
 
-_MOST_SENTENCES = 4
-_COMFORTABLE_SIZE = 16
+_MOST_SENTENCES = 5
 _FINDINGS_BEFORE_CAVEATS = 3
 # When slides are short, the lowest rank stays.
 _SUMMARY, _LEADING, _CAVEAT, _FINDING, _TABLE, _CONTINUED, _APPENDIX = range(7)
@@ -88,7 +88,7 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
         if topic is summary:
             lines = [[sentence] for point in topic.points for sentence in point]
             slides += _listed(above, title, lines, _SUMMARY)
-        elif topic.points:
+        elif topic.points and not topic.is_under("knowledge_gaps", document.language):
             slides += _findings(document, topic, most_sentences, numbers)
         else:
             # What is unknown makes no claim, and a deck that dropped it would overstate.
@@ -107,21 +107,22 @@ def _findings(
     document: Document, topic: Topic, most_sentences: int, numbers: Iterator[int]
 ) -> Iterator[Slide]:
     """A sub-heading is one finding. Without one, each paragraph or list item is."""
-    places = LAYOUTS["Finding"]
+    heading = LAYOUTS["Finding"]["title"].box
+    opening = _CAVEAT if topic.is_under("disagreements", document.language) else _FINDING
     if len(topic.path) > 1 and not topic.path[-2].is_question:
         kicker, title = plain(topic.path[-2].line), topic.path[-1].line
         lines = [[sentence] for point in topic.points for sentence in point]
         for page, body in enumerate(_pages(lines, "Finding", most_sentences)):
-            yield Slide("Finding", kicker, title, body, rank=_CONTINUED if page else _FINDING)
+            yield Slide("Finding", kicker, title, body, rank=_CONTINUED if page else opening)
         return
     for point in topic.points:
         kicker = topic.name or document.labels.finding.format(next(numbers))
         pages = _pages([[sentence] for sentence in point], "Finding", most_sentences)
         for page, (first, *rest) in enumerate(pages):
-            rank = _CONTINUED if page else _FINDING
+            rank = _CONTINUED if page else opening
             if not rest:
                 yield Slide("Statement", kicker, first, rank=rank)
-            elif places["title"].box.holds([first], places["title"].box.sizes[-1]):
+            elif heading.holds([first], heading.sizes[-1]):
                 yield Slide("Finding", kicker, first, rest, rank=rank)
             else:
                 yield Slide("Finding", kicker, line_of(document.title), [first, *rest], rank=rank)
@@ -199,7 +200,9 @@ def _tabled(kicker: str, title: Line, table: Table, rank: int) -> list[Slide]:
 
 def _pages(lines: Sequence[Line], layout: LayoutName, most: int) -> list[list[Line]]:
     box = LAYOUTS[layout]["body"].box
-    size = min(_COMFORTABLE_SIZE, box.sizes[0])
+    size = box.sizes[-2]
+    # Six lines are two pages of three, not five and a stray.
+    most = ceil(len(lines) / ceil(len(lines) / most)) if lines else most
     pages: list[list[Line]] = []
     for line in lines:
         if pages and len(pages[-1]) < most and box.holds([*pages[-1], line], size):

@@ -46,6 +46,7 @@ def add_list(file: Document, palette: Palette, depth: int, first_number: int | N
 
 def _styles(palette: Palette, language: str) -> str:
     ink, muted, accent = palette.ink, palette.muted, palette.accent
+    based = '<w:basedOn w:val="Normal"/><w:qFormat/>'
     keep = "<w:keepNext/><w:keepLines/>"
     shade = f'<w:shd w:val="clear" w:color="auto" w:fill="{palette.panel}"/>'
     paragraphs = {
@@ -58,7 +59,9 @@ def _styles(palette: Palette, language: str) -> str:
         ),
         **{
             f"heading {level}": (
-                f'{keep}{_spacing(360 if level == 1 else 240, 100)}<w:outlineLvl w:val="{level - 1}"/>',
+                keep
+                + _spacing(360 if level == 1 else 240, 100)
+                + f'<w:outlineLvl w:val="{level - 1}"/>',
                 _font(15, ink, bold=True, face="Georgia")
                 if level == 1
                 else _font(11, accent, bold=True),
@@ -102,7 +105,7 @@ def _styles(palette: Palette, language: str) -> str:
                 _style(
                     "paragraph",
                     name,
-                    f'<w:basedOn w:val="Normal"/><w:qFormat/><w:pPr>{layout}</w:pPr><w:rPr>{font}</w:rPr>',
+                    f"{based}<w:pPr>{layout}</w:pPr><w:rPr>{font}</w:rPr>",
                 )
                 for name, (layout, font) in paragraphs.items()
             ),

@@ -28,8 +28,6 @@
   let is-before-citation = "source" in line.parts.at(index + 1, default: (:))
   if is-before-citation and part.text.ends-with(" ") {
     part.text = part.text.trim(" ", at: end) + "\u{a0}"
-  } else if is-before-citation {
-    part.text += "\u{2060}"
   }
   styled(part, cite)
 }

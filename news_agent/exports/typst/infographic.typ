@@ -22,18 +22,26 @@
   align(center + horizon, text(size: 7.5pt, weight: "bold", fill: colours.paper, str(number))),
 )
 
-#let shrunk(body) = layout(room => {
-  let natural = measure(body).width
-  scale(calc.min(1, room.width / natural) * 100%, reflow: true, box(width: natural + 1pt, body))
-})
+#let headline-of(figure) = {
+  set text(fill: colours.accent, size: 10.5pt)
+  if figure.before != "" { figure.before + " " }
+  text(size: 30pt, weight: "bold", figure.number)
+  if figure.after != "" { " " + figure.after }
+}
 
-#let card(figure) = {
-  block(below: 11pt, height: 24pt, align(bottom, shrunk({
-    if figure.before != "" { text(size: 11pt, fill: colours.accent, figure.before + " ") }
-    text(size: 30pt, weight: "bold", fill: colours.accent, figure.number)
-    if figure.after != "" { text(size: 11pt, fill: colours.accent, " " + figure.after) }
-  })))
-  text(size: 9.5pt, paragraph(figure.sentence))
+// All the figures shrink together, until the widest fits its card.
+#let cards(figures) = context {
+  let columns = if figures.len() == 4 { 2 } else { calc.min(3, figures.len()) }
+  let room = (width - 2 * margin + 10pt) / columns - 40pt
+  let naturals = figures.map(figure => measure(headline-of(figure)).width)
+  let factor = calc.min(1, room / calc.max(..naturals))
+  grid(
+    columns: (1fr,) * columns, gutter: 10pt, inset: 14pt, fill: colours.panel,
+    ..figures.zip(naturals).map(((figure, natural)) => {
+      block(below: 11pt, scale(factor * 100%, reflow: true, box(width: natural + 1pt, headline-of(figure))))
+      text(size: 9.5pt, paragraph(figure.sentence))
+    }),
+  )
 }
 
 // Stops lie on the axis in proportion to time; each source is a numbered dot above its stop.
@@ -71,13 +79,7 @@
 })
 #text(size: 9.5pt, fill: colours.muted, data.dateline)
 
-#if data.figures.len() > 0 {
-  let columns = if data.figures.len() == 4 { 2 } else { calc.min(3, data.figures.len()) }
-  section(data.labels.figures, grid(
-    columns: (1fr,) * columns, gutter: 10pt, inset: 14pt, fill: colours.panel,
-    ..data.figures.map(card),
-  ))
-}
+#if data.figures.len() > 0 { section(data.labels.figures, cards(data.figures)) }
 
 #if data.points.len() > 0 {
   section(data.points_label, grid(
@@ -94,7 +96,7 @@
   set text(size: 8.5pt)
   set par(leading: 0.55em, spacing: 0.55em)
   section(data.labels.sources, grid(
-    columns: if data.sources.len() == 1 { 1fr } else { (1fr, 1fr) }, column-gutter: 18pt, row-gutter: 12pt,
+    columns: (1fr,) * calc.min(2, data.sources.len()), column-gutter: 18pt, row-gutter: 12pt,
     ..data.sources.map(source => grid(columns: (23pt, 1fr), move(dy: -2pt, badge(source.number)), {
       par(strong(words(source.byline)))
       text(fill: colours.muted, par(words(source.title)))

@@ -1,0 +1,145 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from news_agent.answers import File
+from news_agent.errors import NewsAgentError
+from news_agent.exports import ExportOptions, download, export_wish
+from tests.exports import samples
+
+
+@pytest.mark.parametrize(
+    ("text", "format", "options"),
+    [
+        ("make that a five-slide deck", "pptx", {"slides": 5}),
+        ("as a spreadsheet please", "xlsx", {}),
+        ("dark PDF for executives", "pdf", {"theme": "dark", "audience": "executive"}),
+        ("PDF", "pdf", {}),
+        ("pdf?", "pdf", {}),
+        ("Can I get this as a Word document?", "docx", {}),
+        ("Could you put that in Excel?", "xlsx", {}),
+        ("Thanks! Now export it to CSV.", "csv", {}),
+        ("a CSV spreadsheet", "csv", {}),
+        (
+            "turn the PDF into 12 slides for the board",
+            "pptx",
+            {"slides": 12, "audience": "executive"},
+        ),
+        ("a deck of twenty-five slides", "pptx", {"slides": 25}),
+        ("I'd like an infographic in dark mode", "png", {"theme": "dark"}),
+        ("as a PDF, light not dark", "pdf", {}),
+        ("as a .docx for a technical audience", "docx", {"audience": "analyst"}),
+        ("slides for a non-technical audience", "pptx", {}),
+        ("save it as a web page", "html", {}),
+        ("export as text", "txt", {}),
+        ("as a PDF, not a deck", "pdf", {}),
+        ("make it slides instead of a PDF", "pptx", {}),
+        ("summarise this in 3 slides", "pptx", {"slides": 3}),
+        ("Is there a PDF version of this?", "pdf", {}),
+        ("export that", "pdf", {}),
+        ("en PDF por favor", "pdf", {}),
+        ("bitte als Präsentation", "pptx", {}),
+    ],
+)
+def test_plain_words_name_a_format_and_its_options(text, format, options):
+    wish = export_wish(text)
+
+    assert (wish.format, wish.options, wish.note) == (format, ExportOptions(**options), None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "any news on Excel?",
+        "what did the PDF leak show?",
+        "give me the latest on PowerPoint",
+        "and Microsoft Excel?",
+        "Google Docs",
+        "Is the video real?",
+        "is there a video of it?",
+        "Any word on that?",
+        "in one word",
+        "give me the full picture",
+        "make that shorter",
+        "Will exports slide?",
+        "US exports",
+        "US export",
+        "make a deck about the port strike",
+        "What happened at the port? Answer as a PDF.",
+        "do not make a PDF",
+        "thanks",
+        "",
+    ],
+)
+def test_a_question_that_mentions_a_format_is_still_a_question(text):
+    assert export_wish(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "format", "named"),
+    [
+        ("as a video", "pptx", "video"),
+        ("can you make it a podcast?", "txt", "podcast"),
+        ("as 500 slides", "pptx", "60"),
+    ],
+)
+def test_an_impossible_wish_gets_the_nearest_file_and_a_note(text, format, named):
+    wish = export_wish(text)
+
+    assert wish.format == format
+    assert named in wish.note
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["as", "not", "deck", "slides", "0", "²", "٣", "twenty", "?"]) | st.text()
+    )
+)
+def test_no_text_breaks_the_rules(words):
+    wish = export_wish(" ".join(words))
+
+    assert wish is None or wish.options.slides is None or 1 <= wish.options.slides <= 60
+
+
+def test_a_download_points_at_the_last_real_answer():
+    handed = File(format="pdf", name="a.pdf", path="/")
+    later = [
+        samples.run(samples.answer("Here.", files=[handed])),
+        samples.run(samples.answer("Hi.")),
+    ]
+
+    file = download(
+        [samples.chat(), samples.one_line(), *later], export_wish("a dark 5-slide deck")
+    )
+
+    assert file.path == "/v1/runs/run-2/export?format=pptx&slides=5&theme=dark"
+    assert file.name == "is-the-port-open-2031-03-18.pptx"
+
+
+def test_a_download_can_be_the_whole_conversation():
+    run = samples.run(samples.chat().answer, thread_id="a b?")
+
+    file = download([run], export_wish("export this conversation as markdown"))
+
+    assert file.path == "/v1/threads/a%20b%3F/export?format=md"
+
+
+def test_there_is_no_download_before_the_first_answer():
+    with pytest.raises(NewsAgentError, match="nothing to export yet"):
+        download([], export_wish("as a PDF"))
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ('../../etc/"passwd"\r\nX: y', "etc-passwd-x-y"),
+        ("¿Qué pasó en l'été?", "que-paso-en-lete"),
+        ("港口", "news"),
+        ("x" * 500, "x" * 60),
+    ],
+)
+def test_file_names_are_safe(query, name):
+    file = download([samples.run(samples.chat().answer, query)], export_wish("as a PDF"))
+
+    assert file.name == f"{name}-2031-03-18.pdf"
