@@ -82,7 +82,8 @@ class RunModels:
         """For a schema that is not ours. The caller validates the result."""
         wanted = Format(name, schema, strict=False)
         request = Request(messages=messages, max_tokens=max_tokens, format=wanted)
-        return await self._parsed(request, partial(parse_json, schema), step, role, cached=False)
+        parse: Callable[[str], JsonValue] = partial(parse_json, schema)
+        return await self._parsed(request, parse, step, role, cached=False)
 
     async def choose_tools(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import httpx2
+import httpx
 import openai
 from langchain_core.messages import AIMessage
 from langchain_openai import ChatOpenAI
@@ -16,7 +16,7 @@ from news_agent.models.faults import Fault
 from news_agent.models.json_replies import parse_json
 from news_agent.models.stream_reader import StreamReader
 from news_agent.models.thoughts import without_thoughts
-from news_agent.models.transport import Transport
+from news_agent.transport import Transport, rest
 from news_common.text import storable
 
 _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.02, 0.08
@@ -24,12 +24,16 @@ _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.02, 0.08
 
 class Wire:
     def __init__(self, base_url: str, api_key: SecretStr | None) -> None:
-        self._http = httpx2.AsyncClient(transport=Transport(base_url), follow_redirects=True)
+        self._http = httpx.AsyncClient(
+            transport=Transport(base_url), timeout=None, follow_redirects=True
+        )
         self._key = api_key or SecretStr("no-key")
         self._chat = ChatOpenAI(
             base_url=base_url,
             api_key=self._key,
             http_async_client=self._http,
+            # The caller has the deadline and the retries.
+            timeout=None,
             max_retries=0,
             use_responses_api=False,
             disable_streaming=True,
@@ -63,7 +67,7 @@ class Wire:
         self, body: dict[str, Any], reader: StreamReader, on_progress: Callable[[], None]
     ) -> None:
         """Reads the SDK's raw response: its objects for each chunk cost more than all the rest."""
-        rest = _FIRST_REST_SECONDS
+        pause = _FIRST_REST_SECONDS
         create = self._chat.root_async_client.chat.completions.with_streaming_response.create
         with _as_faults():
             async with create(
@@ -75,8 +79,8 @@ class Wire:
                     if reader.done:
                         break
                     if reader.under_way:
-                        await response.http_response.extensions["rest"](rest)
-                        rest = min(rest * 2, _LONGEST_REST_SECONDS)
+                        await rest(response.http_response, pause)
+                        pause = min(pause * 2, _LONGEST_REST_SECONDS)
         reader.finish()
 
 
@@ -87,7 +91,7 @@ def _as_faults() -> Iterator[None]:
         yield
     except openai.APIStatusError as error:
         raise Fault(error.status_code, error.body, error.response.headers) from None
-    except (openai.APIConnectionError, httpx2.HTTPError, OSError):
+    except (openai.APIConnectionError, httpx.HTTPError, OSError):
         raise Fault(None, "The connection failed.") from None
     except openai.APIError as error:
         raise Fault(None, error.body) from None

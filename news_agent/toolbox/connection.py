@@ -11,7 +11,7 @@ import structlog
 from mcp import ClientSession, McpError, types
 
 from news_agent.toolbox.servers import Server
-from news_agent.toolbox.transport import describe, open_session
+from news_agent.toolbox.sessions import describe, open_session
 from news_common.text import one_line, storable
 
 log = structlog.get_logger()
@@ -199,7 +199,8 @@ class Connection:
                         limit.reschedule(asyncio.get_running_loop().time() + 1)
 
     async def _list_tools(self, session: ClientSession) -> dict[str, types.Tool]:
-        tools, params = {}, None
+        tools: dict[str, types.Tool] = {}
+        params = None
         for _ in range(_MAX_TOOL_PAGES):
             page = await session.list_tools(params=params)
             tools |= {tool.name: tool for tool in page.tools}

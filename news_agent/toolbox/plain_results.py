@@ -84,7 +84,7 @@ def _field(line: str) -> tuple[str | None, str]:
 
 def _article(lines: list[str]) -> dict[str, str]:
     article: dict[str, str] = {}
-    prose = []
+    prose: list[str] = []
     for name, text in map(_field, lines):
         if name != "snippet" and "url" not in article and (url := _URL.search(text)):
             article["url"] = url[0].rstrip(".,;")

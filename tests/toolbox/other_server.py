@@ -10,12 +10,17 @@ from mcp.server.fastmcp import FastMCP
 server = FastMCP("other", log_level="ERROR", port=int(sys.argv[1]) if sys.argv[1:] else 0)
 
 
+def is_first_time(mark):
+    first = not mark.exists()
+    mark.touch()
+    return first
+
+
 async def misbehave(order):
     """`die-once PATH` dies unless PATH exists, and makes it."""
     if order == "hang":
         await asyncio.Event().wait()
-    if order.startswith("die-once ") and not (mark := Path(order[9:])).exists():
-        mark.touch()
+    if order.startswith("die-once ") and is_first_time(Path(order[9:])):
         await asyncio.sleep(0.1)
         os._exit(1)
 

@@ -1,9 +1,7 @@
 """Open an MCP session, and say in plain words why one ended."""
 
-import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager
-from functools import cache
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -12,24 +10,20 @@ from langchain_mcp_adapters.sessions import Connection, create_session
 from mcp import ClientSession, McpError
 
 from news_agent.toolbox.servers import Server
-from news_common.domains import is_ip_address
-
-_CONNECT_SECONDS = 10
-# Below the five seconds after which many servers close an idle connection.
-_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=4)
+from news_agent.transport import Transport
 
 
 def open_session(
     server: Server, seconds: float, on_cut: Callable[[], None]
 ) -> AbstractAsyncContextManager[ClientSession]:
     """`on_cut` is called when a reply breaks off, which the MCP library would wait on for ever."""
-    if not server.url:
+    if not (url := server.url):
         child = server.model_dump(include={"command", "args", "env", "cwd"})
         stdio = {"transport": "stdio", "encoding_error_handler": "replace", **child}
         return create_session(cast(Connection, stdio))
-    parts = urlsplit(server.url)
-    old_style = server.transport == "sse" or (not server.transport and parts.path.endswith("/sse"))
-    host = str(parts.hostname)
+    old_style = server.transport == "sse" or (
+        not server.transport and urlsplit(url).path.endswith("/sse")
+    )
 
     async def watch(response: httpx.Response) -> None:
         if response.request.method == "POST" and response.status_code == 200:
@@ -40,26 +34,18 @@ def open_session(
         return httpx.AsyncClient(
             headers=headers,
             # Longer than a call's deadline: it only frees the sockets of calls given up on.
-            timeout=httpx.Timeout(None if old_style else seconds * 2, connect=_CONNECT_SECONDS),
-            limits=_LIMITS,
-            verify=_tls(),
-            # A proxy meant for the internet cannot reach a neighbour.
-            trust_env="." in host and not is_ip_address(host),
+            timeout=None if old_style else seconds * 2,
+            transport=Transport(url),
             event_hooks={"response": [watch]},
         )
 
     http = {
         "transport": "sse" if old_style else "streamable_http",
-        "url": server.url,
+        "url": url,
         "headers": server.headers,
         "httpx_client_factory": client,
     }
     return create_session(cast(Connection, http))
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 class _Watched(httpx.AsyncByteStream):
