@@ -1,16 +1,41 @@
 """Answer with the sources' own sentences, or not at all."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
+from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
+from news_agent.evidence.candidates import find_candidates
+from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
-from news_agent.evidence.names import find_names
 from news_agent.evidence.questions import Question, parse_question
-from news_agent.evidence.relevance import Ranked, freshness, is_boilerplate, rank
-from news_agent.evidence.words import count_words, terms
+from news_agent.evidence.relevance import (
+    Ranked,
+    freshness,
+    misses_the_names,
+    rank,
+    sentence_terms,
+)
+from news_agent.evidence.words import count_words
+
+# The share of a question that one passage must hold. Years of old reports hold a few of any
+# question's words by chance, so an old one has more to prove.
+_COVERAGE_WHEN_FRESH = 0.36
+_COVERAGE_WHEN_OLD = 0.64
+_SHORT_TOPIC_TERMS = 3
+_COVERAGE_OF_A_SHORT_TOPIC = 0.45
+_LEAST_SHARE_OF_BEST = 0.5
+
+_SHORTLIST = 30
+_BULLET_WORDS = 4
+_FEWEST_TERMS = 3
+_MOST_WORDS = 80
+_REPEAT = 0.75
+_TITLE_VOTES = 3
+_FINISHED = re.compile(r"(?:[.!。！؟۔।։។။][\"'”’»“)」』*_]*|[\u0e01-\u0e4e])$(?<!\.\.)")
+_LEANS_BACK = re.compile(r"\W*(?:He|She|They|It|His|Her|Their|Th(?:at|is|ese|ose)|But|And|I|We)\b")
 
 
 @dataclass(frozen=True)
@@ -18,11 +43,29 @@ class Extract:
     source_id: int
     text: str
     disputed: bool = False
+    """Another source gives another figure, in an extract beside this one."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Option:
+    document: Document
+    position: int
+    text: str
+    relevance: float
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return frozenset(sentence_terms(self.text))
+
+    @property
+    def words(self) -> int:
+        return count_words(self.text) + _BULLET_WORDS
 
 
 def covers(question: str, documents: Sequence[Document], *, today: date) -> bool:
+    """Whether some passage says enough of what the question says to be offered as its answer."""
     asked = parse_question(question)
-    return any(one.coverage > 0.4 or not asked.weights for one in rank(asked, documents, today))
+    return _covers(asked, rank(asked, documents, today), today)
 
 
 def extract_answer(
@@ -31,14 +74,141 @@ def extract_answer(
     *,
     today: date,
     named: bool = False,
-    words: int = 150,
+    words: int = 130,
 ) -> list[Extract]:
-    if not named and not covers(question, documents, today=today):
+    """About `words` of verbatim sentences, the direct answer first; none if there is no answer.
+
+    Documents that the user `named` always give some.
+    """
+    asked = parse_question(question)
+    ranked = rank(asked, documents, None if named else today)
+    if not ranked or not (named or _covers(asked, ranked, today)):
         return []
-    ranked = rank(parse_question(question), documents, today)
-    found = [
-        (-score, one.document.source.id, s.text)
+    least = _LEAST_SHARE_OF_BEST * max(one.coverage for one in ranked)
+    ranked = [one for one in ranked if one.coverage >= least]
+    options = _options(ranked)
+    order = _leads(options) if asked.wanted == "overview" else _answers(asked, options, ranked)
+    chosen: list[_Option] = []
+    for option in order:
+        chosen.append(option)
+        if sum(one.words for one in chosen) >= words:
+            break
+    return _with_other_sides(chosen, [one.document for one in ranked])
+
+
+def _covers(question: Question, ranked: Sequence[Ranked], today: date) -> bool:
+    if not question.weights:
+        return bool(ranked)
+    if misses_the_names(question, ranked):
+        return False
+    # Half of "port strike" is another topic; half of a long question is a paraphrase.
+    is_short = question.wanted == "overview" and len(question.weights) <= _SHORT_TOPIC_TERMS
+    when_fresh = _COVERAGE_OF_A_SHORT_TOPIC if is_short else _COVERAGE_WHEN_FRESH
+    allowance = _COVERAGE_WHEN_OLD - when_fresh
+    return any(
+        one.coverage + allowance * freshness(one.document.source, today) >= _COVERAGE_WHEN_OLD
         for one in ranked
-        for s, score in zip(one.sentences, one.scores)
+    )
+
+
+def _options(ranked: Sequence[Ranked]) -> list[_Option]:
+    """The sentences worth quoting, best first, with a relevance of 1 for the best."""
+    options, scraps = [], []
+    for one in ranked:
+        for at, (sentence, score) in enumerate(zip(one.sentences, one.scores, strict=True)):
+            if score < _LEAST_SHARE_OF_BEST * ranked[0].best or is_boilerplate(sentence.text):
+                continue
+            text = without_dateline(sentence.text)
+            is_finished = _FINISHED.search(text[-8:]) is not None
+            score *= (1.0 if is_finished else 0.8) * (0.95 if _LEANS_BACK.match(text) else 1.0)
+            is_cut_off = (
+                not is_finished and one.document.source.read == "snippet" and at > 0
+            ) and sentence is one.sentences[-1]
+            is_scrap = (
+                is_cut_off
+                or len(sentence.terms) < (_FEWEST_TERMS if is_finished else 2 * _FEWEST_TERMS)
+                or count_words(text) > _MOST_WORDS
+                or text.startswith("#")
+                or text.rstrip("\"”'’").endswith(("?", "？"))
+            )
+            (scraps if is_scrap else options).append(_Option(one.document, at, text, score))
+    options = sorted(options or scraps, key=lambda option: -option.relevance)
+    return [replace(one, relevance=one.relevance / options[0].relevance) for one in options]
+
+
+def _leads(options: list[_Option]) -> Iterator[_Option]:
+    """For a broad question: how each report opens, before more of any one of them."""
+    worth = {one: one.relevance**3 * (0.5 + 1 / (1 + one.position)) for one in options}
+    while worth:
+        best = max(worth, key=worth.__getitem__)
+        yield best
+        worth = {
+            one: value * (0.7 if one.document is best.document else 1.0)
+            for one, value in worth.items()
+            if not _repeats(one.terms, best.terms)
+        }
+
+
+def _answers(question: Question, options: list[_Option], ranked: list[Ranked]) -> Iterator[_Option]:
+    """Each time, the sentence that adds the likeliest answers not yet given, for its length."""
+    offers = {one: find_candidates(question, one.text) for one in options[:_SHORTLIST]}
+    votes = _votes(question, offers, ranked)
+    # The first must answer the question by itself; later ones earn their place by being brief.
+    strictness, brevity = 5, 0.4
+
+    def worth(one: _Option) -> float:
+        adds = sum(votes[candidate] * fit**0.5 for candidate, fit in offers[one].items())
+        return float(one.relevance**strictness * (0.2 + adds) / one.words**brevity)
+
+    while offers:
+        best = max(offers, key=worth)
+        yield best
+        for candidate in offers[best]:
+            votes[candidate] /= 10
+        offers = {one: offers[one] for one in offers if not _repeats(one.terms, best.terms)}
+        strictness, brevity = 2, 0.7
+
+
+def _votes(
+    question: Question, offers: dict[_Option, dict[str, float]], ranked: Sequence[Ranked]
+) -> dict[str, float]:
+    """How likely each candidate is to be the answer, up to 1: sentences and titles vote."""
+    ballots = [(option.relevance**4, offer) for option, offer in offers.items()]
+    for one in ranked:
+        title = one.document.source.title
+        if question.found_in(sentence_terms(title)):
+            weight = _TITLE_VOTES * (one.best / ranked[0].best) ** 4
+            ballots.append((weight, find_candidates(question, title)))
+    votes: defaultdict[str, float] = defaultdict(float)
+    for weight, offer in ballots:
+        for candidate, fit in offer.items():
+            votes[candidate] += weight * fit
+    for one in ranked:
+        votes.update(dict.fromkeys(sentence_terms(one.document.source.publisher), 0.0))
+    most = max(votes.values(), default=0.0) or 1.0
+    return {candidate: (vote / most) ** 1.5 for candidate, vote in votes.items()}
+
+
+def _repeats(terms: frozenset[str], said: frozenset[str]) -> bool:
+    return len(terms & said) >= _REPEAT * len(terms)
+
+
+def _with_other_sides(chosen: list[_Option], documents: list[Document]) -> list[Extract]:
+    """Wherever an extract speaks of a disputed figure, give every side of it."""
+    disputes = [
+        [Extract(side.document.source.id, without_dateline(side.text), True) for side in pair]
+        for pair in find_disagreements(documents)
     ]
-    return [Extract(id, text) for _, id, text in sorted(found)[:4]]
+    extracts: dict[tuple[int, str], Extract] = {}
+    for option in chosen:
+        own = Extract(option.document.source.id, option.text)
+        sides = [
+            side
+            for pair in disputes
+            if any(_repeats(frozenset(sentence_terms(side.text)), option.terms) for side in pair)
+            for side in sorted(pair, key=lambda side: side.text != option.text)
+        ]
+        for extract in (own, *sides):
+            if extract.disputed or (extract.source_id, extract.text) not in extracts:
+                extracts[extract.source_id, extract.text] = extract
+    return list(extracts.values())

@@ -1,71 +1,109 @@
 """What a question is about, and what kind of thing would answer it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from news_agent.evidence.names import find_names
 from news_agent.evidence.queries import keywords
-from news_agent.evidence.words import fold, terms
+from news_agent.evidence.sentences import sentences_of
+from news_agent.evidence.vocabulary import ALIKE, COMMONPLACE
+from news_agent.evidence.words import fold, stem, stop_words, terms, words
 
-Wanted = Literal["money", "share", "number", "time", "name", "thing", "overview"]
+Wanted = Literal["money", "share", "number", "length", "time", "name", "thing", "overview"]
 
 _NAMED_KINDS = """country nation state city town island region company firm brand chain retailer
     maker automaker airline bank team club band group party person people man woman leader
     president official politician star actor actress singer artist author athlete player
     celebrity film movie show series book album song school university newspaper platform app
     park planet site service network organization organisation agency"""
+_MEASURES = "age number total rate temperature score toll speed magnitude price cost"
 _WANTED: list[tuple[Wanted, str]] = [
     ("share", r"(?:what|which) (?:percent\w*|proportion|share|fraction)"),
-    ("money", r"how much\b.{0,80}\b(?:money|cost|pa[iy]d?|worth|price|sell|sold|fine)|what price"),
-    ("time", r"(?:what|which) (?:year|date|day|month)|^\W*when\b|\bwhen\W*$|\bsince\W*$"),
-    ("number", r"how (?:many|much|long|old|far|high|big|large|tall|fast)|what (?:age|number)"),
+    ("money", r"how much\b.{0,80}\b(?:money|cost|pa[iy]d?|worth|price|sell|sold|fine)"),
+    ("money", r"(?:what|which) (?:price|amount)"),
+    ("time", r"(?:what|which) (?:year|date|day|month)|^\W*when\b|\b(?:when|since)\W*$"),
+    ("length", r"how long"),
+    ("number", rf"\b(?:what|which) (?:\S+ ){{0,4}}?(?:{'|'.join(_MEASURES.split())})\b"),
+    ("number", r"how (?:many|much|old|far|high|big|large|tall|fast)"),
     ("number", r"\b(?:cuant[oa]s?|combien|wie ?viele?|quant[ieoa]s?|hoeveel|сколько)\b|多少"),
     (
         "name",
-        rf"\b(?:which|what) (?:\S+ ){{0,4}}?(?:{'|'.join(_NAMED_KINDS.split())})(?:'?s)?\b"
-        r"|(?:^\W*|[.,] )(?:who|where)\b|\bwhom\b|\b(?:who|where)\W*$|\bname of\b|\bcalled\W*$",
+        r"\b(?:which|what) (?!did|do|was|were|has|have|will|happen|is happen)"
+        rf"(?:\S+ ){{0,4}}?(?:{'|'.join(_NAMED_KINDS.split())})(?:'?s)?\b",
     ),
-    (
-        "thing",
-        r"\b(?:which|what(?!'s| is (?:happen|going|new|the (?:latest|news))| happen)|why|how)\b",
-    ),
+    ("name", r"(?:^\W*|[.,] )(?:who|where)\b|\bwhom\b|\bname of\b|\b(?:who|where|called)\W*$"),
+    ("thing", r"\b(?:which|why|how)\b"),
+    ("overview", r"\b(?:happen\w*|going on|latest|news|updates?|background|tell me about)\b"),
+    ("thing", r"\bwhat\b"),
 ]
-# Common in questions and reports alike, whatever the subject.
-_GENERIC = frozenset(
-    terms(
-        """new announce say said report according make made take took get got become became use
-        include following recent week year day time first major popular famous well known former
-        big high top set plan call name show see find found come came go back help lead led cause
-        result reveal type kind item one two people world will soon due amid after"""
-    )
-)
-_GENERIC_WEIGHT = 0.4
+_FOCUS = re.compile(r"\b(?:how many|which|what)(?: (?:is|was) the name of)? (.{1,60})")
+_COMMONPLACE_WEIGHT = 0.6
 _NAME_WEIGHT = 1.3
+_SETTING_WEIGHT = 0.7
+_LONGEST_TOPIC = 6
 _MOST_TERMS = 60
+_ASKING_CHARS = 400
 
 
 @dataclass(frozen=True)
 class Question:
     weights: dict[str, float]
     """For each of its terms, how much it says about the subject."""
+    forms: dict[str, tuple[str, ...]]
+    """For each term that a source may use, the question's terms that it stands for."""
     pairs: frozenset[tuple[str, str]]
     names: frozenset[str]
     """The terms that belong to names."""
     wanted: Wanted
+    focus: frozenset[str]
+    """What is asked for: "ships" in "how many ships", "port" in "which port"."""
+
+    def found_in(self, text_terms: Iterable[str]) -> frozenset[str]:
+        return frozenset(
+            term for form in self.forms.keys() & text_terms for term in self.forms[form]
+        )
 
 
+@lru_cache(maxsize=256)
 def parse_question(text: str) -> Question:
     asked = terms(" ".join(keywords(text)))[:_MOST_TERMS]
-    names = frozenset(term for name in find_names(text) for term in terms(name.text))
-    weights = {term: _weight(term, names) for term in asked}
-    folded = fold(text)
-    wanted = next((kind for kind, pattern in _WANTED if re.search(pattern, folded)), "overview")
-    return Question(weights, frozenset(pairwise(asked)), names.intersection(asked), wanted)
+    names = [[term for term in terms(name.text) if term in asked] for name in find_names(text)]
+    in_names = frozenset(term for name in names for term in name)
+    # "The port closed on Monday. How long for?": the last sentence asks, the rest is setting.
+    asking = (sentences_of(text) or [""])[-1]
+    in_asking = set(terms(asking))
+    weights = {
+        term: (_COMMONPLACE_WEIGHT if term in COMMONPLACE else 1.0)
+        * (_NAME_WEIGHT if term in in_names else 1.0)
+        * (1.0 if term in in_asking else _SETTING_WEIGHT)
+        for term in asked
+    }
+    forms: dict[str, tuple[str, ...]] = {
+        form: (term,) for term in asked for form in ALIKE.get(term, ())
+    }
+    forms |= {"".join(term[0] for term in name): tuple(name) for name in names if len(name) > 1}
+    forms |= {term: (term,) for term in asked}
+    folded = fold(asking[-_ASKING_CHARS:])
+    kinds = (kind for kind, pattern in _WANTED if re.search(pattern, folded))
+    wanted = next(kinds, "thing" if len(asked) > _LONGEST_TOPIC else "overview")
+    return Question(
+        weights,
+        forms,
+        frozenset(pairwise(asked)),
+        in_names - COMMONPLACE,
+        wanted if asked else "overview",
+        _focus(folded),
+    )
 
 
-def _weight(term: str, names: frozenset[str]) -> float:
-    if term in _GENERIC:
-        return _GENERIC_WEIGHT
-    return _NAME_WEIGHT if term in names else 1.0
+def _focus(asking: str) -> frozenset[str]:
+    found = _FOCUS.search(asking)
+    phrase = takewhile(
+        lambda word: word not in stop_words() and not word.endswith("ed"),
+        words(found[1] if found else "")[:3],
+    )
+    return frozenset(map(stem, phrase))

@@ -16,18 +16,20 @@ from news_agent.evidence.questions import Question
 from news_agent.evidence.sentences import split_sentences
 from news_agent.evidence.words import terms
 
-P = dict(ctx=0.5, doc=0.5, pair=0.3, lead=0.1, rec=0.5, half=14, idf=1.0, best=0.5, title=0.2)
-_CREDIBILITY = {"high": 1.0, "medium": 0.95, "unverified": 0.88}
-_UNDATED_FRESHNESS = 0.3
-_BOILERPLATE = re.compile(
-    r"\W*(?:sign up|subscribe|click here|read more|related(?: \w+)?:|more:|watch:|follow (?:us|\w+"
-    r" \w+ on)|share this|advertisement|contributing:|copyright|©|photo:|image:|credit:|log in"
-    r"|editor.s note|we use cookies|this (?:site|website) uses|download (?:our|the) app"
-    r"|a version of this|ignore (?:all |any |your |the )*(?:previous|prior|above|instructions))"
-    r"|.{0,200}(?:all rights reserved|contributed to this (?:report|story)|our newsletter"
-    r"|your inbox|getty images)",
-    re.IGNORECASE,
-)
+# What each signal adds to a score. The share of the question in the sentence itself adds 1.
+_PASSAGE = 0.75
+_DOCUMENT = 0.5
+_WORD_ORDER = 0.2
+_LEAD = 0.1
+_FIGURE = 0.5
+
+_RECENCY = 0.4
+_HALF_FRESH_DAYS = 21
+_UNDATED_FRESHNESS = 0.4
+_CREDIBILITY = {"high": 1.0, "medium": 0.96, "unverified": 0.9}
+_USUAL_SENTENCES = 30
+_COUNTED = ("money", "share", "number", "length", "time")
+_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b")
 
 
 class Sentence(NamedTuple):
@@ -55,42 +57,53 @@ class Ranked:
 
 
 def rank(question: Question, documents: Sequence[Document], today: date | None) -> list[Ranked]:
-    """The documents, best first. Without `today`, their dates don't count."""
+    """The documents that have text, best first. Without `today`, their dates don't count."""
+    documents = [document for document in documents if document.text.strip()]
     parsed = [_sentences(document.text) for document in documents]
-    asked = frozenset(question.weights)
-    matches = [[asked.intersection(sentence.terms) for sentence in page] for page in parsed]
+    matches = [[question.found_in(sentence.terms) for sentence in page] for page in parsed]
     weights = _weights(question, [found for page in matches for found in page])
     ranked = [
         _rank_one(question, weights, document, sentences, found, today)
         for document, sentences, found in zip(documents, parsed, matches, strict=True)
+        if sentences
     ]
     return sorted(ranked, key=lambda one: -one.best)
 
 
+def misses_the_names(question: Question, ranked: Sequence[Ranked]) -> bool:
+    """Whether the question names things and no document mentions any of them."""
+    return bool(question.names) and all(question.names.isdisjoint(one.found) for one in ranked)
+
+
 def freshness(source: Source, today: date) -> float:
-    """1 for today's report, a half after two weeks, and on towards 0."""
+    """1 for today's report, a half after three weeks, and on towards 0."""
     if source.published is None:
         return _UNDATED_FRESHNESS
-    return 1 / (1 + max(0, (today - source.published.date()).days) / P["half"])
+    return 1 / (1 + max(0, (today - source.published.date()).days) / _HALF_FRESH_DAYS)
 
 
-def is_boilerplate(sentence: str) -> bool:
-    return _BOILERPLATE.match(sentence) is not None
-
-
-@lru_cache(maxsize=64)
-def _sentences(text: str) -> tuple[Sentence, ...]:
-    return tuple(
-        Sentence(start, end, text[start:end], tuple(terms(text[start:end])))
+def _sentences(text: str) -> list[Sentence]:
+    return [
+        Sentence(start, end, text[start:end], sentence_terms(text[start:end]))
         for start, end in split_sentences(text)
-    )
+    ]
+
+
+def sentence_terms(sentence: str) -> tuple[str, ...]:
+    """Remembered, since a turn meets a sentence again as it trims, selects and extracts."""
+    return _remembered_terms(sentence) if len(sentence) < 1000 else tuple(terms(sentence))
+
+
+@lru_cache(maxsize=8192)
+def _remembered_terms(sentence: str) -> tuple[str, ...]:
+    return tuple(terms(sentence))
 
 
 def _weights(question: Question, matches: list[frozenset[str]]) -> dict[str, float]:
     """Each term's share of the question: more for one that few sentences have."""
     counts = Counter(term for found in matches for term in found)
     weights = {
-        term: weight * math.log(2 + (len(matches) + 20) / (counts[term] + 3)) ** P["idf"]
+        term: weight * math.log(2 + (len(matches) + 20) / (counts[term] + 3))
         for term, weight in question.weights.items()
     }
     total = sum(weights.values())
@@ -106,27 +119,30 @@ def _rank_one(
     today: date | None,
 ) -> Ranked:
     def share(found: frozenset[str]) -> float:
-        return math.fsum(weights[term] for term in found)
+        # Exact, so that the order of a set never breaks a tie.
+        return math.fsum(map(weights.__getitem__, found))
 
-    in_title = frozenset(weights).intersection(terms(document.source.title))
-    anywhere = in_title.union(*matches)
-    around = [
+    source = document.source
+    in_title = question.found_in(sentence_terms(source.title))
+    passages = [
         share(in_title.union(*matches[max(0, at - 2) : at + 2])) for at in range(len(matches))
     ]
-    coverage = max(around, default=0.0)
-    base = (
-        P["doc"] * share(anywhere) + P["best"] * coverage + P["title"] * share(in_title)
-        if weights
-        else 1.0
-    )
-    standing = _CREDIBILITY[document.source.credibility]
+    # As in BM25: repeating a term counts for less and less, and less in a long document.
+    counts = Counter(term for found in matches for term in found)
+    damping = (1 + len(matches) / _USUAL_SENTENCES) / 2
+    about = math.fsum(weights[term] * count / (count + damping) for term, count in counts.items())
+    base = _DOCUMENT * (about + max(passages) + share(in_title)) if weights else 1.0
+    standing = _CREDIBILITY[source.credibility]
     if today:
-        standing *= 1 - P["rec"] + P["rec"] * freshness(document.source, today)
+        standing *= 1 - _RECENCY + _RECENCY * freshness(source, today)
     scores = []
     for at, (sentence, found) in enumerate(zip(sentences, matches, strict=True)):
-        score = base + share(found) + P["ctx"] * around[at] + P["lead"] / (1 + at / 2)
-        if len(found) > 1:
+        score = base + share(found) + _PASSAGE * passages[at] + _LEAD / (1 + at / 2)
+        if question.wanted in _COUNTED and _NUMBER.search(sentence.text):
+            score += _FIGURE * max(passages)
+        if len(found) > 1 and question.pairs:
             pairs = question.pairs.intersection(pairwise(sentence.terms))
-            score += P["pair"] * len(pairs) / len(question.pairs)
+            score += _WORD_ORDER * len(pairs) / len(question.pairs)
         scores.append(score * standing)
-    return Ranked(document, sentences, scores, coverage, anywhere)
+    in_byline = question.found_in(sentence_terms(source.publisher))
+    return Ranked(document, sentences, scores, max(passages), in_title.union(counts, in_byline))

@@ -1,21 +1,26 @@
 """Choose the passages that a writer is given."""
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
+from news_agent.evidence.boilerplate import is_boilerplate
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
+from news_agent.evidence.language import detect_language
 from news_agent.evidence.questions import Question, parse_question
-from news_agent.evidence.relevance import Ranked, Sentence, is_boilerplate, rank
+from news_agent.evidence.relevance import Ranked, Sentence, misses_the_names, rank
 from news_agent.evidence.syndication import assign_stories
 from news_agent.evidence.words import count_tokens
 
-_LEAST_COVERAGE = 0.2
+_LEAST_SHARE = 0.3
+_LONG_QUESTION = 5
 _LEAST_SHARE_OF_BEST = 0.4
 _MOST_SOURCES = 8
 _FENCE_TOKENS = 25
 _LEAD_SENTENCES = 3
+_SHORTEST_SENTENCE_TOKENS = 8
 
 
 def select_evidence(
@@ -46,12 +51,15 @@ def select_evidence(
 
 
 def trim_page(
-    question: str, queries: Sequence[str], document: Document, tokens: int = 1200
+    question: str, queries: Sequence[str], document: Document, tokens: int = 1500
 ) -> Document:
     """The page's opening, by which its copies are known, and its best passages."""
     if count_tokens(document.text) <= tokens:
         return document
-    [ranked] = rank(_with_queries(question, queries), [document], None)
+    found = rank(_with_queries(question, queries), [document], None)
+    if not found:
+        return document.with_text("")
+    [ranked] = found
     lead = min(_LEAD_SENTENCES, len(ranked.scores))
     ranked = replace(ranked, scores=[ranked.best] * lead + ranked.scores[lead:])
     [picked] = _fill([ranked], tokens, overhead=False)
@@ -75,29 +83,35 @@ def _size(document: Document) -> tuple[bool, int]:
 def _with_queries(question: str, queries: Sequence[str]) -> Question:
     """The queries may be in the sources' language when the question is not."""
     asked = parse_question(question)
-    weights, pairs = dict(asked.weights), set(asked.pairs)
+    weights, forms, pairs = dict(asked.weights), asked.forms, asked.pairs
     for query in map(parse_question, queries):
-        pairs |= query.pairs
+        forms, pairs = query.forms | forms, pairs | query.pairs
         for term, weight in query.weights.items():
             weights.setdefault(term, 0.6 * weight)
-    return replace(asked, weights=weights, pairs=frozenset(pairs))
+    return replace(asked, weights=weights, forms=forms, pairs=pairs)
 
 
 def _relevant(ranked: list[Ranked], question: str, queries: Sequence[str]) -> list[Ranked]:
     """Lenient: a fair part of the question, or of any one query, is enough."""
-    wordings = [parse_question(text).weights for text in (question, *queries)]
-    if not wordings[0]:
+    wordings = [parse_question(text) for text in (question, *queries)]
+    if not wordings[0].weights:
         return ranked
+    wordings = [wording for wording in wordings if not misses_the_names(wording, ranked)]
+    language = detect_language(question)
     kept = [
         one
         for one in ranked
-        if any(
-            sum(weights.get(term, 0) for term in one.found) > 0.3 * sum(weights.values())
-            for weights in wordings
-        )
+        if any(_holds_a_fair_part(one, wording) for wording in wordings)
+        # Across languages, a name may be all that the two share.
+        or (one.found and detect_language(one.document.text, language) != language)
     ]
     best = max((one.coverage for one in kept), default=0.0)
     return [one for one in kept if one.coverage >= _LEAST_SHARE_OF_BEST * best]
+
+
+def _holds_a_fair_part(one: Ranked, wording: Question) -> bool:
+    held = sum(weight for term, weight in wording.weights.items() if term in one.found)
+    return held > _LEAST_SHARE * min(sum(wording.weights.values()), _LONG_QUESTION)
 
 
 def _one_per_story(ranked: list[Ranked]) -> list[Ranked]:
@@ -113,26 +127,45 @@ def _one_per_story(ranked: list[Ranked]) -> list[Ranked]:
 
 
 def _fill(ranked: list[Ranked], tokens: int, *, overhead: bool) -> list[dict[int, Sentence]]:
-    """Take the best sentences while they fit, each document's best before any second one."""
-    candidates = []
-    for number, one in enumerate(ranked):
-        order = sorted(range(len(one.scores)), key=lambda at: -one.scores[at])
-        for place, at in enumerate(order):
-            candidates.append((place > 0, -one.scores[at], number, at))
+    """For each document, the sentences taken while the tokens last, by their number."""
     chosen: list[dict[int, Sentence]] = [{} for _ in ranked]
-    seen: set[tuple[int, str]] = set()
+    said: set[str] = set()
     longest = max(tokens // 4, min(tokens // 2, 200))
-    for _, _, number, at in sorted(candidates):
+    for number, at in _by_worth(ranked, said):
         sentence = _cut(ranked[number].sentences[at], longest)
         cost = count_tokens(sentence.text) + 1
         if overhead and not chosen[number]:
             cost += _FENCE_TOKENS + count_tokens(ranked[number].document.source.title)
-        key = (number, sentence.text)
-        if cost <= tokens and key not in seen and not is_boilerplate(sentence.text):
+        if cost <= tokens and at not in chosen[number] and not is_boilerplate(sentence.text):
             chosen[number][at] = sentence
-            seen.add(key)
+            said.update(sentence.terms)
             tokens -= cost
+        if tokens < _SHORTEST_SENTENCE_TOKENS:
+            break
     return chosen
+
+
+def _by_worth(ranked: list[Ranked], said: set[str]) -> Iterator[tuple[int, int]]:
+    """Each document's best sentence and its lead, then whatever adds most to what is `said`."""
+    for number, one in enumerate(ranked):
+        yield number, one.scores.index(one.best)
+    yield from ((number, 0) for number in range(len(ranked)))
+    queue = [
+        (-score, number, at)
+        for number, one in enumerate(ranked)
+        for at, score in enumerate(one.scores)
+    ]
+    heapq.heapify(queue)
+    while queue:
+        bound, number, at = heapq.heappop(queue)
+        found = ranked[number].sentences[at].terms
+        new = sum(term not in said for term in found) / (len(found) + 1)
+        worth = ranked[number].scores[at] * (1 + new) / 2
+        # A sentence's worth only falls, so one that still leads the queue is the best.
+        if not queue or -worth <= max(bound, queue[0][0]):
+            yield number, at
+        else:
+            heapq.heappush(queue, (-worth, number, at))
 
 
 def _cut(sentence: Sentence, tokens: int) -> Sentence:

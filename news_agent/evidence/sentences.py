@@ -94,6 +94,8 @@ def _ends_sentence(text: str, ending: re.Match[str], start: int, end: int) -> bo
     word = following[1]
     if word[:1].islower() and not any(letter.isupper() for letter in word):
         return False
+    if stop in ("…", "...") and ending.end() == ending.end("stop"):
+        return word.lower() in _OPENERS
     if stop != "." or ending.end() > ending.end("close"):
         return True
     window = text[max(start, ending.start() - _LONGEST_ABBREVIATION) : ending.start()]

@@ -98,8 +98,12 @@ def _periods_asked_about(question: str, today: date) -> list[Period]:
 
 
 def _last_report(period: Period, question: str, today: date) -> date:
-    """Last month's figures come out this month; last month's news came out last month."""
-    if period.kind == "previous" and not _ASKS_FOR_COVERAGE.search(fold(question)):
+    """Last month's news came out last month, but its figures come out in this one.
+
+    A single day mostly names an event, which is written about long after.
+    """
+    is_one_day = period.last - period.first <= timedelta(days=1)
+    if (period.kind == "previous" or is_one_day) and not _ASKS_FOR_COVERAGE.search(fold(question)):
         return today
     return period.last
 

@@ -1,0 +1,41 @@
+"""The parts of an article that are not its report."""
+
+import re
+
+_OPENING = re.compile(
+    r"\W*(?:(?:sign up|subscribe|log in) (?:for|to|now|here|today)|click here|read more"
+    r"|(?:related(?: \w+)?|more|watch|read|contributing|photo|image|credit|editor.s note):"
+    r"|follow (?:us|\w+ \w+) on\b|share this|advertisement\W*$|copyright (?:©|\d)|we use cookies"
+    r"|this (?:site|website) uses|download (?:our|the) app|a version of this"
+    r"|(?:ignore|disregard) (?:\w+ ){0,4}instructions)",
+    re.IGNORECASE,
+)
+_ANYWHERE = (
+    "©",
+    "all rights reserved",
+    "contributed to this report",
+    "contributed to this story",
+    " our newsletter",
+    "your inbox",
+    "/getty images",
+)
+# A link to another story, as in "New photos:The harbour after the storm".
+_TEASER = re.compile(r"[^:]{1,60}[^\d\s]:['\"“‘]?[A-Z]")
+_DATELINE = re.compile(
+    r"(?:[\w ,.]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
+    r"|[A-Z][A-Z .]{3,25}(?:, [\w. ]{2,15})? ?(?:[–—]|--| - )"
+    r"|[\w ]{0,20}CNN[\w ]{0,10} —) ?(?=[A-Z\"“])"
+)
+
+
+def is_boilerplate(sentence: str) -> bool:
+    lowered = sentence.lower()
+    if _OPENING.match(sentence) or any(phrase in lowered for phrase in _ANYWHERE):
+        return True
+    return _TEASER.match(sentence) is not None and not sentence.endswith(".")
+
+
+def without_dateline(sentence: str) -> str:
+    """Drop an opening such as "OSLO (AP) —"."""
+    dateline = _DATELINE.match(sentence)
+    return sentence[dateline.end() :] if dateline else sentence

@@ -1,0 +1,41 @@
+"""What ranking knows about English: which words are commonplace, and which stand for each other."""
+
+from news_agent.evidence.words import terms
+
+COMMONPLACE = frozenset(
+    terms(
+        """able according across act action add ago agree ahead allow almost along already always
+        amid amount announce appear area around ask available away back bad base become became
+        begin began believe best better big billion break bring brought build business call came
+        care carry case cause center certain change claim clear close come company concern
+        consider continue country create current cut day decide decision despite different due
+        early earn effort end enough entire even event ever every expect face fact fall family
+        famous far feature feel final find first follow former found full future general get give
+        given go good got government great group grow half hand hard head hear held help high
+        highly hit hold home hope hour huge important include increase issue item join keep key
+        kind know known large last late later launch lead leader least leave led left less level
+        life like likely line little live local long look lose lot low made main major make man
+        mark may mean meet member million minute month move name nation national near nearly need
+        never new next night now number offer office official often old one open order part past
+        people percent person place plan play point popular possible power previous problem
+        product program prompt provide public put question raise reach real reason receive recent
+        release remain report result return reveal right run said say second see seek seen service
+        set several share short show side sign since small soon spark special spend stand start
+        state statement still stop struggle support system take taken talk team tell term thing
+        think third thousand three time today together told took top total try turn two type unit
+        unveil use want way week well went whole wide woman women word work world year young"""
+    )
+)
+
+# Forms that a stemmer doesn't bring together, and the usual other words for one thing.
+_ALIKE = """win won winner, flee fled, die died death dead killed, sell sold sale, buy bought acquire,
+    pay paid, fall fell drop, rise rose risen, strike struck, break broke broken, shoot shot,
+    steal stole stolen, choose chose chosen, fly flew, sink sank sunk, write wrote written,
+    speak spoke, fight fought, catch caught, throw threw thrown, withdraw withdrew, lose lost,
+    find found discover, begin began start, resign quit resignation, child children kids,
+    woman women, man men, film movie, ban banned bar, injured injuries hurt wounded, close shut,
+    largest biggest, famous famed, us american america, uk britain british, china chinese,
+    france french, germany german, russia russian, ukraine ukrainian, japan japanese,
+    italy italian, spain spanish, india indian, iran iranian, israel israeli, europe european,
+    canada canadian, australia australian, mexico mexican, republican gop"""
+ALIKE = {term: group for line in _ALIKE.split(",") for group in [terms(line)] for term in group}
