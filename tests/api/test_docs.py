@@ -18,8 +18,8 @@ EXAMPLES = re.findall(r"```(sh|python)\n(.*?)```", MANUAL, re.DOTALL)
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES, ids=[kind for kind, _ in EXAMPLES])
-def test_each_example_prints_a_cited_answer(language, code, server, capfd):
-    code = code.replace("http://127.0.0.1:8080", server.url)
+def test_each_example_prints_a_cited_answer(language, code, agent, news, capfd):
+    code = code.replace("http://127.0.0.1:8080", agent.url)
     if language == "sh":
         subprocess.run(code, shell=True, check=True, timeout=60)
     else:

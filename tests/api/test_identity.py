@@ -39,25 +39,28 @@ def test_on_loopback_only_local_host_names_are_served(api):
         assert "NEWS_AGENT_GATEWAY_SECRET" in problem(response, 403, "forbidden")
 
 
-def test_only_a_listed_origin_gets_cors_headers_on_errors_too(api):
+def test_only_a_listed_origin_gets_cors_headers_on_errors_too(gateway):
     listed = {"Origin": "https://app.example"}
     asking = {
         "Access-Control-Request-Method": "POST",
         "Access-Control-Request-Headers": "x-user-id",
     }
-    assert api.options("/v1/runs", headers=listed | asking).status_code == 200
-    refused = api.post("/v1/runs", content="{", headers=listed)
+    assert gateway.options("/v1/runs", headers=listed | asking).status_code == 200
+    refused = gateway.post("/v1/runs", content="{", headers=listed)
     assert refused.headers["access-control-allow-origin"] == "https://app.example"
     assert "X-Run-Id" in refused.headers["access-control-expose-headers"]
     other = {"Origin": "https://other.example"}
-    assert "access-control-allow-origin" not in api.get("/v1/runs", headers=other).headers
-    problem(api.post("/mcp", json={}, headers=other), 403, "forbidden")
+    assert "access-control-allow-origin" not in gateway.get("/v1/runs", headers=other).headers
+
+
+def test_by_default_no_origin_is_allowed(api):
+    page = {"Origin": "https://app.example"}
+    assert "access-control-allow-origin" not in api.get("/v1/runs", headers=page).headers
+    problem(api.post("/mcp", json={}, headers=page), 403, "forbidden")
 
 
 def test_behind_a_gateway_its_secret_is_needed_except_by_the_probes(gateway):
-    response = gateway.get("/v1/runs", headers={"Origin": "https://app.example"})
-    assert response.status_code == 200
-    assert not [name for name in response.headers if name.startswith("access-control")]
+    assert gateway.get("/v1/runs").status_code == 200
     for wrong in (b"", b"wrong", b"\xff"):
         headers = {"X-Gateway-Secret": wrong}
         for path in ("/v1/runs", "/openapi.json", "/no-such-route"):

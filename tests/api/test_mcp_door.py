@@ -134,11 +134,11 @@ async def test_failures_are_tool_errors_that_start_with_their_code(api, anonymou
 def test_a_lone_surrogate_gets_an_error_and_not_silence(api, params):
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-    assert "surrogate" in api.post("/mcp", content=body, headers=headers).text
+    assert '"isError":true' in api.post("/mcp", content=body, headers=headers).text
 
 
-async def test_stdio_serves_the_same_tools(environment, tmp_path):
-    env = clean_env(environment | {"NEWS_AGENT_DATA_DIR": tmp_path})
+async def test_stdio_serves_the_same_tools(agent_settings, news, tmp_path):
+    env = clean_env(agent_settings | {"NEWS_AGENT_DATA_DIR": tmp_path})
     child = StdioServerParameters(
         command=command("news-agent"), args=["mcp"], env=env, cwd=tmp_path
     )

@@ -8,10 +8,14 @@ from tests.support.model import Gate, Reply
 ASK = {"model": "news-agent", "messages": [{"role": "user", "content": QUESTION}]}
 
 
+def sdk(http):
+    headers = {name: value for name, value in http.headers.items() if name.startswith("x-")}
+    return openai.OpenAI(base_url=f"{http.base_url}/v1", api_key="-", default_headers=headers)
+
+
 @pytest.fixture
-def client(server, user):
-    headers = {"X-User-Id": user}
-    with openai.OpenAI(base_url=f"{server.url}/v1", api_key="-", default_headers=headers) as client:
+def client(api):
+    with sdk(api) as client:
         yield client
 
 
@@ -53,10 +57,12 @@ def test_a_stream_adds_up_to_the_same_completion(client, api):
 
 
 def test_a_flagged_sentence_is_listed_after_the_streamed_answer(client, model):
-    model.script("writer", "Port Veldra closed after 97 cranes collapsed [1].")
-    draft, rest = streamed(client).split("\n\n", 1)
-    assert draft.strip() == "Port Veldra closed after 97 cranes collapsed [1]."
+    draft = "Port Veldra closed after 97 cranes collapsed [1]. Grain exports have been halted [1]."
+    model.script("writer", draft)
+    sent, rest = streamed(client).split("\n\n", 1)
+    assert sent.strip() == draft
     assert "[unsupported] “Port Veldra closed after 97 cranes collapsed" in rest
+    assert "Grain" not in rest
 
 
 def test_a_reply_cut_off_at_its_cap_says_so(client, model):
@@ -87,15 +93,18 @@ def test_research_options_come_as_extra_fields(client, api):
     assert only_run(api)["answer"]["outcome"] == "nothing_found"
 
 
-def test_a_brief_is_sent_only_when_final_with_chunks_until_then(client, api, model):
+def test_a_brief_is_sent_only_when_final_with_chunks_until_then(gateway, model):
     gate = Gate()
     model.script("writer", Reply(gate=gate))
     texts = []
-    for chunk in client.chat.completions.create(**ASK | {"model": "news-agent-brief"}, stream=True):
-        texts.append(chunk.choices[0].delta.content)
-        if len(texts) == 3:
-            gate.release()
-    run = only_run(api)
+    with sdk(gateway) as client:
+        for chunk in client.chat.completions.create(
+            **ASK | {"model": "news-agent-brief"}, stream=True
+        ):
+            texts.append(chunk.choices[0].delta.content)
+            if len(texts) == 3:
+                gate.release()
+    run = only_run(gateway)
     assert run["kind"] == "brief"
     assert list(filter(None, texts)) == [run["answer"]["text"]]
 
@@ -133,34 +142,32 @@ def test_refusals_have_openais_shape(client, change, raised, code, param):
     assert (error.type, error.code, error.param) == ("invalid_request_error", code, param)
 
 
-def test_a_failed_run_is_an_error_that_the_sdk_does_not_repeat(gateway, web):
+def test_a_failed_run_is_an_error_that_the_sdk_does_not_repeat(client, api, web):
     web.fail_searches(400)
-    address = {"base_url": f"{gateway.base_url}/v1", "default_headers": dict(gateway.headers)}
-    with openai.OpenAI(api_key="-", **address) as client:
-        with pytest.raises(openai.InternalServerError, match="search_unavailable"):
-            client.chat.completions.create(**ASK)
-        assert only_run(gateway)["status"] == "failed"
-        with pytest.raises(openai.APIError) as caught:
-            streamed(client)
-    assert caught.value.code == "search_unavailable"
+    with pytest.raises(openai.InternalServerError) as whole:
+        client.chat.completions.create(**ASK)
+    assert only_run(api)["status"] == "failed"
+    with pytest.raises(openai.APIError) as midstream:
+        streamed(client)
+    assert whole.value.code == midstream.value.code == "search_unavailable"
 
 
-def test_a_failure_after_the_reply_has_begun_is_in_the_body(api, model, web):
+def test_a_failure_after_the_reply_has_begun_is_in_the_body(gateway, model, web):
     gate = Gate()
     model.script("FetchDecision", Reply(gate=gate))
     web.fail_searches(400)
-    with api.stream("POST", "/v1/chat/completions", json=ASK) as response:
+    with gateway.stream("POST", "/v1/chat/completions", json=ASK) as response:
         gate.release()
         response.read()
     assert (response.status_code, response.json()["error"]["code"]) == (200, "search_unavailable")
 
 
-def test_langchain_streams_the_answer(server, user, api):
+def test_langchain_streams_the_answer(api):
     chat = ChatOpenAI(
         model="news-agent",
-        base_url=f"{server.url}/v1",
+        base_url=f"{api.base_url}/v1",
         api_key="-",
-        default_headers={"X-User-Id": user},
+        default_headers={"X-User-Id": api.name},
     )
     text = "".join(chunk.content for chunk in chat.stream(QUESTION))
     assert text.split() == only_run(api)["answer"]["text"].split()

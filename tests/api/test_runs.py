@@ -26,7 +26,7 @@ def test_lists_are_paged_newest_first_and_filtered(api):
     assert [thread["id"] for thread in api.get("/v1/threads").json()["items"]] == ["b", "a"]
 
 
-def test_a_live_run_is_busy_then_cancelled_retried_and_rated(api, model, server):
+def test_a_live_run_is_busy_then_cancelled_retried_and_rated(api, model, agent):
     gate = Gate()
     model.script("writer", [Reply(gate=gate), Reply()])
     run = start(api, thread_id="t")
@@ -34,7 +34,7 @@ def test_a_live_run_is_busy_then_cancelled_retried_and_rated(api, model, server)
     second = {"query": QUESTION, "thread_id": "t", "if_busy": "reject"}
     problem(api.post("/v1/runs", json=second), 409, "thread_busy")
     assert api.post(f"/v1/runs/{run['id']}/cancel").json()["status"] == "cancelled"
-    assert any("run.cancel" in line and run["id"] in line for line in server.output.splitlines())
+    assert any("run.cancel" in line and run["id"] in line for line in agent.output.splitlines())
 
     retry = api.post(f"/v1/runs/{run['id']}/retry")
     assert (retry.status_code, retry.json()["retry_of"]) == (202, run["id"])

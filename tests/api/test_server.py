@@ -8,7 +8,6 @@ from news_agent.api.server import private_server, serve
 from news_agent.settings import Settings
 from news_common.files import ConfigError
 from tests.api.calls import QUESTION, problem
-from tests.api.conftest import started
 from tests.support.model import Gate, Reply
 from tests.support.processes import free_port, wait_until
 
@@ -33,10 +32,10 @@ def test_an_unreachable_database_is_one_message_without_its_password():
     assert "hunter2" not in str(caught.value)
 
 
-async def test_a_private_server_needs_its_secret_and_lets_errors_through(environment, tmp_path):
+async def test_a_private_server_needs_its_secret_and_lets_errors_through(agent_settings, tmp_path):
     with pytest.raises(KeyError):
         async with (
-            private_server(Settings.load(environment, data_dir=tmp_path)) as server,
+            private_server(Settings.load(agent_settings, data_dir=tmp_path)) as server,
             httpx.AsyncClient(base_url=server.url, trust_env=False) as client,
         ):
             assert (await client.get("/v1/models")).status_code == 401
@@ -45,12 +44,14 @@ async def test_a_private_server_needs_its_secret_and_lets_errors_through(environ
             raise KeyError
 
 
-def test_sigterm_refuses_new_runs_finishes_one_and_cuts_the_stream_of_another(environment, model):
+def test_sigterm_refuses_new_runs_finishes_one_and_cuts_the_stream_of_another(
+    start_agent, news, model
+):
     quick, stuck = Gate(), Gate()
     model.script("writer", [Reply(gate=quick), Reply(gate=stuck)])
+    server = start_agent(NEWS_AGENT_SHUTDOWN_SECONDS="4")
     with (
-        started(environment | {"NEWS_AGENT_SHUTDOWN_SECONDS": 4}) as server,
-        httpx.Client(base_url=server.url, headers={"X-User-Id": "u"}, timeout=60) as api,
+        server.user() as api,
         api.stream("POST", "/v1/runs", json={"query": QUESTION}) as finishing,
     ):
         assert quick.reached.wait(30)

@@ -61,11 +61,11 @@ def test_sse_has_the_same_events_with_seq_as_the_id(api):
 @pytest.mark.parametrize(
     ("accept", "filler"), [("*/*", "\n  "), ("text/event-stream", "\n: keep-alive\n\n")]
 )
-def test_silence_is_filled_and_hanging_up_leaves_the_run_going(api, model, accept, filler):
+def test_silence_is_filled_and_hanging_up_leaves_the_run_going(gateway, model, accept, filler):
     gate = Gate()
     model.script("writer", Reply(gate=gate))
     request = {"json": {"query": QUESTION}, "headers": {"Accept": accept}}
-    with api.stream("POST", "/v1/runs", **request) as response:
+    with gateway.stream("POST", "/v1/runs", **request) as response:
         received = ""
         for text in response.iter_text():
             if filler in (received := received + text):
@@ -73,13 +73,13 @@ def test_silence_is_filled_and_hanging_up_leaves_the_run_going(api, model, accep
     assert filler in received
     assert gate.reached.wait(30)
     gate.release()
-    assert ended(api, {"id": response.headers["x-run-id"]})["status"] == "succeeded"
+    assert ended(gateway, {"id": response.headers["x-run-id"]})["status"] == "succeeded"
 
 
-def test_a_long_wait_is_led_by_spaces_and_is_still_json(api, model):
+def test_a_long_wait_is_led_by_spaces_and_is_still_json(gateway, model):
     gate = Gate()
     model.script("writer", Reply(gate=gate))
-    with api.stream("POST", "/v1/runs", json={"query": QUESTION, "reply": "wait"}) as response:
+    with gateway.stream("POST", "/v1/runs", json={"query": QUESTION, "reply": "wait"}) as response:
         gate.release()
         body = response.read()
     assert body.startswith(b" ")

@@ -13,6 +13,7 @@ from news_agent.api.mcp_door.tools import Tools
 from news_agent.api.middleware import public_error
 from news_agent.api.problems import InvalidFields
 from news_agent.api.serving import Serving
+from news_common.text import storable
 
 _INSTRUCTIONS = (
     "News research whose sentences are checked against their sources. Use `ask` for a question, "
@@ -55,7 +56,7 @@ class AgentServer(FastMCP[None]):
     async def call_tool(self, name: str, arguments: dict[str, Any]) -> Any:
         """The SDK would pass on the text of any exception, and the rejected values with it."""
         try:
-            return await super().call_tool(name, arguments)
+            return await super().call_tool(storable(name), arguments)
         except ToolError as failure:
             cause = failure.__cause__
             if isinstance(cause, ValidationError):

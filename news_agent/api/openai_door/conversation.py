@@ -15,7 +15,7 @@ MODELS: dict[str, Literal["chat", "brief"]] = {"news-agent": "chat", "news-agent
 
 def unknown_model() -> NewsAgentError:
     message = f"There is no such model. Use {' or '.join(MODELS)}."
-    return NewsAgentError(ErrorCode.MODEL_NOT_FOUND, message, status=404)
+    return NewsAgentError(ErrorCode.MODEL_NOT_FOUND, message)
 
 
 def run_request(body: CompletionRequest, max_chars: int) -> RunRequest:

@@ -18,7 +18,6 @@ from news_agent.events import (
 _RESTARTS = {
     "takeover": "The server was interrupted, and another took over.",
     "rewrite": "The draft is being rewritten.",
-    "fallback": "The model stopped answering.",
 }
 _FLAGGED_HEADING = "**Checking flagged these sentences:**"
 _CITATION = re.compile(r"\[(\d{1,9})\]")
