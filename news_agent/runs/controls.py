@@ -4,12 +4,12 @@ from dataclasses import replace
 from datetime import timedelta
 
 from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import FINAL_STATUSES, PlanEvent
+from news_agent.events import FINAL_STATUSES
 from news_agent.records import Feedback
 from news_agent.runs import lifecycle
 from news_agent.runs.intake import Intake, NewRun
 from news_agent.settings import Settings
-from news_agent.store import Transaction, events, runs
+from news_agent.store import Transaction, runs
 from news_agent.store.runs import RunRow
 from news_agent.store.tables import now
 
@@ -28,8 +28,6 @@ def approve(tx: Transaction, intake: Intake, run: RunRow, questions: list[str] |
     if now() - run.waiting_since > timedelta(days=intake.settings.approval_days):
         expired = lifecycle.approval_expired(intake.settings)
         raise NewsAgentError(expired.code, expired.message, status=409)
-    if questions and questions != run.plan:
-        events.append(tx, run.id, [PlanEvent(questions=questions)])
     lifecycle.resume(tx, run, questions or run.plan, intake.owner)
     lifecycle.admit(tx, intake.settings, run.user_id)
 

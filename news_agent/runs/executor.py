@@ -53,11 +53,9 @@ class Executor:
 
     def notice(self, changes: Changes) -> None:
         """A run that was changed by anything but its own tokens may have been taken from us."""
-        self.doubts.add(
-            run_id
-            for (run_id, _), journal in self._journals.items()
-            if not journal.stopped.done() and (changes.unknown or _may_end(changes, run_id))
-        )
+        changed = {id_ for id_, new in changes.runs.items() if not new or new[-1].type == "run"}
+        if changed or changes.unknown:
+            self.doubts.add(id_ for id_, _ in self._journals if changes.unknown or id_ in changed)
 
     async def drain(self) -> None:
         """Let the attempts finish for a while, then hand the rest over."""
@@ -186,11 +184,6 @@ class Executor:
             live = await self._store.read(lambda tx: runs.live_attempts(tx, run_ids))
             for key in doubted.keys() - live:
                 doubted[key].stop(AttemptOver())
-
-
-def _may_end(changes: Changes, run_id: str) -> bool:
-    events = changes.runs.get(run_id)
-    return events is not None and (not events or events[-1].type == "run")
 
 
 def _internal_error(error: BaseException) -> Failure:

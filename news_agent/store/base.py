@@ -7,7 +7,7 @@ effect outside the database.
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from sqlalchemy import Connection, Insert, Table
+from sqlalchemy import Connection, Executable, Insert, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
 from news_agent.errors import ErrorCode, NewsAgentError
@@ -24,6 +24,7 @@ from news_agent.store.dispatch import Dispatcher, Execute
 from news_agent.store.recording import Recorder, Statement
 
 Result = TypeVar("Result")
+Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 _SILENT_SECONDS = 3
 
@@ -54,6 +55,10 @@ class Transaction(ABC):
         self.execute = connection.execute
         self.changes = Changes()
         self._locked_users: set[str] = set()
+
+    def send(self, statement: Executable, parameters: Parameters | None = None) -> None:
+        """`execute`, with no result. It may wait to share a round trip with the next statement."""
+        self.execute(statement, parameters)
 
     def announce(self, run_id: str, events: Sequence[LoggedEvent] = ()) -> None:
         self.changes.runs.setdefault(run_id, []).extend(events)

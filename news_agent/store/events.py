@@ -55,7 +55,7 @@ def append_after(tx: Transaction, logs: Iterable[tuple[str, int, Sequence[Logged
             rows.append({"run_id": run_id, "seq": seq, "type": event.type, "body": body})
             tx.announce(run_id, [event])
     if rows:
-        tx.execute(_INSERT, rows)
+        tx.send(_INSERT, rows)
 
 
 def progress(tx: Transaction, user_id: str, run_id: str) -> tuple[Status, int] | None:

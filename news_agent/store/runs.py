@@ -108,7 +108,7 @@ _GET = WITH_ANSWER.where(_THIS_RUN, runs.c.user_id == bindparam("user"))
 
 
 def add(tx: Transaction, run: RunRow) -> None:
-    tx.execute(_INSERT, vars(run))
+    tx.send(_INSERT, vars(run))
 
 
 def lock(tx: Transaction, run_id: str) -> RunRow | None:
@@ -117,7 +117,7 @@ def lock(tx: Transaction, run_id: str) -> RunRow | None:
 
 
 def save(tx: Transaction, run_id: str, **values: object) -> None:
-    tx.execute(_UPDATE, {"run": run_id, **values})
+    tx.send(_UPDATE, {"run": run_id, **values})
 
 
 def change(tx: Transaction, run: RunRow, **values: object) -> None:

@@ -40,14 +40,6 @@ _BEAT = """
 INSERT INTO procrastinate_workers (id) OVERRIDING SYSTEM VALUE VALUES (%(id)s)
 ON CONFLICT (id) DO UPDATE SET last_heartbeat = now()
 """
-# The idle timeout misses a client that froze halfway through sending a statement.
-_END_FROZEN_TRANSACTIONS = """
-SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-WHERE datname = current_database() AND usename = current_user
-  AND application_name = current_setting('application_name')
-  AND state = 'active' AND wait_event = 'ClientRead' AND backend_xid IS NOT NULL
-  AND state_change < now() - %(seconds)s * interval '1 second'
-"""
 
 
 class Query(Protocol):
@@ -203,9 +195,10 @@ class ProcrastinateDispatcher(Dispatcher):
                 await asyncio.sleep(self.sweep_seconds)
 
     async def _beat(self) -> None:
+        worker = {"id": self._manager.worker_id}
         while True:
             try:
-                await self._query(lambda tx: tx.send(_BEAT, {"id": self._manager.worker_id}))
+                await self._query(lambda tx: await_(tx.driver.execute(_BEAT, worker)))
             except Exception as error:
                 if self._beats_in_a_row:
                     log.warning("database_lost", error=type(error).__name__)
@@ -243,6 +236,4 @@ class ProcrastinateDispatcher(Dispatcher):
                 stalls.append(Stall(run_id, attempt, "process_gone"))
             elif is_in_our_way:
                 stalls.append(Stall(run_id, attempt, "in_our_way"))
-        if stalls:
-            tx.send(_END_FROZEN_TRANSACTIONS, {"seconds": seconds / 2})
         return stalls

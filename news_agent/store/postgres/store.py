@@ -10,12 +10,13 @@ import structlog
 from psycopg import errors
 from sqlalchemy import Connection
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
-from sqlalchemy.util import greenlet_spawn
+from sqlalchemy.util import await_, greenlet_spawn
 
 from news_agent.settings import Settings
 from news_agent.store.base import Changes, Result, Store, StoreUnavailable, Transaction
 from news_agent.store.dispatch import Dispatcher, Execute
 from news_agent.store.postgres.dispatcher import ProcrastinateDispatcher
+from news_agent.store.postgres.driver import HoldingConnection
 from news_agent.store.postgres.notices import Notices
 from news_agent.store.postgres.setup import describe, read_address, set_up
 from news_agent.store.postgres.transaction import PostgresRecorder, PostgresTransaction
@@ -106,10 +107,11 @@ class PostgresStore(Store):
         committing = False
         try:
             if writing:
-                tx.send(self._begin)
+                tx.driver.hold(self._begin)
             result = work(tx)
             if committing := writing:
-                tx.send("; ".join([*self.notices.statements(tx.changes), "COMMIT"]))
+                tx.driver.held += [*self.notices.statements(tx.changes), "COMMIT"]
+            tx.flush()
         except Exception as error:
             if not tx.driver.closed:
                 return self._roll_back(connection, tx, error)
@@ -126,8 +128,8 @@ class PostgresStore(Store):
         cause = getattr(error, "orig", error)
         reusable = False
         try:
-            if tx.driver.info.transaction_status != psycopg.pq.TransactionStatus.IDLE:
-                tx.send("ROLLBACK")
+            tx.driver.held.clear()
+            await_(tx.driver.rollback())
             # After a failover, this connection leads to what is now a standby.
             reusable = not isinstance(cause, errors.ReadOnlySqlTransaction)
         finally:
@@ -140,7 +142,7 @@ class PostgresStore(Store):
 def _engine(conninfo: str, size: int, options: dict[str, None]) -> AsyncEngine:
     return create_async_engine(
         "postgresql+psycopg://",
-        async_creator=partial(psycopg.AsyncConnection.connect, conninfo, **options),
+        async_creator=partial(HoldingConnection.connect, conninfo, **options),
         # We send BEGIN and COMMIT ourselves, each in one trip with what goes with it.
         isolation_level="AUTOCOMMIT",
         pool_reset_on_return=None,

@@ -1,9 +1,7 @@
 """What a transaction does differently on PostgreSQL."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
-import psycopg
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.postgres import PostgresSaver
@@ -11,11 +9,12 @@ from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from procrastinate import PsycopgConnector
 from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Executable, Table
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.util import await_
 
-from news_agent.store.base import Transaction
+from news_agent.store.base import Parameters, Transaction
+from news_agent.store.postgres.driver import HoldingConnection
 from news_agent.store.recording import Recorder, Statement
 
 TASK = "execute_run"
@@ -59,14 +58,23 @@ class PostgresTransaction(Transaction):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         driver = connection.connection.driver_connection
-        assert isinstance(driver, psycopg.AsyncConnection)
-        self.driver: psycopg.AsyncConnection[Any] = driver
+        assert isinstance(driver, HoldingConnection)
+        self.driver = driver
 
-    def send(self, sql: str, parameters: dict[str, object] | None = None) -> None:
-        await_(self.driver.execute(sql, parameters))
+    def send(self, statement: Executable, parameters: Parameters | None = None) -> None:
+        self.driver.holding = True
+        try:
+            self.execute(statement, parameters)
+        finally:
+            self.driver.holding = False
+
+    def flush(self) -> None:
+        await_(self.driver.flush())
 
     def _lock_user(self, user_id: str) -> None:
-        self.send("SELECT pg_advisory_xact_lock(hashtextextended(%(user)s, 0))", {"user": user_id})
+        self.driver.hold(
+            "SELECT pg_advisory_xact_lock(hashtextextended(%(user)s, 0))", {"user": user_id}
+        )
 
     @staticmethod
     def insert(table: Table) -> postgresql.Insert:
@@ -86,20 +94,19 @@ class PostgresTransaction(Transaction):
 
     def drop_jobs(self, job_ids: Collection[int | None]) -> None:
         if ids := [job_id for job_id in job_ids if job_id is not None]:
-            self.send("DELETE FROM procrastinate_jobs WHERE id = ANY(%(ids)s)", {"ids": ids})
+            self.driver.hold("DELETE FROM procrastinate_jobs WHERE id = ANY(%(ids)s)", {"ids": ids})
 
     def load_checkpoint(self, config: RunnableConfig) -> CheckpointTuple | None:
+        self.flush()  # The saver asks for a binary reply, which a joint trip cannot give.
         return await_(AsyncPostgresSaver(self.driver).aget_tuple(config))
 
     def write_checkpoint(self, statements: Sequence[Statement]) -> None:
         for sql, rows in statements:
-            if len(rows) == 1:
-                await_(self.driver.execute(sql, rows[0]))
-            else:
-                await_(self.driver.cursor().executemany(sql, rows))
+            for row in rows:
+                self.driver.hold(sql, row)
 
     def trim_checkpoints(self, key: str) -> None:
-        self.send(_TRIM, {"key": key})
+        self.driver.hold(_TRIM, {"key": key})
 
     def delete_checkpoints(self, keys: Collection[str]) -> None:
-        self.send(_DELETE, {"keys": list(keys)})
+        self.driver.hold(_DELETE, {"keys": list(keys)})
