@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from news_agent.answers import MARKS
 from news_agent.exports.document import (
     Block,
     Bullets,
     Cite,
     Document,
     Heading,
-    Mark,
+    Inline,
     Note,
     Paragraph,
     Quote,
@@ -18,6 +17,7 @@ from news_agent.exports.document import (
     cited_in,
     claims_in,
     line_of,
+    mark_of,
     sentences_in,
 )
 from news_agent.exports.options import Audience, ExportOptions
@@ -65,13 +65,13 @@ def running_text(document: Document, options: ExportOptions) -> list[Block]:
         return blocks
     items: list[list[Block]] = []
     for claim in document.claims:
-        mark = [Span(" "), Mark(claim.verdict)] if claim.verdict in MARKS else []
+        mark = mark_of(claim)
         item: list[Block] = [Paragraph([Sentence([Span(claim.text, bold=True), *mark])])]
         if mark and claim.reason:
             item.append(Paragraph(line_of(claim.reason)))
         for evidence in claim.evidence:
             byline = document.byline(document.sources[evidence.source])
-            quoted = [Span(f"“{evidence.quote}” — {byline} "), Cite(evidence.source)]
+            quoted: list[Inline] = [Span(f"“{evidence.quote}” — {byline} "), Cite(evidence.source)]
             item.append(Quote([Paragraph([Sentence(quoted)])]))
         items.append(item)
     return [*blocks, Heading(1, line_of(document.labels.evidence)), Bullets(items, 1)]

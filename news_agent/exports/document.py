@@ -126,7 +126,11 @@ class Document:
         """The date, and how the checks went."""
         supported = sum(claim.verdict == "supported" for claim in self.claims)
         tally = self.labels.tally.format(supported, len(self.claims))
-        return " · ".join([self.labels.day(self.date), *([tally] if self.claims else [])])
+        is_extracts = all(
+            run.answer.mode == "extractive" for run in self.runs if run.answer and run.answer.claims
+        )
+        checks = self.labels.extracts if is_extracts else tally
+        return " · ".join([self.labels.day(self.date), *([checks] if self.claims else [])])
 
     @property
     def legend(self) -> list[str]:
@@ -164,6 +168,11 @@ def wording(line: Iterable[Sentence]) -> str:
 
 def line_of(text: str) -> Line:
     return [Sentence([Span(text)])]
+
+
+def mark_of(claim: Claim) -> list[Inline]:
+    """What follows a claim's own text where it is shown apart from the answer."""
+    return [Span(" "), Mark(claim.verdict)] if claim.verdict in MARKS else []
 
 
 def clipped(line: Line, limit: int) -> Line:

@@ -10,9 +10,9 @@ from news_agent.exports.document import Document, Sentence, wording
 from news_agent.exports.outline import strength, topics_of
 
 _LONGEST_CAPTION = 260
-_JOINS = frozenset({"-", "–", " to ", " - ", " ", ",", "/"})
-_SPANS_OF_TIME = ("seconds", "minutes", "hours", "days", "weeks", "months", "years", "decades")
-_NUMBER = re.compile(r"\S*\d(?:.*\d)?\S*(?: (?:[mb]|tr)illion\b| ?%)?")
+_JOINS = frozenset({"-", "–", " to ", " of ", " in ", " out of ", " - ", " ", ",", "/"})
+_NOT_AMOUNTS = re.compile("ordinal|(?:second|minute|hour|day|week|month|year|decade)s?")
+_NUMBER = re.compile(r"\S*\d(?:.*\d)?[^\s-]*(?: (?:[mb]|tr)illion\b| ?%)?")
 _NEXT_WORD = re.compile(r" ([^\W\d]{2,14})\b")
 _ENDS_IN_A_NAME = re.compile(r"(?:[^\W\d][-#]|\S [A-Z][\w.]{0,20} )$")
 _CLOCK_OR_AGE = re.compile(r" ?[ap]\.?m\b|[- ]old\b", re.IGNORECASE)
@@ -32,7 +32,7 @@ def key_figures(document: Document, count: int) -> list[KeyFigure]:
     """At most one from a sentence, and no value twice."""
     sentences = [each for topic in topics_of(document) for point in topic.points for each in point]
     candidates = [
-        ((figure.unit not in _SPANS_OF_TIME, strength(sentence)), place, figure, text)
+        ((strength(sentence), bool(figure.unit)), place, figure, text)
         for place, sentence in enumerate(sentences)
         if sentence.claim
         and sentence.claim.verdict == "supported"
@@ -53,7 +53,8 @@ def _whole_figures(figures: Sequence[Figure], text: str) -> list[Figure]:
     """Half of `5 to 10 million` would mislead."""
     whole: list[Figure] = []
     for figure in figures:
-        if whole and text[whole[-1].end : figure.start] in _JOINS:
+        is_alike = whole and whole[-1].unit in ("", figure.unit) and figure.unit != "year"
+        if is_alike and text[whole[-1].end : figure.start] in _JOINS:
             start = whole.pop().start
             figure = replace(figure, start=start, text=text[start : figure.end])
         whole.append(figure)
@@ -61,10 +62,10 @@ def _whole_figures(figures: Sequence[Figure], text: str) -> list[Figure]:
 
 
 def _is_a_quantity(figure: Figure, text: str, language: str) -> bool:
-    if figure.unit in ("year", "ordinal") or ":" in figure.text or not _NUMBER.search(figure.text):
+    if _NOT_AMOUNTS.fullmatch(figure.unit) or ":" in figure.text or not _NUMBER.search(figure.text):
         return False
     before, after = text[: figure.start], text[figure.end :]
-    is_bare = figure.text.isdigit()
+    is_bare = re.fullmatch(r"\d+(?: of \d+)?", figure.text)
     is_in_a_name = is_bare and (_ENDS_IN_A_NAME.search(before) or re.match(r"-?[A-Za-z]", after))
     is_an_age = is_bare and before.endswith(", ") and after.startswith(",")
     # Dates are known to the parser of figures only in some languages.
@@ -75,7 +76,7 @@ def _is_a_quantity(figure: Figure, text: str, language: str) -> bool:
 def _key_figure(figure: Figure, text: str, sentence: Sentence, language: str) -> KeyFigure:
     number = _NUMBER.search(figure.text)
     assert number
-    after = figure.text[number.end() :].strip()
+    after = figure.text[number.end() :].strip(" -")
     counted = None if figure.unit else _NEXT_WORD.match(text, figure.end)
     if counted and counted[1].islower() and fold(counted[1]) not in stop_words(language):
         after = f"{after} {counted[1]}".strip()

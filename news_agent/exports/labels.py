@@ -15,6 +15,7 @@ class Labels:
     brief: str
     conversation: str
     version: str
+    extracts: str
     tally: str
     sources: str
     evidence: str
@@ -32,13 +33,13 @@ class Labels:
     draft: str
     unanswered: str
     shortened: str
-    date: str
+    date_pattern: str
     months: str
 
     def day(self, day: date | None) -> str:
         if day is None:
             return self.undated
-        return self.date.format(
+        return self.date_pattern.format(
             day=day.day, month=self.months.split()[day.month - 1], year=day.year
         )
 

@@ -13,8 +13,10 @@ from news_agent.exports.document import (
     Paragraph,
     Sentence,
     Table,
+    claims_in,
     leaves,
     plain,
+    wording,
 )
 
 
@@ -42,6 +44,12 @@ class Topic:
         return [point for point in checked if point]
 
     @property
+    def asides(self) -> list[Line]:
+        """Paragraphs that claim nothing and introduce nothing, such as a caveat."""
+        unchecked = (line for line in self.lines if not claims_in(line))
+        return [line for line in unchecked if not plain(line).endswith((":", "："))]
+
+    @property
     def tables(self) -> list[Table]:
         return [leaf for leaf in leaves(self.blocks) if isinstance(leaf, Table)]
 
@@ -51,7 +59,8 @@ class Topic:
 
     def is_under(self, section: str, language: str) -> bool:
         """`section` is the key of a brief's heading among the fixed phrases."""
-        return phrase(section, language).lower() in (plain(h.line).lower() for h in self.path)
+        names = {phrase(section, language).casefold(), phrase(section, "en").casefold()}
+        return any(plain(heading.line).strip(": ").casefold() in names for heading in self.path)
 
 
 def topics_of(document: Document) -> list[Topic]:
@@ -99,5 +108,8 @@ def highlights(document: Document, count: int) -> list[Sentence]:
     topics = topics_of(document)
     summary = summary_of(document, topics)
     gist = [sentence for point in summary.points for sentence in point][:count] if summary else []
-    others = [point for topic in topics if topic is not summary for point in topic.points]
-    return gist + leading(others, count - len(gist))
+    others = {
+        wording(point): point for topic in topics if topic is not summary for point in topic.points
+    }
+    fresh = [point for text, point in others.items() if text not in wording(gist)]
+    return gist + leading(fresh, count - len(gist))

@@ -99,5 +99,7 @@ def _keep_mark(claim: Claim, lines: Sequence[list[Sentence]]) -> None:
     if claim.verdict in MARKS and own and not any(mark in line[i].parts for line, i in own):
         line, index = own[-1]
         parts = line[index].parts
-        spaced = [mark, Span(" ")] if parts[-1].text.endswith(" ") else [Span(" "), mark]
+        spaced: list[Inline] = (
+            [mark, Span(" ")] if parts[-1].text.endswith(" ") else [Span(" "), mark]
+        )
         line[index] = Sentence([*parts, *spaced], claim)

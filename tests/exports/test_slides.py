@@ -54,6 +54,28 @@ def test_gaps_stay_whole_when_one_of_them_was_checked():
     assert "No source says whether" in text_of(export([run], "pptx"), "pptx")
 
 
+def test_remarks_of_one_line_get_no_slide_of_their_own():
+    markup = (
+        "# Port\n\nOnly older reports were found.\n\n## Summary\n\n{It shut} [1].\n\n"
+        "## Where Sources Disagree\n\nNo conflicts.\n\n## Knowledge Gaps\n\nNone."
+    )
+
+    content = export([samples.brief(markup)], "pptx")
+
+    assert titles(content)[1:] == [
+        "It shut [1].",
+        "Where Sources Disagree · Knowledge Gaps",
+        "Sources",
+    ]
+    assert "Only older reports were found." in paragraphs(slides(content)[0], "a")
+
+
+def test_extracts_are_labelled_as_such():
+    run = samples.run(samples.answer("Extracts:\n\n- {It shut} [1]", mode="extractive"))
+
+    assert "Verbatim extracts" in text_of(export([run], "pptx"), "pptx")
+
+
 def test_the_evidence_is_in_the_speaker_notes():
     parts = xml_parts(export([samples.one_line()], "pptx"))
 

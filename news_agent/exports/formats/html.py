@@ -6,7 +6,7 @@ from html import escape
 from importlib.resources import files
 from typing import assert_never
 
-from news_agent.answers import MARKS, Claim
+from news_agent.answers import Claim
 from news_agent.exports.characters import is_right_to_left
 from news_agent.exports.document import (
     Block,
@@ -24,6 +24,7 @@ from news_agent.exports.document import (
     Span,
     Table,
     backing_of,
+    mark_of,
     plain,
     sentences_in,
 )
@@ -96,7 +97,7 @@ class _Page:
         return _section("evidence", self._document.labels.evidence, entries)
 
     def _proof(self, claim: Claim) -> str:
-        mark = f" {_mark(Mark(claim.verdict))}" if claim.verdict in MARKS else ""
+        mark = "".join(self._inline(part, claim) for part in mark_of(claim))
         back = f' <a class="back" href="#claim-{claim.id}">↑</a>' if claim.id in self._shown else ""
         html = f'<p dir="{_direction(claim.text)}">{escape(claim.text)}{mark}{back}</p>'
         if mark and claim.reason:
@@ -170,7 +171,7 @@ class _Page:
                 hint = escape(" — ".join([*(f"“{quote}”" for quote in quotes[:1]), byline]))
                 return f'<a class="cite" href="#{target}" title="{hint}">{part.text}</a>'
             case Mark():
-                return _mark(part)
+                return f'<mark class="{part.verdict}">{part.text}</mark>'
             case _:
                 assert_never(part)
 
@@ -180,10 +181,6 @@ def _span(span: Span) -> str:
     for tag, wanted in (("code", span.code), ("em", span.italic), ("strong", span.bold)):
         html = f"<{tag}>{html}</{tag}>" if wanted else html
     return f'<a href="{escape(span.link)}">{html}</a>' if span.link else html
-
-
-def _mark(mark: Mark) -> str:
-    return f'<mark class="{mark.verdict}">{mark.text}</mark>'
 
 
 def _element(tag: str, text: str, *attributes: str) -> str:

@@ -10,6 +10,7 @@ from news_agent.exports.document import (
     cited_in,
     claims_in,
     clipped,
+    plain,
 )
 from news_agent.exports.key_figures import key_figures
 from news_agent.exports.options import ExportOptions
@@ -36,6 +37,8 @@ def render(document: Document, options: ExportOptions) -> bytes:
     notes = [topic.note for topic in topics if topic.note and not document.claims][:1]
     if not (points or figures):
         points = [line for topic in topics for line in topic.lines][:_POINTS]
+    else:
+        notes += [plain(clipped(line, _POINT_CHARS)) for line in topics[0].asides[:2]]
     shown = [*in_cards, *(sentence for point in points for sentence in point)]
     cited = cited_in(shown)
     others = [number for number in document.sources if number not in cited]
@@ -47,7 +50,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
         ],
         "points": [line_data(clipped(point, _POINT_CHARS)) for point in points],
         "points_label": document.labels.findings if claims_in(shown) else document.labels.answer,
-        "notes": [*notes, *document.legend_for(shown)],
+        "notes": list(map(text_data, [*notes, *document.legend_for(shown)])),
         "timeline": _timeline(document, listed),
         "sources": [
             {

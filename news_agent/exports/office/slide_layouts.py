@@ -77,7 +77,7 @@ LAYOUTS: dict[LayoutName, dict[str, Place]] = {
     "Finding": _BESIDE_EVIDENCE
     | {
         "title": Place("title", 0, Box(54, 56, 546, 84, (28, 24, 22, 20), bold=True)),
-        "body": Place("body", 1, Box(54, 150, 546, 334, (22, 20, 18, 16, 14), bullets=True)),
+        "body": Place("body", 1, Box(54, 150, 546, 334, (20, 18, 16, 14), bullets=True)),
     },
     "Statement": _BESIDE_EVIDENCE
     | {

@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import count
 from math import ceil
 
-from news_agent.answers import MARKS
 from news_agent.exports.document import (
     Cite,
     Document,
     Line,
-    Mark,
     Sentence,
     Span,
     Table,
     cited_in,
     clipped,
     line_of,
+    mark_of,
     plain,
 )
 from news_agent.exports.office.slide_layouts import LAYOUTS, LayoutName
@@ -48,6 +47,7 @@ class Slide:
 def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
     """As many slides as were asked for, unless the text is too short to fill them."""
     about = [line_of(text) for text in (document.question, document.dateline) if text]
+    about += topics_of(document)[0].asides[:2] if document.claims else []
     cover = Slide("Title Slide", document.kicker, line_of(document.title), about)
     checks = _checks(document) if options.audience == "analyst" else []
     if options.slides is None:
@@ -90,9 +90,10 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
             slides += _listed(above, title, lines, _SUMMARY)
         elif topic.points and not topic.is_under("knowledge_gaps", document.language):
             slides += _findings(document, topic, most_sentences, numbers)
-        else:
+        elif topic.path or not document.claims:
             # What is unknown makes no claim, and a deck that dropped it would overstate.
-            slides += _listed(topic.note or above, title, topic.lines, _CAVEAT)
+            caveats = _listed(topic.note or above, title, topic.lines, _CAVEAT)
+            slides[-1:] = _merged([*slides[-1:], *caveats], document)
         for table in topic.tables:
             slides += _tabled(topic.note or above, title, table, _TABLE)
     findings = [index for index, slide in enumerate(slides) if slide.rank == _FINDING]
@@ -101,6 +102,19 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
         rank = _LEADING if place < _FINDINGS_BEFORE_CAVEATS else _FINDING
         slides[index] = replace(slides[index], rank=rank + place / len(findings))
     return slides
+
+
+def _merged(slides: list[Slide], document: Document) -> list[Slide]:
+    """A brief's one-line sections ("No conflicts were found") share a slide."""
+    is_thin = all(
+        each.layout == "Title and Content" and each.rank == _CAVEAT and len(each.body) == 1
+        for each in slides
+    )
+    if document.kind != "brief" or len(slides) != 2 or not is_thin:
+        return slides
+    first, second = slides
+    title = [*first.title, *line_of(" · "), *second.title]
+    return [replace(first, title=title, body=[*first.body, *second.body])]
 
 
 def _findings(
@@ -136,11 +150,12 @@ def _overview(document: Document) -> list[Slide]:
 def _checks(document: Document) -> list[Slide]:
     rows = []
     for claim in document.claims:
-        mark = [Span(" "), Mark(claim.verdict)] if claim.verdict in MARKS else []
         proof = [
             Sentence([Span(f"“{each.quote}” "), Cite(each.source)]) for each in claim.evidence[:1]
         ]
-        rows.append([[Sentence([Span(claim.text), *mark], claim)], proof or line_of(claim.reason)])
+        rows.append(
+            [[Sentence([Span(claim.text), *mark_of(claim)], claim)], proof or line_of(claim.reason)]
+        )
     labels = document.labels
     table = Table([line_of(labels.findings), line_of(labels.evidence)], rows)
     return _tabled(document.kicker, line_of(labels.evidence), table, _APPENDIX) if rows else []
@@ -200,13 +215,16 @@ def _tabled(kicker: str, title: Line, table: Table, rank: int) -> list[Slide]:
 
 def _pages(lines: Sequence[Line], layout: LayoutName, most: int) -> list[list[Line]]:
     box = LAYOUTS[layout]["body"].box
-    size = box.sizes[-2]
-    # Six lines are two pages of three, not five and a stray.
-    most = ceil(len(lines) / ceil(len(lines) / most)) if lines else most
-    pages: list[list[Line]] = []
-    for line in lines:
-        if pages and len(pages[-1]) < most and box.holds([*pages[-1], line], size):
-            pages[-1].append(line)
-        else:
-            pages.append([line])
-    return pages
+
+    def filled(limit: int) -> list[list[Line]]:
+        pages: list[list[Line]] = []
+        for line in lines:
+            if pages and len(pages[-1]) < limit and box.holds([*pages[-1], line], box.sizes[-2]):
+                pages[-1].append(line)
+            else:
+                pages.append([line])
+        return pages
+
+    full = filled(most)
+    # Four lines are two pages of two, not three and a stray.
+    return min(filled(ceil(len(lines) / len(full))), full, key=len) if len(full) > 1 else full
