@@ -3,6 +3,7 @@
 import json
 import tempfile
 import uuid
+from pathlib import Path
 
 import httpx
 
@@ -30,6 +31,7 @@ class Agent(Process):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._data = tempfile.TemporaryDirectory()
+        self.data_dir = Path(self._data.name)
         own = {"NEWS_AGENT_DATA_DIR": self._data.name, "NEWS_TOOLS_CACHE_DIR": self._data.name}
         self.settings = _NO_WEB | own | settings
         super().__init__([command("news-agent"), "serve", "--port", str(self.port)], self.settings)

@@ -1,0 +1,104 @@
+"""Questions, revisions and the cache."""
+
+import pytest
+
+from news_agent.briefs.directions import Directions
+from news_agent.graph.revisions import asks_for_revision
+from tests.briefs.conftest import PLAN, REPORT, brief
+from tests.support.stories import STRIKE_QUESTION
+
+
+def test_questions_are_answered_from_the_brief_until_it_falls_short(extractive_user, web):
+    brief(extractive_user)
+    searches = len(web.searches)
+    assert "9 percent" in extractive_user.ask("What pay rise does the union want?").text
+    assert len(web.searches) == searches
+    extractive_user.ask("Who won the Zarnovia chess championship?")
+    assert len(web.searches) > searches
+
+
+def test_each_revision_is_a_new_version_that_says_what_changed(user, web, model):
+    first = brief(user)
+    searches = len(web.searches)
+    model.script("writer", REPORT + "\nThe union wants a pay rise of 9 percent.\n")
+    started = user.post(f"/v1/runs/{first.run_id}/revise", json={"message": "mention the demand"})
+    second = user.follow(started.json()["id"])
+    assert second.answer["version"] == 2
+    assert "Sentences added: 1; removed: 0" in second.text
+    third = user.ask("make it shorter")
+    assert third.answer["version"] == 3
+    assert "make it shorter" in model.calls("writer")[-1].prompt
+    run = user.get(f"/v1/runs/{third.run_id}").json()
+    assert (run["kind"], run["revision_of"]) == ("brief", second.run_id)
+    again = user.post(f"/v1/runs/{first.run_id}/revise", json={"message": "in a table"})
+    assert user.follow(again.json()["id"]).answer["version"] == 4
+    assert user.get(f"/v1/runs/{first.run_id}").json()["answer"]["text"] == first.text
+    assert len(web.searches) == searches
+
+
+def test_a_digest_can_be_revised_with_no_model(extractive_user):
+    first = brief(extractive_user).answer
+    second = extractive_user.ask("leave out the union").answer
+    assert any("union" in claim["text"] for claim in first["claims"])
+    assert second["claims"]
+    assert not any("union" in claim["text"] for claim in second["claims"])
+
+
+def test_the_same_question_comes_from_the_cache(agent, user, web, model):
+    first = brief(user)
+    model.requests.clear()
+    for thread_id in ("t", "other"):
+        again = brief(user, thread_id, approve_plan=True).answer
+        assert (again["text"], bool(again["cached_at"])) == (first.text, True)
+        assert again["usage"]["total_tokens"] == 0
+    assert model.requests == []
+    with agent.user() as stranger:
+        assert brief(stranger).answer["cached_at"] is None
+    for thread_id, fields in enumerate([{"fresh": True}, {"days": 5}, {"depth": "basic"}]):
+        assert brief(user, thread_id, **fields).answer["cached_at"] is None
+
+
+def test_a_cached_brief_takes_source_ids_that_its_new_thread_has_not_used(user, model):
+    brief(user)
+    model.script("ResearchPlan", {"questions": [*PLAN, "Zarnovia chess?"]})
+    used = {event["source"]["id"] for event in brief(user, "other", fresh=True).of("source")}
+    answer = brief(user, "other").answer
+    ids = {source["id"] for source in answer["sources"]}
+    assert answer["cached_at"]
+    assert used.isdisjoint(ids)
+    for claim in answer["claims"]:
+        assert answer["text"][claim["start"] :].startswith(
+            f"{claim['text']} [{claim['sources'][0]}]"
+        )
+        assert set(claim["sources"]) <= ids
+
+
+def test_partial_briefs_and_other_contexts_are_not_reused(user, model):
+    brief(user)
+    user.ask(STRIKE_QUESTION, "context")
+    assert brief(user, "context").answer["cached_at"] is None
+    model.script("ResearchPlan", {"questions": [*PLAN, "Zarnovia chess?"]})
+    brief(user, "partial", days=9)
+    assert brief(user, "partial", days=9).answer["cached_at"] is None
+
+
+@pytest.mark.parametrize(
+    ("message", "revises"),
+    [
+        ("Could you please make it shorter?", True),
+        ("Add a section on prices", True),
+        ("shorter please", True),
+        ("What would make it shorter?", False),
+        ("Dropbox earnings this week", False),
+        ("Longer queues at the port: why?", False),
+    ],
+)
+def test_a_wish_for_change_is_told_from_a_question(message, revises):
+    assert asks_for_revision(message) is revises
+
+
+def test_directions_are_read_from_plain_words():
+    directions = Directions.read(["Leave out the US and focus on prices", "make it shorter"])
+    assert directions == Directions(without=["US"], focus=["prices"], length=0.5)
+    assert directions.rules_out("The U.S. sent ships.")
+    assert not directions.rules_out("They told us nothing.")

@@ -1,0 +1,58 @@
+"""`output_schema`."""
+
+import pytest
+
+from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike
+
+COUNT = {"type": ["integer", "null"]}
+SCHEMA = {
+    "type": "object",
+    "properties": {"dockers": COUNT, "ships": COUNT, "port": {"type": ["string", "null"]}},
+    "required": ["dockers", "ships", "port"],
+}
+
+
+def test_data_is_drawn_only_from_supported_sentences(user, web, model):
+    web.add(strike())
+    model.script(
+        "writer", f"{STRIKE_FACT} [1]. The strike has left 95 container ships waiting [1]."
+    )
+    model.script("AnswerData", {"dockers": 1200, "ships": 95, "port": "Port Halvern"})
+    answer = user.ask(STRIKE_QUESTION, output_schema=SCHEMA).answer
+    assert answer["data"] == {"dockers": 1200, "ships": None, "port": "Port Halvern"}
+    assert "95" not in model.calls("AnswerData")[0].prompt
+
+
+def test_data_that_does_not_fit_is_asked_for_again_and_then_withheld(user, web, model):
+    web.add(strike())
+    model.script("AnswerData", {"dockers": "many"})
+    log = user.ask(STRIKE_QUESTION, output_schema=SCHEMA)
+    assert (log.answer["data"], log.warnings) == (None, ["data_invalid"])
+    assert len(model.calls("AnswerData")) == 2
+
+
+def test_nothing_found_gives_nulls(user):
+    answer = user.ask(STRIKE_QUESTION, output_schema=SCHEMA).answer
+    assert answer["data"] == {"dockers": None, "ships": None, "port": None}
+
+
+@pytest.mark.parametrize(
+    ("schema", "cause"),
+    [
+        ({"type": "objct"}, "not a valid JSON Schema"),
+        ({"properties": {"a": {"$ref": "http://127.0.0.1:9/a.json"}}}, "must begin with #"),
+        ({"properties": {"a": {"$ref": "#/$defs/missing"}}}, "leads nowhere"),
+        ({"$ref": "#"}, "only to itself"),
+        ({"description": "x" * 20_000}, "NEWS_AGENT_MAX_SCHEMA_BYTES"),
+    ],
+)
+def test_an_unusable_schema_is_refused(user, schema, cause):
+    reply = user.post("/v1/runs", json={"query": "News?", "output_schema": schema})
+    assert reply.status_code == 422
+    assert cause in reply.json()["detail"]
+
+
+def test_a_schema_needs_a_model(extractive_user):
+    reply = extractive_user.post("/v1/runs", json={"query": "News?", "output_schema": SCHEMA})
+    assert reply.status_code == 422
+    assert "needs a model" in reply.json()["detail"]
