@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from news_agent.events import SourceEvent as SourceEvent
     from news_agent.events import TokenEvent as TokenEvent
     from news_agent.events import WarningEvent as WarningEvent
+    from news_agent.evidence.documents import Document as Document
+    from news_agent.plugins import NodeResult as NodeResult
+    from news_agent.plugins import NodeView as NodeView
+    from news_agent.plugins import PluginNode as PluginNode
     from news_agent.records import Run as Run
     from news_agent.records import Thread as Thread
     from news_agent.research import arun_research as arun_research
@@ -56,6 +60,8 @@ _EXPORTS = {
         "TokenEvent",
         "WarningEvent",
     ],
+    "news_agent.evidence.documents": ["Document"],
+    "news_agent.plugins": ["NodeResult", "NodeView", "PluginNode"],
     "news_agent.records": ["Run", "Thread"],
     "news_agent.research": ["arun_research", "run_research"],
     "news_agent.settings": ["Settings"],

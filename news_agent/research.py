@@ -62,7 +62,10 @@ async def arun_research(
     """`run_research`, for `await`."""
     if not structlog.is_configured():
         # A library stays quiet: leave it to the host program's logging.
-        structlog.stdlib.recreate_defaults(log_level=None)
+        structlog.configure(
+            [structlog.processors.format_exc_info, structlog.processors.KeyValueRenderer()],
+            logger_factory=structlog.stdlib.LoggerFactory(),
+        )
     request = {"kind": "brief", "depth": search_depth, "approve_plan": False, **options}
     if conversation_context.strip():
         request["history"] = [{"role": "user", "content": conversation_context}]

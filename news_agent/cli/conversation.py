@@ -7,10 +7,11 @@ from typing import Any, cast
 import click
 
 from news_agent.answers import ExportFormat
+from news_agent.cli.exits import Exit, report
 from news_agent.cli.files import save
 from news_agent.cli.options import Target
 from news_agent.cli.plain import inert, note
-from news_agent.cli.turns import Turn, is_interactive, next_step
+from news_agent.cli.turns import Turn, exit_code, is_interactive, next_step
 from news_agent.cli.views import View, picked
 from news_agent.client import Client
 from news_agent.errors import ErrorCode, NewsAgentError
@@ -25,6 +26,7 @@ class Conversation:
         self._view = view
         self._options = options
         self._last: Run | None = None
+        self._fault = Exit.OK
         self._commands: dict[str, tuple[str, Callable[[str], object]]] = {
             "/quotes": ("each sentence's verdict and the passages behind it", self._quotes),
             "/brief": ("QUESTION: research it in depth", self._brief),
@@ -36,7 +38,8 @@ class Conversation:
             "/help": ("this list", self._help),
         }
 
-    def hold(self, target: Target) -> None:
+    def hold(self, target: Target) -> Exit:
+        """A script is told of its last line that went wrong; a person has seen it already."""
         self._client.ready()
         if self._options.get("thread_id"):
             self._recall(self._options["thread_id"])
@@ -48,15 +51,18 @@ class Conversation:
             try:
                 self._take(line)
             except NewsAgentError as error:
-                note(f"Error: {error.message} ({error.code})")
+                self._fault = report(error)
             except click.ClickException as error:
                 note(error.message)
+                self._fault = Exit.REFUSED
             except KeyboardInterrupt:
                 note("Interrupted.")
-            if not is_interactive() and self._last and self._last.status == "cancelled":
-                raise click.Abort
+                self._fault = Exit.CANCELLED
+            if self._fault == Exit.CANCELLED and not is_interactive():
+                break
         if self._last:
             self._view.hint(next_step(self._last, target))
+        return Exit.OK if is_interactive() else self._fault
 
     def _recall(self, thread_id: str) -> None:
         try:
@@ -99,7 +105,7 @@ class Conversation:
         if name in self._commands:
             self._commands[name][1](argument.strip())
         elif name.startswith("/"):
-            note(f"There is no command {name}. /help lists them.")
+            raise click.ClickException(f"There is no command {name}. /help lists them.")
         elif (index := picked(line, self._suggestions)) is not None:
             self._view.hint(self._suggestions[index])
             self._see(self._client.start(self._suggestions[index], **self._options))
@@ -108,7 +114,9 @@ class Conversation:
 
     def _see(self, run: Run) -> None:
         self._options["thread_id"] = run.thread_id
-        self._remember(Turn(self._client, self._view, run).finish())
+        run = Turn(self._client, self._view, run).finish()
+        self._fault = exit_code(run) or self._fault
+        self._remember(run)
 
     def _remember(self, run: Run) -> None:
         self._last = run

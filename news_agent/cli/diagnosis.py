@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -17,7 +18,8 @@ from news_common.text import one_line
 if TYPE_CHECKING:
     from news_agent.toolbox import Toolbox
 
-_PATIENCE_SECONDS = 60
+_PATIENCE_SECONDS = 90
+_SETTING = re.compile(r"\b[A-Z]+_[A-Z_]+\b")
 _REMOTE_ADVICE: dict[str, str] = {
     ErrorCode.UNAUTHENTICATED: "Set NEWS_AGENT_API_KEY to a key that the gateway knows.",
     ErrorCode.FORBIDDEN: "Check NEWS_AGENT_API_KEY and --user.",
@@ -33,7 +35,9 @@ class Finding:
 
 
 def _failed(part: str, cause: object, advice: str = "") -> Finding:
-    return Finding(part, False, f"{one_line(str(cause), 400).rstrip('.')}. {advice}".strip())
+    """A cause that names a setting has already said what to change."""
+    line = one_line(str(cause), 400).rstrip(".") + "."
+    return Finding(part, False, line if _SETTING.search(line) else f"{line} {advice}".rstrip())
 
 
 def examine_remote(client: Client) -> list[Finding]:
@@ -86,8 +90,7 @@ async def _models(settings: Settings) -> list[Finding]:
             if probe.ok:
                 findings.append(Finding(part, True, f"{probe.model} {probe.detail}"))
             else:
-                names_a_setting = "OPENAI_" in probe.detail or "NEWS_AGENT_" in probe.detail
-                findings.append(_failed(part, probe.detail, "" if names_a_setting else advice))
+                findings.append(_failed(part, probe.detail, advice))
         return findings
 
 
@@ -119,10 +122,13 @@ async def _tools(settings: Settings) -> list[Finding]:
 async def _providers() -> list[Finding]:
     """A search stops at the first provider that works, so the tools try each one for us."""
     probe = await anyio.run_process([sys.executable, "-m", "mcp_tools", "--probe"], check=False)
-    findings = [
-        Finding(f"provider {report['provider']}", report["ok"], report["message"])
-        for report in map(json.loads, probe.stdout.splitlines())
-    ]
+    findings = []
+    for report in map(json.loads, probe.stdout.splitlines()):
+        part, message = f"provider {report['provider']}", report["message"]
+        advice = "Check its address and the network, or take it out of NEWS_TOOLS_PROVIDERS."
+        findings.append(
+            Finding(part, True, message) if report["ok"] else _failed(part, message, advice)
+        )
     return findings or [_failed("providers", probe.stderr.decode(errors="replace"))]
 
 

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from news_agent.cli.plain import note
 from news_agent.errors import ErrorCode, NewsAgentError
 
 
@@ -30,3 +31,8 @@ _BY_CODE: dict[str, Exit] = {
 
 def exit_for(error: NewsAgentError) -> Exit:
     return _BY_CODE.get(error.code, Exit.REFUSED if 400 <= error.status < 500 else Exit.FAILED)
+
+
+def report(error: NewsAgentError) -> Exit:
+    note(f"Error: {error.message} ({error.code})")
+    return exit_for(error)

@@ -71,9 +71,12 @@ class LiveView(View):
                 self._live.stop()
         super().event(event)
 
-    def step(self, name: str, output: str) -> None:
-        line = render.text(f"{name:>8}  {output}".replace("\n", "\n" + " " * 10), "dim")
-        self._console.print(line, no_wrap=not self.display.verbose, overflow="ellipsis")
+    def step(self, name: str, lines: Sequence[str]) -> None:
+        for index, line in enumerate(lines):
+            shown = render.text(f"{'' if index else name:>8}  {line}", "dim")
+            if not self.display.verbose:
+                shown.truncate(self._console.width, overflow="ellipsis")
+            self._console.print(shown)
 
     def warning(self, message: str) -> None:
         self._console.print(render.text(f"Warning: {message}", "yellow"))

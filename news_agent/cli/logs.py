@@ -5,6 +5,18 @@ import sys
 
 import structlog
 
+from news_agent.cli.plain import inert
+
+
+class _Stderr(logging.Handler):
+    """Looks stderr up each time, since a live display takes it over to keep its place."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            sys.stderr.write(inert(self.format(record)) + "\n")
+        except Exception:
+            self.handleError(record)
+
 
 def configure_logs(level: str, log_format: str) -> None:
     as_text = log_format == "text" or (log_format == "auto" and sys.stderr.isatty())
@@ -24,7 +36,7 @@ def configure_logs(level: str, log_format: str) -> None:
         if as_text
         else structlog.processors.JSONRenderer()
     )
-    handler = logging.StreamHandler()
+    handler = _Stderr()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=fields))
     # Below warnings, libraries log the addresses and messages they handle.
     logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else "WARNING")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune, serve, threads
-from news_agent.cli.exits import Exit, exit_for
+from news_agent.cli.exits import Exit, report
 from news_agent.cli.plain import note
 from news_agent.errors import NewsAgentError
 
@@ -39,8 +39,7 @@ class _Commands(click.Group):
             note(f"Error: {error}")
             ctx.exit(Exit.MISCONFIGURED)
         except NewsAgentError as error:
-            note(f"Error: {error.message} ({error.code})")
-            ctx.exit(exit_for(error))
+            ctx.exit(report(error))
         except (KeyboardInterrupt, click.Abort):
             ctx.exit(Exit.CANCELLED)
 

@@ -66,9 +66,8 @@ def answer_parts(answer: Answer) -> Iterator[RenderableType]:
 
 def _source(source: Source) -> RenderableType:
     facts = [source.publisher, f"{source.published:%Y-%m-%d}" if source.published else "undated"]
-    facts.append(
-        {"unverified": "unrated"}.get(source.credibility, f"{source.credibility} credibility")
-    )
+    rated = source.credibility != "unverified"
+    facts.append(f"{source.credibility} credibility" if rated else "unverified publisher")
     if source.read != "full":
         facts.append("read in part")
     lines = [text(source.title, _linked(source, "none")), text(" · ".join(facts), "dim")]

@@ -3,7 +3,7 @@
 import sys
 from contextlib import closing
 
-from news_agent.cli.exits import Exit, exit_for
+from news_agent.cli.exits import Exit, exit_for, report
 from news_agent.cli.files import save
 from news_agent.cli.options import Target
 from news_agent.cli.plain import note
@@ -39,7 +39,7 @@ class Turn:
         if run.status == "cancelled":
             note("Cancelled. The conversation is kept.")
         elif run.error:
-            note(f"Error: {run.error.message} ({run.error.code})")
+            report(NewsAgentError(run.error.code, run.error.message))
         for file in (run.answer and run.answer.files) or []:
             note(f"Saved {save(self._client.download(file))}")
         return run
@@ -67,9 +67,9 @@ class Turn:
             try:
                 self._client.approve(run.id, questions)
             except NewsAgentError as error:
-                if exit_for(error) != Exit.REFUSED:
+                if error.status != 422:
                     raise
-                note(f"Error: {error.message}")
+                report(error)
             else:
                 return self._follow()
         return run

@@ -28,15 +28,14 @@ _STEP_NAMES = {
     "keyword_extraction_node": "queries",
     "tools_node": "fetch",
     "tool_output_summarize_node": "read",
-    "summarize_chat_node": "remember",
+    "summarize_chat_node": "memory",
 }
 _RESETS = {
     "takeover": "Another worker took over, and is starting the answer again.",
     "rewrite": "Rewriting.",
-    "fallback": "Starting the answer again without the model.",
 }
-# Its output is the whole answer, which is shown anyway.
-_WRITER = "llm_node"
+_STEP_LINES = 3
+_STEP_CHARS = 160
 
 
 def print_json(record: BaseModel) -> None:
@@ -57,7 +56,13 @@ class View:
 
     def event(self, event: Event) -> None:
         match event:
-            case NodeEvent(node_name=name, node_output=output) if name != _WRITER:
+            case NodeEvent(node_name="llm_node"):
+                pass  # Its output is the whole answer, which is shown anyway.
+            case NodeEvent(node_name="summarize_chat_node" | "plan_node") if (
+                not self.display.verbose
+            ):
+                pass
+            case NodeEvent(node_name=name, node_output=output):
                 self._progress(_STEP_NAMES.get(name, name.removesuffix("_node")), output)
             case ResetEvent(reason=reason):
                 self._progress("reset", _RESETS[reason])
@@ -69,11 +74,18 @@ class View:
                 self.answer(answer)
 
     def _progress(self, step: str, output: str) -> None:
+        lines = [line for line in output.splitlines() if line.strip()]
+        if not self.display.verbose:
+            hidden = len(lines) - _STEP_LINES
+            if hidden > 1:
+                lines[_STEP_LINES:] = [f"and {hidden} more"]
+            lines = [one_line(line, _STEP_CHARS) for line in lines]
         if not self.display.quiet:
-            self.step(step, output.strip() if self.display.verbose else one_line(output, 200))
+            self.step(step, lines)
 
-    def step(self, name: str, output: str) -> None:
-        note(f"{name}: {output}")
+    def step(self, name: str, lines: Sequence[str]) -> None:
+        for line in lines:
+            note(f"{name}: {line}")
 
     def warning(self, message: str) -> None:
         note(f"Warning: {message}")
@@ -144,7 +156,7 @@ def summary(answer: Answer) -> str:
         verdicts["unsure"] and f"{verdicts['unsure']} unconfirmed",
         answer.left_out and f"{answer.left_out} left out",
         answer.outcome == "partial" and "partial",
-        answer.mode == "extractive" and "no model",
+        answer.claims and answer.mode == "extractive" and "quoted, with no model",
         (answer.version or 1) > 1 and f"version {answer.version}",
         answer.cached_at and f"written {answer.cached_at.astimezone():%Y-%m-%d %H:%M}",
         usage.total_tokens and f"{usage.total_tokens:,} tokens",

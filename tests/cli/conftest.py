@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from news_agent.cli.main import main
+from tests.client.story import ARTICLE
 from tests.support.processes import clean_env
 
 
@@ -18,3 +19,10 @@ def cli(tmp_path, monkeypatch):
         return CliRunner().invoke(main, arguments, input, settings, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def there(agent, user, web):
+    """The flags that reach the shared service as a fresh user."""
+    web.add(ARTICLE)
+    return "--url", agent.url, "--user", user.name

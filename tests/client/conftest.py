@@ -4,6 +4,7 @@ import inspect
 import pytest
 
 from news_agent import AsyncClient, Client
+from tests.client.story import ARTICLE
 
 
 class _Awaited:
@@ -39,3 +40,9 @@ def connect(request):
         yield connect
         for client in clients:
             client.close()
+
+
+@pytest.fixture
+def client(connect, agent, user, web):
+    web.add(ARTICLE)
+    return connect(agent.url, user_id=user.name)

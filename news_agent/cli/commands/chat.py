@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 import click
@@ -16,4 +17,5 @@ def chat(display: Display, target: Target, **options: Any) -> None:
     from news_agent.cli.views import view_for
 
     with connect(target) as client:
-        Conversation(client, view_for(display), options).hold(target)
+        code = Conversation(client, view_for(display), options).hold(target)
+    sys.exit(code)

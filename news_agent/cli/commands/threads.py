@@ -1,4 +1,5 @@
 import itertools
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,7 @@ def threads(action: str, thread: str | None, limit: int, as_json: bool, target: 
             for message in found.messages:
                 view.message(message)
         elif action == "reopen":
-            Conversation(client, view, {"thread_id": found.id}).hold(target)
+            sys.exit(Conversation(client, view, {"thread_id": found.id}).hold(target))
         else:
             client.delete_thread(found.id)
             note(f"Deleted “{one_line(found.title, 70)}”.")

@@ -1,0 +1,77 @@
+"""The commands with no running service. Each of these pays for a whole start."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.client.story import ARTICLE, QUESTION
+from tests.support.model import Gate, Reply
+from tests.support.processes import clean_env, command, free_port
+
+
+@pytest.fixture
+def start(tmp_path, agent_settings, web, model):
+    web.add(ARTICLE)
+    folders = dict.fromkeys(["NEWS_AGENT_DATA_DIR", "NEWS_TOOLS_CACHE_DIR"], tmp_path)
+    processes = []
+
+    def start(*arguments, **settings):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        env = clean_env(agent_settings | folders | settings)
+        argv = [command("news-agent"), *arguments]
+        processes.append(subprocess.Popen(argv, env=env, cwd=tmp_path, **pipes))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def test_ctrl_c_cancels_the_run_and_prune_clears_it_later(start, model):
+    gate = Gate()
+    model.script("writer", Reply(chunks=["So far ", gate]))
+    asking = start("ask", QUESTION, "--json")
+    assert gate.reached.wait(90)
+    asking.send_signal(signal.SIGINT)
+    events, notes = asking.communicate()
+    assert json.loads(events.splitlines()[-1]) == {"type": "done", "status": "cancelled"}
+    assert (asking.returncode, "Traceback" in notes) == (130, False)
+
+    counts, _ = start("prune", "--days", "1e-9", "--json").communicate()
+    assert json.loads(counts)["threads"] == 1
+
+
+def test_doctor_names_each_fault_and_no_secret(start, web, model, tmp_path):
+    key, password = "sk-model-key", "database-password"
+    error = {"code": "invalid_api_key", "message": f"Incorrect API key: {key}"}
+    model.script("writer", Reply(status=401, error=error))
+    servers = {"notes": {"command": "no-such-program", "allowed_tools": ["search"]}}
+    (tmp_path / "servers.json").write_text(json.dumps({"servers": servers}))
+    nowhere = f"127.0.0.1:{free_port()}"
+    settings = web.env() | {
+        "MCP_URI": "",
+        "NEWS_TOOLS_PROVIDERS": "tavily,searxng",
+        "NEWS_TOOLS_SEARXNG_URL": f"http://{nowhere}",
+        "POSTGRES_CHECKPOINTER_URI": f"postgresql://news:{password}@{nowhere}/news",
+        "OPENAI_API_KEY": key,
+        "NEWS_AGENT_MCP_SERVERS": "servers.json",
+    }
+    doctor = start("doctor", "--json", **settings)
+    report, notes = doctor.communicate()
+
+    findings = {finding["part"]: finding for finding in map(json.loads, report.splitlines())}
+    working = {part for part, finding in findings.items() if finding["ok"]}
+    assert working == {"small model", "tools server", "provider tavily"}
+    for part, what_to_change in {
+        "database": "POSTGRES_CHECKPOINTER_URI",
+        "main model": "OPENAI_API_KEY",
+        "provider searxng": "NEWS_TOOLS_",
+        "MCP server notes": "servers.json",
+    }.items():
+        assert what_to_change in findings[part]["detail"]
+    assert doctor.returncode == 1
+    assert key not in report + notes
+    assert password not in report + notes
