@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from news_agent.answers import Claim
 from news_agent.checking.cases import Dossier, Finding
+from news_agent.checking.statements import plain_text
 from news_agent.evidence.citations import cite, cited_ids
 from news_agent.evidence.documents import Document
 from news_agent.evidence.filtering import inert
@@ -53,10 +54,10 @@ class CheckedText(BaseModel, frozen=True):
         parts: list[CheckedText | str] = []
         for source_id, quote in extracts:
             if text := inert(quote):
-                case = dossier.open_case(quote, cited=[source_id])
+                case = dossier.open_case(plain_text(text), cited=[source_id])
                 passages = [Passage(quote, source_id, 0)]
                 finding = Finding("supported", "A verbatim extract.", passages, "rules")
                 claim = dossier.claim(text, case, finding)
-                claim = claim.model_copy(update={"start": 0, "end": len(text)})
-                parts += [before, cls(body=f"{text} {cite([source_id])}", claims=[claim]), after]
+                claim = claim.model_copy(update={"start": 1, "end": 1 + len(text)})
+                parts += [before, cls(body=f"“{text}” {cite([source_id])}", claims=[claim]), after]
         return cls.join(*parts)

@@ -71,7 +71,7 @@ class Draft:
         self._take(self._filter.feed(chunk), last=False)
 
     def end(self) -> str:
-        """The filtered draft, without marks. A new `Draft` that is fed with it goes on from here."""
+        """The filtered draft, without marks. A new `Draft` fed with it goes on from here."""
         if not self._ended:
             self._ended = True
             self._take(self._filter.feed("", last=True), last=True)

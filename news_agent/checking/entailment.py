@@ -42,7 +42,7 @@ class EntailmentModel:
         ]
         if "entailment" not in self._labels:
             raise ConfigError(
-                f"{_SETTING}: {name!r} is not an entailment model; its labels are {self._labels[:5]}."
+                f"{_SETTING}: {name!r} has no `entailment` among its labels {self._labels[:5]}."
             )
         # One thread: the tokenizer is not thread-safe, and waiting checks stay cancellable.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="entailment")

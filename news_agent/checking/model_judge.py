@@ -11,7 +11,7 @@ from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse, fence_sources
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.rules import Passage, Reading
-from news_agent.evidence.words import words
+from news_agent.evidence.words import stop_words, words
 from news_agent.models import RunModels
 from news_common.text import one_line
 
@@ -20,7 +20,6 @@ _CONTEXT_CHARS = 1500
 _TRANSLATED_CONTEXT_CHARS = 12_000
 _LONGEST_SENTENCE = 2000
 _REPLY_TOKENS = 120
-_SHORTEST_QUOTE = 2
 
 _INSTRUCTIONS = """\
 You check numbered sentences against news sources. Judge by the sources alone, never by what you \
@@ -111,7 +110,7 @@ def _prompt(cases: Sequence[Case]) -> str:
 def _locate(quote: str, case: Case) -> list[Passage]:
     """The source's own sentences that hold the quote, whatever its case and punctuation."""
     wanted = words(quote)
-    if len(wanted) < _SHORTEST_QUOTE:
+    if len(wanted) < 2 or stop_words().issuperset(wanted):
         return []
     phrase = f" {' '.join(wanted)} "
     alignment = case.ruling.alignment

@@ -131,7 +131,7 @@ class Segmenter:
             if cells[at].replace(",", "").isdigit() and len(column) > 2:
                 cells[at] += f" {column.lower()}"
         marker, _, closer = line.partition(text)
-        statement = ", ".join(filter(None, cells))
+        statement = " | ".join(filter(None, cells))
         return Segment("row", self._gap, marker, text, closer, statement=statement)
 
 

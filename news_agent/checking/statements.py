@@ -44,6 +44,8 @@ _PLEASANTRY = re.compile(
 _ABOUT_THE_SOURCES = re.compile(
     rf"{_OUR_SOURCES} (?:disagree|differ|conflict|vary|give (?:different|conflicting))\b[^:\d]*$"
 )
+_ASIDE = re.compile(r", | whose | and (?=it |its |their )")
+_OPENING_PHRASE = re.compile(r"(?:As of|According to|Based on|Beyond|Apart from)[^,]*$")
 _LONGEST_LEAD_IN = 14
 
 
@@ -56,7 +58,7 @@ def plain_text(sentence: str) -> str:
 
 
 def assertion_of(sentence: str) -> str:
-    """The part to test. Empty for a greeting, a question, a lead-in or what is said to be unknown."""
+    """The part to test: none of a greeting, a question, a lead-in or a stated unknown."""
     text = plain_text(sentence)
     if not any(character.isalnum() for character in text) or sentence.startswith(("```", "~~~")):
         return ""
@@ -80,9 +82,10 @@ def _is_talk(text: str) -> bool:
 
 def _before_the_unknown(clause: str) -> str:
     """`Twelve died` of `Twelve died, the cause is unknown`."""
-    parts = clause.split(", ")
+    parts = _ASIDE.split(clause)
     for at, part in enumerate(parts):
         if _UNKNOWN.search(fold(part)):
             before = ", ".join(parts[:at])
-            return before if count_words(before) > 4 or re.search(r"\d \w", before) else ""
+            is_statement = count_words(before) > 4 or re.search(r"\d \w+ \w", before)
+            return before if is_statement and not _OPENING_PHRASE.match(before) else ""
     return clause

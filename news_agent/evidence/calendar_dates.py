@@ -20,6 +20,7 @@ _DATE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ALSO_WORDS = frozenset({"may", "march", "august"})
+DATE_WORDS = frozenset([*_MONTHS.split(), *_WEEKDAYS, *_MONTH_NUMBERS, "sept"]) - _ALSO_WORDS
 _BEFORE_A_MONTH = re.compile(r"\b(?:in|since|until|by|of|from|last|next|early|late|mid)[ -]$", re.I)
 
 

@@ -108,12 +108,13 @@ _FIGURE = re.compile(
     rf"|(?P<share>(?:a|one|two|three)[- ](?:third|quarter|fifth|tenth)s?(?= of)|half(?= of))"
     rf"|(?P<words>(?:(?:an?|{_BELOW_100}) hundred (?:and )?)?{_BELOW_100}|{_any_of(_RANKS)}"
     r"|(?:half )?a(?= (?:dozen|hundred|thousand|[mb]illion|trillion|decade)))\b)"
-    rf"(?P<scales>(?:[ -]?(?:{_any_of(_SCALES)})(?![a-z])){{0,2}})"
+    rf"(?P<scales>(?:[ -]{{0,2}}(?:{_any_of(_SCALES)})(?![a-z])){{0,2}})"
     rf"(?:[ -]{{0,3}}(?P<unit>{_any_of(_UNITS)})s?(?![a-z]))?",
     re.IGNORECASE | re.ASCII,
 )
 _SCALE = re.compile(_any_of(_SCALES))
 _RANGE_JOINS = frozenset({"-", "–", " to ", " and ", " or ", " - "})
+NUMBER_WORDS = frozenset([*_CARDINALS, *_RANKS[1:], *_SCALES, "percent", "per", "cent", "dollars"])
 _ROUNDING_ERROR = 0.075
 _ESTIMATE_ERROR = 0.1
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from news_agent.evidence.rules.reading import Passage, Reading, Sentence
+from news_agent.evidence.rules.reading import ROOT, Passage, Reading, Sentence
 
 _CANDIDATES = 12
 _MOST_PASSAGES = 3
@@ -20,7 +20,7 @@ class Alignment:
     """The few that together hold most of its terms, best first."""
 
     def knows(self, term: str) -> bool:
-        return any(term in reading.vocabulary for reading in self.readings)
+        return any(term[:ROOT] in reading.roots for reading in self.readings)
 
     def shared(self, passage: Passage) -> frozenset[str]:
         return self.claim.terms & passage.terms

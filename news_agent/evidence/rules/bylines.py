@@ -18,16 +18,14 @@ _WHEN = (
     rf"(?:,? \(?(?:(?:published|dated|writing) )?(?:(?:on|in|of|from) )?{_DAY}(?:,? {_DAY})?\)?)"
 )
 _PIECE = r"(?:report(?:ing)?|article|story|coverage)"
-_OUTLET = (
-    rf"(?:(?:the|an?) )?(?:{_DAY} )?(?:{_PIECE} (?:by|from|in) )?{_NAME}(?:['’]s)?(?: {_PIECE})?"
-)
+_OUTLET = rf"(?:(?:the|an?) )?(?:{_DAY} )?(?:{_PIECE} (?:by|from|in) (?:the )?)?{_NAME}(?:['’]s)?(?: {_PIECE})?"
 _OUTLETS = rf"{_OUTLET}{_WHEN}?(?:(?:,| and) {_OUTLET}{_WHEN}?){{0,3}}"
 _BYLINE = re.compile(
     rf"(?:\b(?:on|in|as of) {_DAY},? )?(?:"
     rf"\b(?:according to|per|as reported (?:by|in)) {_OUTLETS},?"
     rf"|{_OUTLETS},?{_VERB}{_WHEN}?(?: that\b|[,:])?"
     rf"|\({_OUTLETS}\)|^{_OUTLETS}[:,])"
-    rf"|\bas of {_DAY},?|\({_DAY}\)",
+    rf"|\bas of {_DAY},?|\({_DAY}\)|(?:^|\| )(?:{_OUTLETS}|{_DAY})(?= \||$)",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(f"[{_NAME}{_DAY}]")
@@ -59,7 +57,7 @@ def without_bylines(text: str, sources: Sequence[Source]) -> str:
             hidden[len(masked) - 1], at = text[start:end], end
     masked = _BYLINE.sub(lambda byline: " " * len(byline[0]), masked + text[at:])
     rest = " ".join(_PLACEHOLDER.sub(lambda found: hidden[found.start()], masked).split())
-    return rest.lstrip(", ") if _WORD.search(rest) else text
+    return rest.lstrip(",| ") if _WORD.search(rest) else text
 
 
 def _publisher_spans(text: str, sources: Sequence[Source]) -> list[tuple[int, int]]:

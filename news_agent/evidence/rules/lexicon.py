@@ -1,5 +1,7 @@
 """The English words that turn a statement round, weaken it, or say the same thing."""
 
+from news_agent.evidence.calendar_dates import DATE_WORDS
+from news_agent.evidence.figures import NUMBER_WORDS
 from news_agent.evidence.words import stem, stop_words
 
 # Each line holds two opposite senses. The words of one sense are compared as one term.
@@ -50,7 +52,7 @@ mandatory compulsory / voluntary optional
 oldest older / youngest younger
 early earlier / late later
 arrive arrival / depart departure
-kill die died dead death dying fatality / survive survivor alive
+kill die died dead death dying fatality / survive alive
 """
 _SYNONYMS = """
 injure injury wound hurt
@@ -91,7 +93,7 @@ NEGATIONS = frozenset(
 )
 HEDGES = frozenset(
     """may might could possibly possible perhaps probably likely potentially potential expected
-    expects expect plans plan planning considering consider considers proposed proposes proposal
+    expects expect plans plan planning considering considers proposed proposes proposal
     hopes hope aims intends wants seeks seeking threatened threatens if whether unless should
     feared appears appeared seems seemed apparently""".split()
 )
@@ -111,7 +113,7 @@ _FILLERS = frozenset(
     """people person however additionally meanwhile furthermore moreover despite although though
     including currently recently previously approximately nearly almost roughly around least
     several various due following amid overall still now already since well another article source
-    sources passage mr mrs ms dr""".split()
+    sources passage mr mrs ms dr rep sen gov""".split()
 )
 
 
@@ -130,7 +132,8 @@ def _senses() -> tuple[dict[str, str], dict[str, str]]:
 
 
 _SENSES, OPPOSITE = _senses()
-_NO_TOPIC = stop_words() | REPORTING | _FILLERS
+# Figures, dates and negations have rules of their own.
+_NO_TOPIC = stop_words() | REPORTING | _FILLERS | NUMBER_WORDS | DATE_WORDS | {"never", "may"}
 
 
 def sense_of(word: str) -> str:

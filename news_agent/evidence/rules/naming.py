@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from news_agent.evidence.rules.alignment import Alignment, Conflict
-from news_agent.evidence.rules.reading import Passage, Sentence
+from news_agent.evidence.rules.reading import ROOT, Passage, Sentence
 from news_agent.evidence.words import words
 
-_QUOTATION = re.compile(r"[\"“«„「]([^\"“”«»„「」]{1,600})[\"”»“」]")
+_QUOTATION = re.compile(r"(?<!\d)[\"“«„「]([^\"“”«»„「」]{1,600})[\"”»“」]")
 _OMISSION = re.compile(r"…|\. ?\. ?\.|\[[^\[\]]*\]")
-_ROOT = 5
 _LONG_QUOTATION = 3
+_BEFORE_OPENER = ".!?:|—–\"“‘'¿¡"
+_ORDINARY_ENDINGS = ("s", "ly", "ed", "ing")
 _ALIASES = (
     ("us", "usa", "united states", "america", "american", "americans"),
     ("uk", "united kingdom", "britain", "british"),
@@ -32,48 +33,69 @@ def name_conflicts(alignment: Alignment) -> Iterator[Conflict]:
         if any(term in passage.terms for passage in alignment.cover[:1]):
             continue
         is_known = alignment.knows(term) or _has_variant(name, alignment)
-        # Any word has a capital at the start of a sentence.
-        is_name = term != claim.sequence[0] or not claim.text.startswith(name) or name.isupper()
+        is_name = _capital_marks_name(name, alignment)
+        looks_like_name = not name.endswith(_ORDINARY_ENDINGS)
         for passage in alignment.closest()[:1]:
             other = _name_in_its_place(term, claim, passage)
-            if other and not _are_one_name(name, other, alignment):
-                is_other_name = is_name or not passage.text.startswith(other)
+            if other and not _are_one_name(name, other, passage, alignment):
+                is_other_name = not passage.text.startswith(other) or looks_like_name
                 reason = f"The source names {other} here, not {name}."
-                yield Conflict(reason, passage, is_doubt=not is_other_name)
-        if is_name and not is_known:
-            yield Conflict(f"The source does not mention {name}.", is_doubt=True)
+                yield Conflict(reason, passage, is_doubt=not (is_name or is_other_name))
+        if not is_known and (is_name or looks_like_name):
+            yield Conflict(f"The source does not mention {name}.", is_doubt=not is_name)
+    yield from _mixed_names(alignment)
     for passage in alignment.closest()[:1]:
         yield from _swapped_roles(claim, passage)
 
 
+def _capital_marks_name(word: str, alignment: Alignment) -> bool:
+    """It does not at the start of a sentence, cell or quotation, in a headline or in German."""
+    claim = alignment.claim
+    before = claim.text[: claim.text.find(word)].rstrip()
+    is_headline = len(claim.capitalised) == len(claim.terms) > 3
+    is_german = any(reading.language == "de" for reading in alignment.readings)
+    return word.isupper() or not (before[-1:] in _BEFORE_OPENER or is_headline or is_german)
+
+
+def _mixed_names(alignment: Alignment) -> Iterator[Conflict]:
+    """One name made of the halves of two."""
+    names = alignment.claim.capitalised
+    for first, second in pairwise(alignment.claim.sequence):
+        if first not in names or second not in names:
+            continue
+        name = f"{names[first]} {names[second]}"
+        firsts = [p for reading in alignment.readings for p in reading.index.get(first, ())]
+        if (
+            name in alignment.claim.text
+            and any(first in passage.capitalised for passage in firsts[:20])
+            and any(second in reading.index for reading in alignment.readings)
+            and not any(second in passage.terms for passage in firsts)
+        ):
+            yield Conflict(f"The source does not mention {name}.", is_doubt=True)
+
+
 def _has_variant(name: str, alignment: Alignment) -> bool:
+    theirs = (other for passage in alignment.cover for other in passage.capitalised.values())
     return any(
-        variant in reading.running_words
+        _spelled_out(name, reading.text) or any(v in reading.running_words for v in _variants(name))
         for reading in alignment.readings
-        for variant in _variants(name)
-    ) or any(
-        _abbreviates(short, long)
-        for reading in alignment.readings
-        for short, long in (
-            (name, reading.text),
-            *((n, alignment.claim.text) for p in alignment.cover for n in p.capitalised.values()),
-        )
-    )
+    ) or any(name in _spelled_out(other, alignment.claim.text) for other in theirs)
 
 
 def _variants(name: str) -> list[str]:
     """`Ukrainian` for `Ukraine`, `British` for `UK`."""
     word = "".join(words(name))
     aliases = [alias for group in _ALIASES if word in " ".join(group).split() for alias in group]
-    return [f" {word[:_ROOT]}" if len(word) > 3 else f" {word} ", *(f" {a} " for a in aliases)]
+    return [f" {word[:ROOT]}" if len(word) > 3 else f" {word} ", *(f" {a} " for a in aliases)]
 
 
-def _abbreviates(short: str, text: str) -> bool:
+def _spelled_out(short: str, text: str) -> str:
+    """The words in a text that some initials stand for."""
     letters = short.replace(".", "")
     if not (letters.isupper() and letters.isalpha() and 2 <= len(letters) <= 6):
-        return False
-    spelled_out = r"[a-z]{1,20} (?:(?:of|for|and|the) ){0,2}".join(letters)
-    return re.search(spelled_out, text) is not None
+        return ""
+    found = re.search(r"[a-z]{0,20} ?(?:(?:of|for|and|the) ){0,2}".join(letters) + r"[a-z]+", text)
+    return found[0] if found else ""
 
 
 def _name_in_its_place(term: str, claim: Sentence, passage: Passage) -> str | None:
@@ -85,25 +107,25 @@ def _name_in_its_place(term: str, claim: Sentence, passage: Passage) -> str | No
     while own[end] in claim.capitalised and own[end] not in passage.terms:
         end += 1
     for at, before in enumerate(theirs[:-1]):
-        if before != own[start]:
+        if own[start] not in ("", before):
             continue
         stop = at + 1
         while theirs[stop] in passage.capitalised and theirs[stop] not in claim.terms:
             stop += 1
-        if stop > at + 1 and theirs[stop] == own[end]:
+        if stop > at + 1 and theirs[stop] == own[end] and (own[start] or own[end]):
             return " ".join(passage.capitalised[other] for other in theirs[at + 1 : stop])
     return None
 
 
-def _are_one_name(name: str, other: str, alignment: Alignment) -> bool:
+def _are_one_name(name: str, other: str, passage: Passage, alignment: Alignment) -> bool:
     """A first name and its surname, a name and its initials, a country and its adjective."""
     own, theirs = " ".join(words(name)), " ".join(words(other))
     together = (f" {own} {theirs} ", f" {theirs} {own} ")
     return (
         any(phrase in r.running_words for r in alignment.readings for phrase in together)
-        or any(variant in f" {theirs} " for variant in _variants(name))
-        or _abbreviates(name, other)
-        or _abbreviates(other, alignment.claim.text)
+        or any(variant in f" {' '.join(passage.words)} " for variant in _variants(name))
+        or bool(_spelled_out(name, passage.text))
+        or name in _spelled_out(other, alignment.claim.text)
     )
 
 

@@ -11,14 +11,18 @@ from news_agent.evidence.documents import Document
 from news_agent.evidence.figures import Figure, find_figures
 from news_agent.evidence.language import detect_language
 from news_agent.evidence.rules.lexicon import carries_topic, sense_of
-from news_agent.evidence.sentences import sentences_of
+from news_agent.evidence.sentences import split_sentences
 from news_agent.evidence.words import words
 
 _CLAUSE_BREAK = re.compile(
     r"[,;:](?!\d)|[()|—，；]| [-–]{1,2} |\b(?=(?:but|while|whereas|although|because|which|who)\b)"
 )
 _CAPITALISED = re.compile(r"(?<![\w'’])(?:(?:[A-Z]\.){2,6}|[^\W\d_a-z]\w*)")
+# Transcripts and converted PDFs space their numbers: "26, 000", "1. 5 million".
+_SPACED_NUMBER = re.compile(r"(?<=\d)(,(?= \d{3}\b)|\.) (\d+)")
 _LONGEST_SENTENCE = 1200
+# Words that begin alike for this long are taken as kin: "Ukraine" and "Ukrainian".
+ROOT = 5
 _PIECE = re.compile(rf"\S(?:.{{0,{_LONGEST_SENTENCE}}}(?!\S)|.{{0,{_LONGEST_SENTENCE}}})")
 
 
@@ -82,6 +86,12 @@ class Passage(Sentence):
         self.source_id = source_id
         self.position = position
 
+    @cached_property
+    def figures(self) -> list[Figure]:
+        figures = find_figures(self.text)
+        mended = _SPACED_NUMBER.sub(r"\1\2 ", self.text)
+        return figures if mended == self.text else [*figures, *find_figures(mended)]
+
 
 class Reading:
     """One source, prepared for many checks."""
@@ -93,7 +103,12 @@ class Reading:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        texts = [piece for s in sentences_of(self.text) for piece in _PIECE.findall(s)]
+        spans: list[tuple[int, int]] = []
+        for start, end in split_sentences(self.text):
+            if spans and start > 1 and _SPACED_NUMBER.match(self.text, start - 2):
+                start = spans.pop()[0]
+            spans.append((start, end))
+        texts = [piece for span in spans for piece in _PIECE.findall(self.text, *span)]
         return [
             Passage(text, self.source.id, position)
             for position, text in enumerate(texts + self._headlines)
@@ -112,6 +127,18 @@ class Reading:
         return frozenset(self.index).union(
             topic_terms(f"{self.source.title} {self.source.publisher}")
         )
+
+    @cached_property
+    def roots(self) -> frozenset[str]:
+        return frozenset(term[:ROOT] for term in self.vocabulary)
+
+    @cached_property
+    def figures(self) -> list[tuple[Passage, Figure]]:
+        return [(passage, figure) for passage in self.passages for figure in passage.figures]
+
+    @cached_property
+    def word_pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pair for passage in self.passages for pair in pairwise(passage.words))
 
     @cached_property
     def running_words(self) -> str:

@@ -2,27 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from news_agent.answers import Verdict
 from news_agent.evidence.language import detect_language
-from news_agent.evidence.rules import naming, quantities, stance
+from news_agent.evidence.rules import naming, quantities, stance, timing, wording
 from news_agent.evidence.rules.alignment import Alignment, Conflict, align
 from news_agent.evidence.rules.bylines import without_bylines
 from news_agent.evidence.rules.reading import Passage, Reading, Sentence
 
 _RULES = (
     quantities.figure_conflicts,
-    quantities.date_conflicts,
+    timing.date_conflicts,
     stance.negation_conflicts,
     stance.direction_conflicts,
     stance.certainty_conflicts,
     naming.quotation_conflicts,
     naming.name_conflicts,
+    wording.additions,
 )
-_SUPPORTED_FROM = 0.6
+_SUPPORTED_FROM = 0.39
 _UNRELATED_BELOW = 0.35
-_VERBATIM_FROM = 0.85
 _WORTH_A_LOOK = 0.5
 
 
@@ -35,7 +34,8 @@ class Ruling:
     alignment: Alignment
     """Against all the sources in question, for a stronger checker to start from."""
     score: float = 0.0
-    """How closely the wording follows the source, from 0 to 1."""
+    """How closely the wording follows the source, up to 1."""
+    has_conflict: bool = False
     is_certain: bool = False
     is_translated: bool = False
 
@@ -67,7 +67,7 @@ def may_back(claim: Sentence, reading: Reading) -> bool:
 
 def _weigh(alignment: Alignment) -> Ruling:
     claim, cover = alignment.claim, alignment.cover
-    known = sum(map(alignment.knows, claim.terms)) / (len(claim.terms) or 1)
+    known = wording.known_share(alignment)
     if known < 0.8 and _is_translated(alignment):
         reason = "The rules cannot compare a sentence with a source in another language."
         return Ruling("unsure", reason, [], alignment, is_translated=True)
@@ -77,17 +77,18 @@ def _weigh(alignment: Alignment) -> Ruling:
         )
 
     conflicts = [conflict for rule in _RULES for conflict in rule(alignment)]
-    score = _score(alignment)
+    score = wording.closeness(alignment)
     if conflicts:
         return _departure(min(conflicts, key=lambda c: c.is_doubt), alignment, known, score)
     if known < _UNRELATED_BELOW or not cover:
         return Ruling("unsupported", "The source does not say this.", [], alignment, score)
-    if _is_verbatim(alignment):
+    if wording.is_verbatim(alignment):
         reason = "The source says this in almost the same words."
         return Ruling("supported", reason, cover[:1], alignment, score, is_certain=True)
     if score >= _SUPPORTED_FROM:
         reason = "The source covers this, and its figures, dates and names agree."
-        return Ruling("supported", reason, cover, alignment, score)
+        passages = cover + quantities.figure_passages(alignment)
+        return Ruling("supported", reason, passages, alignment, score)
     reason = "The source covers only part of this, or words it too differently to tell."
     return Ruling("unsure", reason, alignment.closest()[:1], alignment, score)
 
@@ -100,6 +101,7 @@ def _departure(conflict: Conflict, alignment: Alignment, known: float, score: fl
         [conflict.passage] if conflict.passage else [],
         alignment,
         score,
+        has_conflict=True,
     )
 
 
@@ -108,15 +110,3 @@ def _is_translated(alignment: Alignment) -> bool:
         detect_language(alignment.claim.text, reading.language) != reading.language
         for reading in alignment.readings
     )
-
-
-def _is_verbatim(alignment: Alignment) -> bool:
-    claim, passage = alignment.claim, alignment.cover[0]
-    pairs = set(pairwise(claim.sequence))
-    in_order = len(pairs.intersection(pairwise(passage.sequence)))
-    return claim.terms <= passage.terms and in_order >= _VERBATIM_FROM * len(pairs)
-
-
-def _score(alignment: Alignment) -> float:
-    claim = alignment.claim
-    return sum(map(alignment.knows, claim.terms)) / len(claim.terms)

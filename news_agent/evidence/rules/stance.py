@@ -19,19 +19,34 @@ def negation_conflicts(alignment: Alignment) -> Iterator[Conflict]:
     if not closest:
         return
     best = closest[0]
-    own_heads, own_scope = _negated(claim)
-    heads, scope = _negated(best)
-    turned = {OPPOSITE[term] for term in best.terms - claim.terms if term in OPPOSITE}
-    for term in own_heads & best.terms - scope:
-        if (
-            not any(term in _negated(passage)[1] for passage in closest)
-            and not turned & claim.terms
-        ):
-            yield Conflict("The sentence denies what the source states.", best)
-    for term in heads & claim.terms - own_scope:
-        stated = any(term in p.terms - _negated(p)[1] for p in _as_close(alignment))
-        if not stated and not turned & claim.terms:
-            yield Conflict("The source denies what the sentence states.", best)
+    own, theirs = _negated(claim), _negated(best)
+    # "Did not win" may stand for "lost".
+    if bool(own) != bool(theirs) and any(
+        OPPOSITE.get(term) in best.terms - claim.terms for term in claim.terms - best.terms
+    ):
+        return
+    elsewhere = [phrase for p in (best, *alignment.cover) for phrase in _negated(p)]
+    for phrase in own:
+        if not any(set(phrase[:2]) & set(other) for other in elsewhere):
+            is_clear = phrase[0] in best.terms and _mostly_in(phrase, best)
+            if is_clear or not theirs:
+                reason = "The sentence denies something that the source does not."
+                yield Conflict(reason, best, is_doubt=not is_clear)
+    for phrase in theirs:
+        head = phrase[0]
+        if head in claim.terms and _mostly_in(phrase, claim):
+            kept = any(set(phrase) & set(other) for other in own)
+            stated = any(
+                p.sequence.count(head) > sum(other.count(head) for other in _negated(p))
+                for p in _as_close(alignment)
+            )
+            if not kept and not stated:
+                yield Conflict("The source denies what the sentence states.", best)
+
+
+def _mostly_in(phrase: list[str], sentence: Sentence) -> bool:
+    opening = phrase[:4]
+    return 2 * sum(term in sentence.terms for term in opening) >= len(opening)
 
 
 def _as_close(alignment: Alignment) -> list[Passage]:
@@ -40,14 +55,14 @@ def _as_close(alignment: Alignment) -> list[Passage]:
     return [passage for passage in closest if len(alignment.shared(passage)) >= most]
 
 
-def _negated(sentence: Sentence) -> tuple[set[str], set[str]]:
-    """The terms that a negation bears on directly, and all those within its reach."""
-    heads, scope = set(), set()
-    for _, rest in _governed(sentence, is_negation):
-        terms = [t.sense for t in rest if t.is_topic and t.clause == rest[0].clause]
-        heads.update(terms[:2])
-        scope.update(terms)
-    return heads, scope
+def _negated(sentence: Sentence) -> list[list[str]]:
+    """For each negation, the terms from it to the end of its clause."""
+    phrases = (_in_clause(rest) for _, rest in _governed(sentence, is_negation))
+    return [phrase for phrase in phrases if phrase]
+
+
+def _in_clause(tokens: list[Token]) -> list[str]:
+    return [t.sense for t in tokens if t.is_topic and t.clause == tokens[0].clause]
 
 
 def _governed(
@@ -58,35 +73,34 @@ def _governed(
     for at, token in enumerate(tokens):
         if is_marker(token.word):
             following = tokens[at + 1 : at + (6 if token.word == "claimed" else 2)]
-            if not any(t.word in _IDIOMS.get(token.word, ()) for t in following):
+            is_number = token.word == "no" and any(t.word.isdigit() for t in following)
+            if not is_number and not any(t.word in _IDIOMS.get(token.word, ()) for t in following):
                 yield token.word, [Token(token.word, "", token.clause, False), *tokens[at + 1 :]]
 
 
 def direction_conflicts(alignment: Alignment) -> Iterator[Conflict]:
     claim = alignment.claim
-    for passage in alignment.closest()[:1]:
-        if bool(_negated(claim)[1]) != bool(_negated(passage)[1]):
+    # "Did not win" may stand for "lost".
+    passages = [p for p in alignment.cover if bool(_negated(p)) == bool(_negated(claim))]
+    senses = {token.sense for passage in alignment.cover for token in passage.tokens}
+    for at, token in enumerate(claim.tokens):
+        if (opposite := OPPOSITE.get(token.sense)) not in senses:
             continue
-        for at, token in enumerate(claim.tokens):
-            if token.sense not in OPPOSITE:
-                continue
-            near = _neighbours(claim, at)
-
-            def likeness(
-                sense: str, near: set[str] = near, passage: Passage = passage
-            ) -> tuple[int, str]:
-                return max(
-                    (
-                        (len(near & _neighbours(passage, i)), t.word)
-                        for i, t in enumerate(passage.tokens)
-                        if t.sense == sense
-                    ),
-                    default=(0, ""),
-                )
-
-            (same, _), (opposite, word) = likeness(token.sense), likeness(OPPOSITE[token.sense])
-            if opposite > same and opposite >= min(2, len(near)):
-                yield Conflict(f'The source says "{word}", not "{token.word}".', passage)
+        near = _neighbours(claim, at)
+        uses = [
+            (len(near & _neighbours(passage, i)), other.sense == token.sense, other.word, passage)
+            for passage in passages
+            for i, other in enumerate(passage.tokens)
+            if other.sense in (token.sense, opposite)
+        ]
+        if not uses:
+            continue
+        shared, is_same, word, passage = max(uses, key=lambda use: use[:2])
+        is_clear = shared >= max(1, min(2, len(near))) and passage in alignment.closest()
+        is_missing = token.is_topic and token.sense not in senses and opposite not in claim.terms
+        if not is_same and (is_clear or is_missing):
+            reason = f'The source says "{word}", not "{token.word}".'
+            yield Conflict(reason, passage, is_doubt=not is_clear)
 
 
 def _neighbours(sentence: Sentence, at: int) -> set[str]:
@@ -113,7 +127,8 @@ def certainty_conflicts(alignment: Alignment) -> Iterator[Conflict]:
     if not own & (HEDGES | ALLEGATIONS | {"would", "can"}):
         hedges = [_hedge(alignment, passage) for passage in passages]
         if all(hedges):
-            yield Conflict(f'The source is less certain: it says "{hedges[0]}".', passages[0])
+            reason = f'The source is less certain: it says "{hedges[0]}".'
+            yield Conflict(reason, passages[0])
     if not own & (HEDGES | ALLEGATIONS | REPORTING):
         allegations = [_allegation(alignment, passage) for passage in passages]
         if all(allegations):
@@ -125,10 +140,10 @@ def _hedge(alignment: Alignment, passage: Passage) -> str | None:
     """A hedge on the very thing that the claim states outright."""
     in_may = any(named.month == 5 for named in passage.dates)
     for word, rest in _governed(passage, HEDGES.__contains__):
-        terms = [t.sense for t in rest if t.is_topic and t.clause == rest[0].clause]
+        terms = _in_clause(rest)
         if terms and terms[0] in alignment.claim.terms and not (word == "may" and in_may):
             shared = alignment.claim.terms.intersection(terms)
-            if 2 * len(shared) >= len(set(terms)) or 2 * len(shared) >= len(alignment.claim.terms):
+            if 2 * len(shared) >= min(len(set(terms)), len(alignment.claim.terms)):
                 return word
     return None
 
@@ -138,6 +153,10 @@ def _allegation(alignment: Alignment, passage: Passage) -> str | None:
     shared = alignment.shared(passage)
     for word, rest in _governed(passage, ALLEGATIONS.__contains__):
         ends_sentence = rest[-1].clause == rest[0].clause > 0 and len(rest) <= 3
-        if ends_sentence or 2 * len(shared.intersection(t.sense for t in rest)) >= len(shared):
+        # What somebody alleges runs on past commas only after "that".
+        alleged = (
+            {t.sense for t in rest} if rest[1:2] and rest[1].word == "that" else _in_clause(rest)
+        )
+        if ends_sentence or 2 * len(shared.intersection(alleged)) >= len(shared):
             return word
     return None
