@@ -29,6 +29,8 @@ def main() -> None:
         logger_factory=structlog.PrintLoggerFactory(sys.stderr),
         wrapper_class=structlog.make_filtering_bound_logger(level),
     )
+    # The SDK warns at length whenever a newer client asks which protocol versions we speak.
+    logging.basicConfig(level=logging.ERROR)
     # Nothing needs saving, and a thread that waits on stdin would hold up a tidy exit.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
@@ -79,10 +81,9 @@ async def _report(provider: Provider) -> dict[str, object]:
 async def _serve(settings: Settings, options: argparse.Namespace) -> None:
     async with open_tools(settings) as tools:
         # The SDK is slow to import: a bad setting is reported first, and the parsers warm up.
-        from mcp.server.stdio import stdio_server
-
         from mcp_tools.http_app import listen, serve_http
         from mcp_tools.server import create_server
+        from mcp_tools.stdio import serve_stdio
 
         server = create_server(tools)
         listener = listen(options.host, options.port, settings) if options.http else None
@@ -93,8 +94,7 @@ async def _serve(settings: Settings, options: argparse.Namespace) -> None:
                 log.info("listening", host=options.host, port=listener.getsockname()[1])
                 await serve_http(server, listener, settings)
             else:
-                async with stdio_server() as (requests, replies):
-                    await server.run(requests, replies, server.create_initialization_options())
+                await serve_stdio(server)
             for task in preparing:
                 task.cancel()
 

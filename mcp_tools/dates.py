@@ -19,6 +19,23 @@ _ZONE_HOURS = {
 }  # fmt: skip
 _ZONES = {name: int(hours * 3600) for name, hours in _ZONE_HOURS.items()}
 
+_MONTHS = {
+    "Jan": "januar jänner janvier janv enero ene gennaio janeiro januari января",
+    "Feb": "februar février févr febrero febbraio fevereiro februari февраля",
+    "Mar": "märz mär mrz mars marzo março maart марта",
+    "Apr": "avril avr abril abr aprile апреля",
+    "May": "mai mayo maggio maio mei мая",
+    "Jun": "juni juin junio giugno junho июня",
+    "Jul": "juli juillet juil julio luglio julho июля",
+    "Aug": "août agosto augustus августа",
+    "Sep": "septembre septiembre settembre setembro сентября",
+    "Oct": "oktober okt octobre octubre ottobre outubro октября",
+    "Nov": "novembre noviembre novembro ноября",
+    "Dec": "dezember dez décembre déc diciembre dic dicembre dezembro декабря",
+    "": "de um uhr à às",
+}
+_IN_ENGLISH = {word: month for month, words in _MONTHS.items() for word in words.split()}
+
 
 class AmbiguousDate(ValueError):
     """Reads as day first and as month first."""
@@ -66,6 +83,7 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
     except ValueError:
         pass
     text = _EAST_ASIAN.sub(r"\1-\2-\3", text)
+    text = re.sub(r"[^\W\d]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
     if found := _YEAR_LAST.search(text):
         # Nobody writes the month first with dots.
         order = order_shown_by(text) or order or ("dmy" if found[2] == "." else None)

@@ -6,7 +6,7 @@ STOP_WORDS = frozenset(
     """a about after all also an and any are as at be been but by can could did do does for from
     had happened happening has have he her his how i if in into is it its latest me news no not of
     on or our out s she should so t tell than that the their them then there these they this to
-    today was we were what when where which who whom whose why will with would you your""".split()  # noqa: SIM905
+    today was we were what when where which who whom whose why will with would you your""".split()
 )
 
 

@@ -35,6 +35,7 @@ def serve(preload: list[str]) -> None:
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     for module in preload:
         importlib.import_module(module)
+    sys.setrecursionlimit(10_000)  # Unclosed tags nest a page up to 2,048 deep.
     gc.freeze()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         function, arguments, seconds = pickle.load(sys.stdin.buffer)

@@ -17,10 +17,12 @@ from news_common.domains import parent_domains, url_key
 if TYPE_CHECKING:
     from mcp_tools.query import Query
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when a change here or in the readers makes older indexes wrong."""
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
+# Thai, Japanese, Chinese and Korean are indexed by character, kept apart by this one.
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\ud7af]+")
+_APART = "\x1f"
 _UNDATED = -(2**62)
 _MOST_TERMS = 40
 _SNIPPET_CHARS = 400
@@ -55,9 +57,7 @@ class ArticleIndex:
         schema.add_bytes_field("about", stored=True)
         self._schema = schema.build()
         self._analyzer = (
-            tantivy.TextAnalyzerBuilder(
-                tantivy.Tokenizer.regex(rf"[{_UNSPACED}]|[\w--[{_UNSPACED}]]+")
-            )
+            tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
             .filter(Filter.remove_long(80))
             .filter(Filter.lowercase())
             .filter(Filter.ascii_fold())
@@ -75,8 +75,8 @@ class ArticleIndex:
         writer = self._index.writer(num_threads=1)
         for entry in entries:
             document = tantivy.Document(
-                title=entry.title,
-                text=entry.text,
+                title=_spaced(entry.title),
+                text=_spaced(entry.text),
                 key=url_key(entry.url),
                 domains=parent_domains(entry.url),
             )
@@ -98,7 +98,7 @@ class ArticleIndex:
     def search(self, query: "Query") -> list[Match]:
         """Entries with their best-matching part. A query such as "latest news" gets the newest."""
         words = " ".join(content_words(query.text))
-        terms = list(dict.fromkeys(self._analyzer.analyze(words)))[:_MOST_TERMS]
+        terms = list(dict.fromkeys(self._analyzer.analyze(_spaced(words))))[:_MOST_TERMS]
         matching = _any([self._term(name, term) for term in terms for name in ("title", "text")])
         clauses = [(Occur.Must, matching if terms else tantivy.Query.all_query())]
         searcher = self._index.searcher()
@@ -114,9 +114,11 @@ class ArticleIndex:
         for _, address in hits:
             document = searcher.doc(address)
             entry, fragment = _entry(document), snippets.snippet_from_doc(document).fragment()
-            shown = self._analyzer.analyze(f"{entry.title} {fragment}")
+            shown = self._analyzer.analyze(f"{document['title'][0]} {fragment}")
             loose = len(set(terms).intersection(shown)) < min(3, len(terms) * 0.4)
-            found.append(Match(entry, _whole_sentences(entry.text, fragment), loose))
+            found.append(
+                Match(entry, _whole_sentences(entry.text, fragment.replace(_APART, "")), loose)
+            )
         return found
 
     def _filters(self, query: "Query") -> list[tuple[Occur, tantivy.Query]]:
@@ -138,6 +140,10 @@ class ArticleIndex:
         return tantivy.Query.term_query(self._schema, name, value, "freq")
 
 
+def _spaced(text: str) -> str:
+    return _UNSPACED.sub(lambda run: _APART + _APART.join(run[0]) + _APART, text)
+
+
 def _any(queries: list[tantivy.Query]) -> tantivy.Query:
     return tantivy.Query.boolean_query([(Occur.Should, query) for query in queries])
 
@@ -145,7 +151,7 @@ def _any(queries: list[tantivy.Query]) -> tantivy.Query:
 def _entry(document: tantivy.Document) -> Entry:
     url, publisher, published, authors, language = json.loads(document["about"][0])
     moment = datetime.fromisoformat(published) if published else None
-    title, text = document["title"][0], document["text"][0]
+    title, text = (document[name][0].replace(_APART, "") for name in ("title", "text"))
     return Entry(url, title, text, publisher, moment, authors, language)
 
 

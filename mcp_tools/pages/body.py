@@ -55,13 +55,17 @@ def _tally(box: Box, title: str, tallies: dict[Box, _Tally]) -> _Tally:
         total.has_title |= inner.has_title
         if part in teasers and not inner.has_title:
             part.standing = min(part.standing, FURNITURE)
-        # Wrappers of the whole page have names such as "with-sidebar" too.
-        if inner.has_title and inner.prose > 500:
+        # Wrappers of the whole page have names such as "sidebar-right" too.
+        if inner.has_title and inner.prose > (500 if "head" in _names(part) else 100):
             part.standing = PLAIN
         if part.standing == PLAIN:
             total.prose += inner.prose
             total.clutter += inner.clutter
     return total
+
+
+def _names(box: Box) -> str:
+    return f"{box.tag} {box.element.get('class', '')}".lower()
 
 
 def _teasers(box: Box) -> list[Box]:

@@ -29,7 +29,7 @@ _INCIDENTAL = re.compile(
 _STORY = re.compile(r"(?:article|story|entry|post|news) ?(?:body|content|text)\b(?! \w)")
 _HIDING_CLASSES = {"hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "d-none",
                    "screen-reader-text", "element-invisible"}  # fmt: skip
-_HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
+HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
 
 FOREIGN, FURNITURE, PLAIN = 0.05, 0.3, 1.0
 
@@ -52,7 +52,7 @@ def is_hidden(element: HtmlElement) -> bool:
     return bool(attributes) and (
         # React streams a page's parts in hidden boxes, and moves them into place at once.
         ("hidden" in attributes and not attributes.get("id", "").startswith("S:"))
-        or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"])))
+        or ("style" in attributes and bool(HIDING_STYLE.search(attributes["style"])))
         or ("class" in attributes and _hidden_by_class(attributes["class"]))
     )
 

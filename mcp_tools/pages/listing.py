@@ -6,20 +6,24 @@ from urllib.parse import urljoin, urlsplit
 from lxml.html import HtmlElement
 
 from mcp_tools.pages.metadata import Metadata
+from mcp_tools.pages.outline import Box
 from mcp_tools.pages.text import weight
 from news_common.domains import canonical_url
 from news_common.text import one_line
 
 _MOST_HEADLINES = 100
+_LONG_STORY = 1500
+_LONG_TEASER = 600
+_LINKED_HEADINGS = "(//h2 | //h3)[(.//a or ancestor::a) and not(ancestor::aside)]"
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 
 
-def is_front_page(url: str) -> bool:
+def _is_front_page(url: str) -> bool:
     parts = urlsplit(url)
     return not parts.query and bool(re.fullmatch(r"/?(index\.\w+|home/?)?", parts.path))
 
 
-def headlines(tree: HtmlElement, url: str) -> dict[str, str]:
+def _headlines(tree: HtmlElement, url: str) -> dict[str, str]:
     """Titles by address, in the page's order."""
     base = tree.find(".//base[@href]")
     found: dict[str, str] = {}
@@ -42,32 +46,40 @@ def headlines(tree: HtmlElement, url: str) -> dict[str, str]:
     return found
 
 
-def has_story(blocks: list[str], metadata: Metadata, url: str) -> bool:
-    """Whether the page is plainly one story, so that its links need no look."""
-    return metadata.says_article and not is_front_page(url) and sum(map(weight, blocks)) > 1500
-
-
-def is_listing(links: dict[str, str], blocks: list[str], metadata: Metadata, url: str) -> bool:
-    titles = set(links.values())
-    lines = [line.lstrip("#->* ") for block in blocks for line in block.splitlines()]
-    prose = sum(weight(line) for line in lines if line not in titles)
-    linked = sum(map(weight, titles))
-    if is_front_page(url) and not (metadata.says_article and metadata.published):
-        return len(links) >= 3 or (len(links) > 0 and prose < linked)
-    if len(links) < 3:
-        return False
+def listed_headlines(
+    page: Box, story: Box, blocks: list[str], metadata: Metadata, url: str
+) -> dict[str, str]:
+    """Titles by address when the page is a list of other stories; else nothing."""
+    tree, prose = page.element, sum(map(weight, blocks))
+    front = _is_front_page(url)
+    if metadata.says_article and prose > (_LONG_STORY if front else 0):
+        return {}
+    links = _headlines(tree, url)
+    linked = sum(map(weight, links.values()))
+    if front:
+        return links if len(links) >= (8 if prose > _LONG_STORY else 3) or prose < linked else {}
     # Teasers are a paragraph or so under each headline; a story runs on without any.
-    runs = [0]
-    for line in lines:
-        if line in titles:
-            runs.append(0)
-        else:
-            runs[-1] += weight(line)
-    if metadata.says_article and metadata.published:
-        return len(runs) > 5 and max(runs) < 300
-    if len(runs) > 3:
-        return max(runs) < 600
-    return len(links) >= 5 and prose < min(400, linked)
+    inside = _text_after_headlines(story, links)
+    if len(inside) >= 3 and max(inside) < _LONG_TEASER and prose - sum(inside) < _LONG_TEASER:
+        return links
+    if prose > _LONG_TEASER or (prose and tree.xpath("//article//h1[not(.//a)]")):
+        return {}
+    # With no text of its own, a few links are more likely the frame around a script's work.
+    if len(links) < 5 and len(tree.xpath(_LINKED_HEADINGS)) < 3:
+        return {}
+    aside = sum(weight(link.text_content()) for link in tree.xpath("//aside//a"))
+    one_of_many = sum(size * 2 > prose for size in _text_after_headlines(page, links)) > 3
+    return links if prose < (linked - aside) * 2 or (one_of_many and not aside) else {}
+
+
+def _text_after_headlines(box: Box, links: dict[str, str]) -> list[int]:
+    titles, sizes = set(links.values()), []
+    for line in box.lines():
+        if line.text in titles:
+            sizes.append(0)
+        elif sizes:
+            sizes[-1] += line.size - line.linked
+    return sizes
 
 
 def listing_markdown(links: dict[str, str]) -> str:
@@ -79,7 +91,4 @@ def listing_markdown(links: dict[str, str]) -> str:
 
 
 def _in_navigation(link: HtmlElement) -> bool:
-    return any(
-        parent.tag == "nav" or parent.getparent().tag not in ("article", "li")
-        for parent in link.iterancestors("nav", "footer")
-    )
+    return next(link.iterancestors("nav", "footer"), None) is not None

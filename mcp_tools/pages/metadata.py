@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any
-from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
 from mcp_tools.dates import known_date
+from mcp_tools.pages.dateline import shown_date
 from news_common.text import one_line, storable
 
 _ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Review")
@@ -20,8 +20,8 @@ _DATE_TAGS = (
     "article:published", "article.published", "originalpublicationdate", "parsely-pub-date",
     "pubdate", "publishdate", "publish-date", "publish_date", "published_time", "published_at",
     "citation_publication_date", "citation_date", "dcterms.issued", "dc.date.issued",
-    "dcterms.created", "datecreated", "sailthru.date", "dc.date", "dcterms.date", "date",
 )  # fmt: skip
+_VAGUE_DATE_TAGS = ("dcterms.created", "datecreated", "sailthru.date", "dc.date", "date")
 _AUTHOR_TAGS = (
     "author",
     "article:author",
@@ -30,8 +30,6 @@ _AUTHOR_TAGS = (
     "sailthru.author",
     "byl",
 )
-_UPDATE = re.compile(r"updat|modif|aktualis|actualiz|mis à jour|aggiorn|atualiz", re.IGNORECASE)
-_URL_DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?|[a-z]{3})[/-](\d\d?)(?=[/-])")
 _TITLE_PARTS = re.compile(r" [|–—·»:-]{1,2} ")
 
 
@@ -60,13 +58,16 @@ def read_metadata(tree: HtmlElement, url: str, content_language: str) -> Metadat
     story = next(iter(stories + web_pages), {})
     by_id = {str(thing["@id"]): thing for thing in things if "@id" in thing}
     names = [tags.get("og:site_name"), *_names(story.get("publisher"), by_id)]
-    publisher = next((name for name in names if name and "://" not in name), "")
-    stated = [story.get("datePublished"), *map(tags.get, _DATE_TAGS), story.get("dateCreated")]
+    publisher = next((name for name in names if name and "://" not in name), "").lstrip("@")
+    stated = [story.get("datePublished"), *map(tags.get, _DATE_TAGS)]
+    vague = [story.get("dateCreated"), *map(tags.get, _VAGUE_DATE_TAGS)]
     words = str(story.get("wordCount"))
     return Metadata(
         title=_title(tree, tags.get("og:title") or _text(story.get("headline")), publisher),
         publisher=one_line(publisher, 100),
-        published=next(filter(None, map(known_date, stated)), None) or _shown_date(tree, url),
+        published=min(filter(None, map(known_date, stated)), key=_day_then_detail, default=None)
+        or next(filter(None, map(known_date, vague)), None)
+        or shown_date(tree, url),
         authors=_authors(tree, _names(story.get("author"), by_id), tags),
         language=language_code(
             tree.get("lang"),
@@ -76,7 +77,7 @@ def read_metadata(tree: HtmlElement, url: str, content_language: str) -> Metadat
             tags.get("og:locale"),
             content_language,
         ),
-        says_article=len(stories) in (1, 2) or tags.get("og:type", "").lower() == "article",
+        says_article=len(stories) in (1, 2) or "article:published_time" in tags,
         says_paywalled=tags.get("article:content_tier", "").lower() == "locked"
         or any(_is_locked(thing) for thing in [story, *_as_list(story.get("hasPart"))]),
         body_words=int(words) if re.fullmatch(r"[0-9]{1,7}", words) else None,
@@ -88,6 +89,11 @@ def language_code(*candidates: object) -> str | None:
         if found := re.match(r"([a-z]{2,3})(?:[-_,]|$)", _text(candidate).lower()):
             return found[1]
     return None
+
+
+def _day_then_detail(moment: datetime) -> tuple[int, bool]:
+    """Sites put the time of an update in one tag or another: the earliest day is the first."""
+    return moment.toordinal(), moment.time() == time.min
 
 
 def _text(value: object) -> str:
@@ -135,27 +141,6 @@ def _title(tree: HtmlElement, stated: str, publisher: str) -> str:
         if parts[-1].casefold() == publisher.casefold():
             return title[: -len(parts[-1])].rstrip(" |–—·»:-")
     return title or next(filter(None, headings), "")
-
-
-def _shown_date(tree: HtmlElement, url: str) -> datetime | None:
-    for element in tree.iterfind(".//*[@itemprop='datePublished']"):
-        if found := known_date(element.get("datetime") or element.get("content") or element.text):
-            return found
-    in_url = _URL_DATE.search(urlsplit(url).path)
-    day = known_date("-".join(in_url.groups())) if in_url else None
-    for element in tree.iter("time"):
-        if next(element.iterancestors("aside", "nav", "footer", "a"), None) is not None:
-            continue
-        previous = element.getprevious()
-        before = (element.getparent().text if previous is None else previous.tail) or ""
-        if previous is not None and previous.tag != "time" and not before.strip():
-            before = previous.text_content()
-        label = f"{before[-30:]} {element.attrib.values()} {element.text_content()[:30]}"
-        if _UPDATE.search(label) and "publish" not in element.get("class", ""):
-            continue
-        if found := known_date(element.get("datetime") or element.text):
-            return found if not day or abs((found - day).days) <= 1 else day
-    return day
 
 
 def _authors(tree: HtmlElement, stated: list[str], tags: dict[str, str]) -> list[str]:

@@ -9,12 +9,12 @@ from mcp_tools.pages.text import weight
 
 _UNSEEN = frozenset(
     """head title script style noscript template svg canvas iframe object embed video audio select
-    button input textarea label img picture source map rt rp annotation""".split()  # noqa: SIM905
+    button input textarea label img picture source map rt rp annotation""".split()
 )
 _INLINE = frozenset(
     """a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q ruby s
     samp small span strike strong sub sup time tt u var wbr link meta math mi mn mo mrow
-    semantics""".split()  # noqa: SIM905
+    semantics""".split()
 )
 
 

@@ -9,10 +9,10 @@ from lxml.html import HtmlElement, document_fromstring
 from mcp_tools.errors import ToolError
 from mcp_tools.pages import listing, walls
 from mcp_tools.pages.body import story_box
-from mcp_tools.pages.markdown import has_prose, story_blocks
-from mcp_tools.pages.outline import outline
 from mcp_tools.pages.decode import decode
+from mcp_tools.pages.markdown import has_prose, story_blocks
 from mcp_tools.pages.metadata import language_code, read_metadata
+from mcp_tools.pages.outline import outline
 from news_common.text import one_line
 
 _PARSER = HTMLParser(
@@ -58,21 +58,24 @@ def _parse_tree(tree: HtmlElement, url: str, content_language: str) -> dict[str,
         "publisher": metadata.publisher,
         "language": metadata.language,
     }
+    if metadata.says_paywalled:
+        walls.drop_locked_parts(tree)
     page = outline(tree)
-    blocks = story_blocks(story_box(page, metadata.title), metadata.title)
-    if not listing.has_story(blocks, metadata, url):
-        links = listing.headlines(tree, url)
-        if listing.is_listing(links, blocks, metadata, url):
-            return about | {
-                "kind": "listing",
-                "markdown": listing.listing_markdown(links),
-                "links": [{"title": title, "url": link} for link, title in links.items()],
-            }
-    if not has_prose(blocks) and not (metadata.published and blocks):
+    if not metadata.says_paywalled and not has_prose([line.text for line in page.lines()]):
+        page = outline(_faded_in(tree))
+    story = story_box(page, metadata.title)
+    blocks = story_blocks(story, metadata.title)
+    if links := listing.listed_headlines(page, story, blocks, metadata, url):
+        return about | {
+            "kind": "listing",
+            "markdown": listing.listing_markdown(links),
+            "links": [{"title": title, "url": link} for link, title in links.items()],
+        }
+    if not has_prose(blocks) and not metadata.says_article:
         blocks = []
     if wall := walls.wall(blocks or [metadata.title, *(line.text for line in page.lines())]):
         raise ToolError("unreadable", f"The page is {wall}, not a story.")
-    teaser = walls.is_teaser(tree, blocks, metadata)
+    teaser = walls.is_teaser(page, blocks, metadata)
     if teaser:
         blocks = [block for block in blocks if not walls.is_paywall_notice(block)]
     if not blocks:
@@ -85,6 +88,14 @@ def _parse_tree(tree: HtmlElement, url: str, content_language: str) -> dict[str,
         "markdown": "\n\n".join(blocks),
         "read": "partial" if teaser else "full",
     }
+
+
+def _faded_in(tree: HtmlElement) -> HtmlElement:
+    """Some pages hide all they have until a script has laid it out."""
+    for box in tree.xpath("//h1/ancestor::*[@style or @hidden]"):
+        box.attrib.pop("style", "")
+        box.attrib.pop("hidden", "")
+    return tree
 
 
 def parse_saved_page(body: bytes) -> dict[str, Any]:

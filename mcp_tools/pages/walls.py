@@ -7,7 +7,9 @@ import re
 
 from lxml.html import HtmlElement
 
+from mcp_tools.pages.furniture import HIDING_STYLE
 from mcp_tools.pages.metadata import Metadata
+from mcp_tools.pages.outline import Box
 from mcp_tools.pages.text import weight
 
 
@@ -83,16 +85,30 @@ def is_paywall_notice(block: str) -> bool:
     return len(block) < 400 and bool(_PAYWALL.search(_unquoted(block)))
 
 
-def is_teaser(tree: HtmlElement, blocks: list[str], metadata: Metadata) -> bool:
+def is_teaser(page: Box, blocks: list[str], metadata: Metadata) -> bool:
     """Whether the page holds only the start of its story."""
     if metadata.says_paywalled:
         words = sum(len(block.split()) for block in blocks)
         return not metadata.body_words or words < metadata.body_words * 0.9
     if sum(map(weight, blocks)) > _LONGEST_TEASER:
         return any(map(is_paywall_notice, blocks[-2:]))
-    texts = (text for element in tree.iter("p", "div", "h2", "h3", "a", "span")
-             if len(text := element.text or "") > 15 and text.strip())  # fmt: skip
-    return any(map(is_paywall_notice, [*blocks[-3:], *texts]))
+    return any(is_paywall_notice(line.text) for line in page.lines() if line.size > 15)
+
+
+def drop_locked_parts(tree: HtmlElement) -> None:
+    """Text that a paywalled page sends but does not show is not ours to read."""
+    rules = (rule for sheet in tree.iter("style") for rule in (sheet.text or "").split("}"))
+    hidden = {
+        selector.strip()
+        for selectors, _, style in (rule.partition("{") for rule in rules)
+        if "{" not in style and HIDING_STYLE.search(style)
+        for selector in selectors.split(",")
+    }
+    for element in list(tree.iter("div", "section", "p")):
+        names = {f"#{element.get('id')}", *(f".{n}" for n in element.get("class", "").split())}
+        for_subscribers = element.get("subscriptions-section") == "content"
+        if names & hidden or for_subscribers or "amp-access-hide" in element.attrib:
+            element.drop_tree()
 
 
 def _unquoted(block: str) -> str:

@@ -1,0 +1,30 @@
+"""Serve MCP on standard input and output, until the input closes."""
+
+import io
+import json
+import sys
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from news_common.text import storable
+
+
+class _Requests(io.TextIOWrapper):
+    """The SDK never answers a line with half a surrogate pair, which JavaScript can send."""
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        line = super().readline(size)
+        if "\\ud" in line.lower():
+            with suppress(ValueError):
+                return storable(json.dumps(json.loads(line), ensure_ascii=False))
+        return line
+
+
+async def serve_stdio(server: Server[Any, Any]) -> None:
+    lines = anyio.wrap_file(_Requests(sys.stdin.buffer, encoding="utf-8", errors="replace"))
+    async with stdio_server(lines) as (requests, replies):
+        await server.run(requests, replies, server.create_initialization_options())

@@ -1,0 +1,173 @@
+"""Each web provider against the replies that its documentation describes."""
+
+import asyncio
+
+import pytest
+
+from tests.mcp_tools.calls import failures, titles
+from tests.support.web import Reply
+
+URL = "https://harbour.example/strike"
+PATHS = {
+    "tavily": "/search",
+    "gdelt": "/gdelt/api/v2/doc/doc",
+    "brave": "/brave/res/v1/news/search",
+    "searxng": "/searxng/search",
+}
+STORY = {"url": URL, "title": "Port strike"}
+FOUND = {
+    "tavily": {"results": [STORY | {"published_date": "Tue, 03 Mar 2020 17:00:00 GMT"}]},
+    "gdelt": {"articles": [STORY | {"seendate": "20200303T170000Z", "language": "English"}]},
+    "brave": {
+        "type": "news",
+        "results": [
+            {"url": URL, "title": "Port <strong>strike</strong>", "page_age": "2020-03-03T17:00:00"}
+        ],
+    },
+    "searxng": {"results": [STORY | {"publishedDate": "2020-03-03T18:00:00+01:00"}]},
+}
+EMPTY = {
+    "tavily": {"results": []},
+    "gdelt": {},
+    "brave": {"type": "news"},
+    "searxng": {"results": [], "unresponsive_engines": []},
+}
+REFUSALS = {
+    "tavily": [
+        (
+            401,
+            {"detail": {"error": "Unauthorized: invalid API key."}},
+            "unauthorized",
+            "TAVILY_API_KEY",
+        ),
+        (429, {"detail": {"error": "Too many requests"}}, "throttled", "Too many"),
+        (432, {"detail": {"error": "Plan limit"}}, "quota_spent", "Plan limit"),
+        (
+            429,
+            {"error": {"message": "Hourly cap", "retry_after_seconds": 9}},
+            "throttled",
+            "Hourly",
+        ),
+        (200, {"results": ["odd"]}, "bad_reply", "documented"),
+    ],
+    "gdelt": [
+        (200, "The specified phrase is too short.", "refused", "too short"),
+        (200, "Please limit requests to one every 5 seconds.", "throttled", "5 seconds"),
+        (429, "Please limit requests to one every 5 seconds.", "throttled", "429"),
+        (200, '{"articles": [{"url": ', "bad_reply", "malformed"),
+    ],
+    "brave": [
+        (422, {"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, "unauthorized", "BRAVE_API_KEY"),
+        (429, {"error": {"code": "RATE_LIMITED", "detail": "Slow down"}}, "throttled", "Slow down"),
+        (200, "<html>Sign in to the network</html>", "bad_reply", "documented"),
+    ],
+    "searxng": [
+        (403, "Forbidden", "refused", "search.formats"),
+        (
+            200,
+            {"results": [], "unresponsive_engines": [["bing", "timeout"]]},
+            "provider_error",
+            "bing",
+        ),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", PATHS)
+async def test_results_emptiness_and_refusals_are_told_apart(web, tools, name):
+    async with tools(providers=[name], brave_api_key="key") as client:
+        web.route(PATHS[name], Reply(FOUND[name]))
+        [article] = (await client.search())["articles"]
+        assert article.items() >= (STORY | {"provider": name}).items()
+        assert article["published"] == "2020-03-03T17:00:00Z"
+
+        web.route(PATHS[name], Reply(EMPTY[name]))
+        assert await client.search() == {"articles": [], "failures": []}
+
+        for status, body, code, cause in [
+            *REFUSALS[name],
+            (502, "<html>", "provider_error", "502"),
+        ]:
+            web.route(PATHS[name], Reply(body, status))
+            error = await client.search()
+            assert error.startswith("search_unavailable: ")
+            assert f"{name} ({code})" in error
+            assert cause in error
+
+
+async def test_each_provider_is_asked_in_its_own_terms_and_within_its_limits(web, tools):
+    for name, path in PATHS.items():
+        web.route(path, Reply(EMPTY[name]))
+    query = "Is the UK port (strike) over? " + " ".join(f"word{n}" for n in range(200))
+    async with tools(providers=list(PATHS), brave_api_key="key") as client:
+        await client.search(
+            query,
+            days=3,
+            end_date="2020-03-03",
+            include_domains=["www.A.example"],
+            language="de-AT",
+        )
+    tavily, gdelt, brave, searxng = web.requests
+    assert tavily.headers["X-Tavily-Access-Mode"] == "keyless"
+    assert "Authorization" not in tavily.headers
+    assert 390 < len(tavily.json["query"]) <= 400
+    wanted = {"topic": "news", "start_date": "2020-03-01", "end_date": "2020-03-03"}
+    assert tavily.json.items() >= (wanted | {"include_domains": ["a.example"]}).items()
+    assert (
+        gdelt.query["query"]
+        == "port strike over word0 word1 word2 domain:a.example sourcelang:german"
+    )
+    assert gdelt.query["startdatetime"] == "20200301000000"
+    assert gdelt.query["enddatetime"] == "20200303235959"
+    assert brave.headers["X-Subscription-Token"] == "key"
+    assert len(brave.query["q"]) <= 400
+    assert len(brave.query["q"].split()) == 50
+    assert brave.query["freshness"] == "2020-03-01to2020-03-03"
+    assert searxng.query["q"].endswith(" site:a.example")
+    assert (
+        searxng.query.items() >= {"format": "json", "categories": "news", "language": "de"}.items()
+    )
+
+
+async def test_a_tavily_key_is_sent_as_a_bearer_token(web, tools):
+    async with tools(tavily_api_key="key") as client:
+        await client.search()
+    assert web.requests[0].headers["Authorization"] == "Bearer key"
+    assert "X-Tavily-Access-Mode" not in web.requests[0].headers
+
+
+async def test_gdelts_stray_backslashes_are_mended(web, tools):
+    web.route(
+        PATHS["gdelt"],
+        Reply(r'{"articles": [{"url": "URL", "title": "Port\'s \"end\""}]}'.replace("URL", URL)),
+    )
+    async with tools(providers=["gdelt"]) as client:
+        assert titles(await client.search()) == ['Port\'s "end"']
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"), [(Reply(status=500), "provider_error"), (Reply(delay=5), "timeout")]
+)
+async def test_a_failing_provider_is_passed_over_and_reported(web, tools, reply, code):
+    web.route("/search", reply)
+    web.route(PATHS["gdelt"], Reply(FOUND["gdelt"]))
+    async with tools(providers=["tavily", "gdelt", "searxng"], provider_seconds=1) as client:
+        result = await client.search()
+    assert (titles(result), failures(result)) == (["Port strike"], [("tavily", code)])
+    assert web.hits(PATHS["searxng"]) == 0
+
+
+@pytest.mark.parametrize(("allowed", "calls"), [([], 2), (["127.0.0.0/8"], 5)])
+async def test_callers_share_one_pace_except_on_an_allowed_network(web, tools, allowed, calls):
+    async with tools(rates=["tavily=2/600"], allow_networks=allowed) as client:
+        results = await asyncio.gather(*(client.search(f"query {n}") for n in range(5)))
+    assert len(web.searches) == calls
+    assert sum("tavily (throttled)" in result for result in results) == 5 - calls
+
+
+async def test_a_provider_that_asks_for_a_rest_gets_it(web, tools):
+    web.route("/search", Reply({}, 429, {"Retry-After": 600}))
+    async with tools(allow_networks=[]) as client:
+        await client.search()
+        assert "rate limit is spent" in await client.search()
+    assert len(web.searches) == 1
