@@ -33,11 +33,13 @@ class Transport(httpx.AsyncBaseTransport):
         )
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        url = request.url
         silence = request.extensions.get("timeout", {}).get("read")
         with _as_httpx_errors():
             response = await self._session.request(
                 request.method,
-                str(request.url),
+                # httpx has already turned a user and password into a header.
+                str(url.copy_with(userinfo=b"") if url.userinfo else url),
                 headers=request.headers.multi_items(),
                 data=await request.aread() or None,
                 timeout=aiohttp.ClientTimeout(connect=_CONNECT_SECONDS, sock_read=silence),

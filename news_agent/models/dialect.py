@@ -20,6 +20,7 @@ _OPTIONS = {
     "max_tokens": re.compile(r"max_tokens"),
 }
 _ABOUT_THIS_REQUEST = re.compile(r"invalid schema|json_validate_failed|tool_use_failed|too large")
+_CAP_COUNTED = re.compile(r"in the completion|max_(completion_|new_)?tokens|output tokens")
 _NO_SYSTEM_ROLE = re.compile(r"system (role|message|prompt)|roles must alternate")
 
 
@@ -98,6 +99,14 @@ class Dialect:
             concessions.lasting.add(option)
         elif lasting and option != "tools":
             concessions.guess = option
+        return True
+
+    def lift_cap(self, body: dict[str, Any], fault: Fault, concessions: Concessions) -> bool:
+        """Some servers count the cap against the context. Without one they use what is left."""
+        caps = body.keys() & {"max_tokens", "max_completion_tokens"}
+        if not (self.reasons and caps and _CAP_COUNTED.search(fault.words)):
+            return False
+        concessions.dropped |= caps
         return True
 
     def learn(self, request: Request, concessions: Concessions) -> None:

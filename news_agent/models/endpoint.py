@@ -92,6 +92,8 @@ class Endpoint:
                     request, body, fault, concessions
                 ):
                     continue
+                if fault.kind == "overflow" and self.dialect.lift_cap(body, fault, concessions):
+                    continue
                 failures += 1
                 if fault.kind == "passing" and await self._back_off(fault, failures, deadline):
                     continue

@@ -12,8 +12,8 @@ _SPENT_QUOTA = re.compile(
     r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded"
 )
 _OVERFLOW = re.compile(
-    r"context[_ ](length|size|window)|prompt is too long|request too large"
-    r"|tokens exceed|too many tokens|maximum model length|reduce the length"
+    r"context[_ ](length|size|window)|prompt is too long"
+    r"|tokens exceed|maximum model length|reduce the length"
 )
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|model_decommissioned|(invalid|unknown|no such) model|not a valid model"
@@ -45,7 +45,9 @@ class Fault(Exception):
         status, words = self.status, self.words
         if status == 402 or _SPENT_QUOTA.search(words):
             return "quota"
-        if status == 413 or _OVERFLOW.search(words):
+        if status == 413 or "request too large" in words:
+            return "overflow"
+        if status != 429 and _OVERFLOW.search(words):
             return "overflow"
         if status is None or status in (408, 409, 425, 429):
             return "passing"

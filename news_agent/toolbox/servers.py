@@ -100,7 +100,8 @@ def _entries(path: Path) -> dict[str, Any]:
         content = json.loads(read_text(path), object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise ConfigError(
-            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})."
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
+            "JSON has no comments, and no comma before a closing bracket."
         ) from None
     except (RecursionError, ValueError):
         raise ConfigError(f"{path}: a value is too long or too deeply nested.") from None
@@ -127,7 +128,7 @@ def _expand(value: Any, env: Mapping[str, str], where: str) -> Any:
 
 def _validate(entry: dict[str, Any], where: str) -> Server:
     try:
-        return Server.model_validate(entry)
+        return Server.model_validate({key: part for key, part in entry.items() if part is not None})
     except ValidationError as error:
         issue = error.errors()[0]
         if issue["type"] == "missing":
@@ -141,7 +142,7 @@ def _validate(entry: dict[str, Any], where: str) -> Server:
 
 def _located(server: Server, folder: Path, env: Mapping[str, str]) -> Server:
     """Paths start from the file's folder, and `python` is ours, which has the MCP library."""
-    command = str(server.command)
+    command = str(server.command).strip()
     if command == "python":
         command = sys.executable
     elif Path(command).name != command:

@@ -65,3 +65,15 @@ async def test_a_model_that_thinks_its_cap_away_is_given_room(server, open_model
     await decide(run)
 
     assert [request.body["max_tokens"] for request in server.requests] == [300, 4300, 4300]
+
+
+async def test_room_for_thought_is_not_what_overflows_the_context(server, open_models):
+    message = "The maximum context length is 4096 tokens (9 in messages, 4300 in the completion)."
+    server.script("*", refusing("max_tokens", message))
+    assert (await decide(new_run(await open_models()))).fetch
+    assert not server.requests[1].body.keys() & {"max_tokens", "max_completion_tokens"}
+
+
+async def test_a_password_in_the_address_is_sent_as_basic_authentication(server, open_models):
+    await decide(new_run(await open_models(openai_base_url=server.url.replace("//", "//u:p@"))))
+    assert server.requests[0].headers["authorization"] == "Basic dTpw"

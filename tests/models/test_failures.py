@@ -35,6 +35,7 @@ async def test_no_key_and_no_address_means_no_models():
         Reply(status=503),
         Reply(status=502, raw=b"<html>Bad gateway</html>"),
         Reply(status=429, error={"code": "rate_limit_exceeded"}, headers={"Retry-After": "0"}),
+        Reply(status=429, error={"message": "Limit of tokens exceeded for this minute"}),
         Reply(broken=True),
         Reply(raw=b'{"choices": null}'),
         Reply(raw=b'{"choices": []}'),
