@@ -1,5 +1,6 @@
 """Runs and threads, as clients see them."""
 
+from datetime import date
 from typing import Generic, Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue
@@ -28,6 +29,7 @@ class Run(BaseModel, frozen=True):
     kind: Kind
     query: str
     status: Status
+    as_of: date | None = Field(None, description="The date that the run treated as today.")
     answer: Answer | None = None
     error: Failure | None = None
     partial_text: str | None = Field(None, description="The draft of a cancelled or failed run.")

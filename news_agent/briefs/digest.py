@@ -53,6 +53,7 @@ def _without(document: Document, used: set[str], directions: Directions) -> Docu
     kept = (
         sentence
         for sentence in sentences_of(document.text)
-        if not any(sentence in text for text in used) and not directions.rules_out(sentence)
+        if not any(sentence in text or text in sentence for text in used)
+        and not directions.rules_out(sentence)
     )
     return document.with_text("\n\n".join(kept))

@@ -82,7 +82,7 @@ def checkpoint_bytes(agent):
             UNION ALL SELECT blob FROM checkpoint_writes WHERE thread_id = {newest}"""
         with psycopg.connect(uri) as connection:
             return b"".join(row[0] or b"" for row in connection.execute(query))
-    [path] = agent.data_dir.glob("*.sqlite*[!lm]")
+    path = agent.data_dir / "news-agent.sqlite"
     query = """SELECT checkpoint FROM checkpoints WHERE thread_id =
         (SELECT thread_id FROM checkpoints ORDER BY checkpoint_id DESC LIMIT 1)"""
     with closing(sqlite3.connect(path)) as connection:
