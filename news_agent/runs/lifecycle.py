@@ -138,7 +138,7 @@ def resume(tx: Transaction, run: RunRow, plan: list[str] | None, owner: str | No
 def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: bool = True) -> None:
     """Unless it is `remembered`, the run is in the transcript but is no turn for later runs."""
     threads.keep_documents(tx, run.thread_key, run.id, finished.documents)
-    news = [AnswerEvent(answer=finished.answer), status_event(run, "succeeded")]
+    news: list[LoggedEvent] = [AnswerEvent(answer=finished.answer), status_event(run, "succeeded")]
     values = {"answer_seq": events.append(tx, run.id, news) - 1, "private": finished.private}
     revision = (
         {"kind": "brief", "revision_of": finished.revision_of} if finished.revision_of else {}

@@ -36,7 +36,7 @@ _NEWS = (
 
 
 def last_seq(tx: Transaction, run_id: str) -> int:
-    return tx.execute(_LAST_SEQ, {"run": run_id}).scalar_one()
+    return int(tx.execute(_LAST_SEQ, {"run": run_id}).scalar_one())
 
 
 def append(tx: Transaction, run_id: str, new: Sequence[LoggedEvent]) -> int:

@@ -13,7 +13,7 @@ log = structlog.get_logger()
 @asynccontextmanager
 async def background(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     """Unlike a task group, it leaves the block's own exceptions as they are."""
-    tasks = [asyncio.create_task(loop, name=loop.__qualname__) for loop in loops]
+    tasks = [asyncio.create_task(loop) for loop in loops]
     for task in tasks:
         task.add_done_callback(_report_failure)
     try:
@@ -26,4 +26,4 @@ async def background(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
 
 def _report_failure(task: asyncio.Task[None]) -> None:
     if not task.cancelled() and (error := task.exception()):
-        log.error("background_task_failed", task=task.get_name(), exc_info=error)
+        log.error("background_task_failed", exc_info=error)

@@ -60,8 +60,12 @@ class _Connector(PsycopgConnector):
         return (await self.execute_query_all_async(query, **arguments))[0]
 
     async def execute_query_all_async(self, query: Any, **arguments: Any) -> list[dict[str, Any]]:
-        execute = self.execute_query_all_async_with_connection
-        return await self._query(lambda tx: await_(execute(tx.driver, query, **arguments)))
+        def fetch(tx: PostgresTransaction) -> list[dict[str, Any]]:
+            return await_(
+                self.execute_query_all_async_with_connection(tx.driver, query, **arguments)
+            )
+
+        return await self._query(fetch)
 
 
 class _Manager(JobManager):
@@ -152,7 +156,7 @@ class ProcrastinateDispatcher(Dispatcher):
 
     def stop_taking_work(self) -> None:
         self._stopping = True
-        self._worker.stop()
+        self._worker.stop()  # type: ignore[no-untyped-call]
 
     async def stalled(self) -> list[Stall]:
         # After an outage every heartbeat is old: let the others beat again before judging them.
@@ -189,7 +193,7 @@ class ProcrastinateDispatcher(Dispatcher):
     async def _supervise(self) -> None:
         while not self._stopping:
             try:
-                await self._worker.run()
+                await self._worker.run()  # type: ignore[no-untyped-call]
             except Exception:
                 log.exception("worker_failed")
                 await asyncio.sleep(self.sweep_seconds)

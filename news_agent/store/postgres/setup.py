@@ -1,6 +1,7 @@
 """Read the address, and apply the three schemas once however many replicas start together."""
 
 import time
+from typing import Any
 
 import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
@@ -15,7 +16,7 @@ from news_common.files import ConfigError
 
 _MIGRATION_LOCK = 0x6E657773_6D696772
 
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "application_name": "news-agent",
     "connect_timeout": 5,
     # A server that vanished without closing its connections is noticed in ten seconds or so.

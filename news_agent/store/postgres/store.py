@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 import psycopg
 import structlog
@@ -114,9 +115,10 @@ class PostgresStore(Store):
             tx.flush()
         except Exception as error:
             if not tx.driver.closed:
-                return self._roll_back(connection, tx, error)
+                self._roll_back(connection, tx, error)
+                return None
             connection.invalidate()
-            if committing:
+            if committing and not isinstance(error, errors.IdleInTransactionSessionTimeout):
                 raise StoreUnavailable(maybe_committed=True) from None
             return None
         except BaseException:
@@ -139,7 +141,7 @@ class PostgresStore(Store):
             raise error
 
 
-def _engine(conninfo: str, size: int, options: dict[str, None]) -> AsyncEngine:
+def _engine(conninfo: str, size: int, options: dict[str, Any]) -> AsyncEngine:
     return create_async_engine(
         "postgresql+psycopg://",
         async_creator=partial(HoldingConnection.connect, conninfo, **options),

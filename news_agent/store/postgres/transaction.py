@@ -51,7 +51,7 @@ def queue_of(owner: str | None) -> str:
 
 
 class PostgresRecorder(Recorder, PostgresSaver):
-    _cursor = Recorder.recording
+    _cursor = Recorder.recording  # type: ignore[assignment]
 
 
 class PostgresTransaction(Transaction):
