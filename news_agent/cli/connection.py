@@ -58,9 +58,11 @@ def _private_client(target: Target) -> Iterator[Client]:
             portal = stack.enter_context(start_blocking_portal())
             serving = portal.wrap_async_context_manager(private_server(settings))
             server = stack.enter_context(serving)
-        # Nobody else will finish this process's run, so being told to stop cancels it too.
-        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.callback(signal.signal, signal.SIGTERM, before)
+        # Nobody else will finish this process's run, so leave in a way that cancels it.
+        for stop in (s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")):
+            if signal.getsignal(stop) == signal.SIG_DFL:
+                signal.signal(stop, lambda number, _: sys.exit(128 + number))
+                stack.callback(signal.signal, stop, signal.SIG_DFL)
         with Client(server.url, user_id=target.user, gateway_secret=server.secret) as client:
             yield client
 

@@ -81,6 +81,7 @@ class Conversation:
         from prompt_toolkit import PromptSession
         from prompt_toolkit.completion import WordCompleter
         from prompt_toolkit.history import InMemoryHistory
+        from prompt_toolkit.shortcuts import CompleteStyle
 
         # From the service, not a file, so that deleting a conversation leaves no trace of it.
         earlier = self._client.list_runs(limit=_REMEMBERED_QUESTIONS).items
@@ -89,7 +90,7 @@ class Conversation:
             history=InMemoryHistory([inert(run.query) for run in reversed(earlier)]),
             completer=WordCompleter([*self._commands, "/quit"], sentence=True),
             complete_while_typing=False,
-            reserve_space_for_menu=0,
+            complete_style=CompleteStyle.READLINE_LIKE,
         )
         while True:
             note("")

@@ -46,6 +46,7 @@ class LiveView(View):
 
     @contextmanager
     def following(self) -> Iterator[None]:
+        self._console = render.terminal()  # The window may have been resized.
         self._draft = _Draft()
         self._live = Live(self._draft, console=self._console, transient=True, refresh_per_second=12)
         try:

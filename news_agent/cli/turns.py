@@ -33,7 +33,7 @@ class Turn:
                 run = self._review(run)
         except KeyboardInterrupt:
             run = self._cancel()
-        except BrokenPipeError:
+        except (BrokenPipeError, SystemExit):
             self._client.cancel(self._id)
             raise
         if run.status == "cancelled":
