@@ -130,7 +130,10 @@ class Document:
             run.answer.mode == "extractive" for run in self.runs if run.answer and run.answer.claims
         )
         checks = self.labels.extracts if is_extracts else tally
-        return " · ".join([self.labels.day(self.date), *([checks] if self.claims else [])])
+        pieces = [self.labels.day(self.date)]
+        if as_of := max((run.as_of for run in self.runs if run.as_of), default=None):
+            pieces.append(self.labels.as_of.format(self.labels.day(as_of)))
+        return " · ".join([*pieces, checks] if self.claims else pieces)
 
     @property
     def legend(self) -> list[str]:

@@ -20,7 +20,10 @@ from news_agent.records import Run
 log = structlog.get_logger()
 
 # The worker lays out text from the web with native code, so it gets none of our keys.
-_INHERITED = ("PATH", "HOME", "PYTHON", "XDG_", "FONTCONFIG_", "TYPST_", "SYSTEMROOT", "LOCALAPP")
+_INHERITED = (
+    *("PATH", "HOME", "PYTHON", "LD_LIBRARY_PATH", "DYLD_", "XDG_", "FONTCONFIG_"),
+    *("SYSTEMROOT", "WINDIR", "USERPROFILE"),
+)
 
 
 class Exporter:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from news_agent.evidence.figures import Figure, find_figures
 from news_agent.evidence.words import fold, stop_words
 from news_agent.exports.document import Document, Sentence, wording
-from news_agent.exports.outline import strength, topics_of
+from news_agent.exports.outline import strength, summary_of, topics_of
 
 _LONGEST_CAPTION = 260
 _JOINS = frozenset({"-", "–", " to ", " of ", " in ", " out of ", " - ", " ", ",", "/"})
@@ -29,24 +30,31 @@ class KeyFigure:
 
 
 def key_figures(document: Document, count: int) -> list[KeyFigure]:
-    """At most one from a sentence, and no value twice."""
-    sentences = [each for topic in topics_of(document) for point in topic.points for each in point]
-    candidates = [
-        ((strength(sentence), bool(figure.unit)), place, figure, text)
-        for place, sentence in enumerate(sentences)
-        if sentence.claim
-        and sentence.claim.verdict == "supported"
-        and len(text := wording([sentence])) <= _LONGEST_CAPTION
-        for figure in _whole_figures(find_figures(text), text)
-        if _is_a_quantity(figure, text, document.language)
-    ]
-    chosen: dict[int, KeyFigure] = {}
-    shown = set()
-    for _, place, figure, text in sorted(candidates, key=lambda each: each[0], reverse=True):
-        if len(chosen) < count and place not in chosen and (figure.value, figure.unit) not in shown:
-            chosen[place] = _key_figure(figure, text, sentences[place], document.language)
-            shown.add((figure.value, figure.unit))
-    return [chosen[place] for place in sorted(chosen)]
+    """The summary's first, then the best backed. One from a sentence, and no value twice."""
+    topics = topics_of(document)
+    summary = summary_of(document, topics)
+    candidates = []
+    barred = set()
+    for topic in topics:
+        for place, sentence in (each for point in topic.points for each in enumerate(point)):
+            text = wording([sentence])
+            figures = _whole_figures(find_figures(text), text)
+            if topic.is_under("disagreements", document.language):
+                # One side of a dispute must not pass for the fact.
+                barred |= {(figure.value, figure.unit) for figure in figures}
+            elif strength(sentence)[0] and len(text) <= _LONGEST_CAPTION:
+                # A later sentence of a paragraph may not stand alone.
+                rank = (topic is summary, place == 0, strength(sentence))
+                candidates.append((rank, sentence, text, figures))
+    chosen: list[KeyFigure] = []
+    for _, sentence, text, figures in sorted(candidates, key=itemgetter(0), reverse=True):
+        for figure in figures:
+            value = (figure.value, figure.unit)
+            if value not in barred and _is_a_quantity(figure, text, document.language):
+                chosen.append(_key_figure(figure, text, sentence, document.language))
+                barred.add(value)
+                break
+    return chosen[:count]
 
 
 def _whole_figures(figures: Sequence[Figure], text: str) -> list[Figure]:

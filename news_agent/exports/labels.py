@@ -15,6 +15,7 @@ class Labels:
     brief: str
     conversation: str
     version: str
+    as_of: str
     extracts: str
     tally: str
     sources: str

@@ -1,6 +1,7 @@
 """The small language in which people ask for a file."""
 
 from news_agent.answers import ExportFormat
+from news_agent.exports.formats import FORMATS
 from news_agent.exports.options import AUDIENCE_WORDS
 
 
@@ -8,11 +9,8 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-# Most specific first: "a CSV spreadsheet" is CSV, and "slides in PDF" is a PDF.
-FORMAT_WORDS: dict[ExportFormat, frozenset[str]] = {
-    "pdf": _set("pdf"),
-    "csv": _set("csv"),
-    "json": _set("json"),
+# Most specific first: "a JPG image" is a JPG.
+_OTHER_NAMES: dict[ExportFormat, frozenset[str]] = {
     "jpg": _set("jpg jpeg"),
     "md": _set("markdown md"),
     "html": _set("html webpage"),
@@ -34,6 +32,8 @@ NEAREST_WORDS: dict[ExportFormat, frozenset[str]] = {
     "json": _set("xml yaml"),
     "csv": _set("tsv"),
 }
+# A format that has only its own name comes first: "a CSV spreadsheet" is CSV.
+FORMAT_WORDS = {name: _set(name) for name in FORMATS if name not in _OTHER_NAMES} | _OTHER_NAMES
 FILE_WORDS = frozenset().union(*FORMAT_WORDS.values(), *NEAREST_WORDS.values())
 # As often about the news as about a file: "the full picture", "a video of it".
 EVERYDAY_WORDS = _set("""word document picture image video movie recording audio slide sheet

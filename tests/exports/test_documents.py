@@ -89,6 +89,12 @@ def test_json_holds_the_runs_whole_whatever_the_audience():
     assert [Run.model_validate(run) for run in data["runs"]] == runs
 
 
+def test_an_answer_about_an_earlier_day_says_so():
+    run = samples.run(samples.chat().answer, as_of="2030-07-04")
+
+    assert "18 Mar 2031 · News as of 4 Jul 2030" in export([run], "txt").decode()
+
+
 def test_markdown_keeps_the_structure_of_a_brief():
     text = export([samples.brief()], "md").decode()
 

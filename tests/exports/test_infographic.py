@@ -51,6 +51,12 @@ def test_a_day_of_the_month_is_no_key_figure_in_another_language():
     assert figures("{Порт закрыт с 4 марта, бастуют 2400 докеров} [1].", "ru") == ["2400 докеров"]
 
 
+def test_a_disputed_figure_is_no_key_figure():
+    markup = "{12 people died} [1].\n\n## Where Sources Disagree\n\n{One says 12, one 19} [1][2]."
+
+    assert figures(markup) == []
+
+
 def test_a_figure_is_shown_once():
     assert figures("{61 ships wait} [1]. {The queue is 61 ships long} [2].") == ["61 ships"]
 

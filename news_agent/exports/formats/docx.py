@@ -142,9 +142,10 @@ class _Writer:
         rtl = is_right_to_left("".join(map(plain, table.header)))
         rows = ""
         for index, row in enumerate((table.header, *table.rows)):
+            style = ("TableText" if index else "TableHeading") + "Small" * (len(row) > 7)
             cells = "".join(
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
-                f"{self.paragraph(cell, 'TableText' if index else 'TableHeading', rtl=rtl)}</w:tc>"
+                f"{self.paragraph(cell, style, rtl=rtl)}</w:tc>"
                 for cell, width in zip(row, widths, strict=True)
             )
             repeat = "" if index else "<w:tblHeader/>"

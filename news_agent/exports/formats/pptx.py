@@ -1,4 +1,4 @@
-"""A 16:9 deck: one finding a slide, beside its best quote, with all the evidence in the notes."""
+"""A 16:9 deck: one finding a slide, beside its quotes, with all the evidence in the notes."""
 
 import io
 from collections.abc import Sequence
@@ -169,7 +169,9 @@ class _SlideWriter:
     def _paragraph(self, line: Line, size: int, *, gap: int = 0, bold: bool = False) -> str:
         direction = ' algn="r" rtl="1"' if is_right_to_left(plain(line)) else ""
         runs = "".join(self._run(part, size, bold) for part in parts_of(line))
-        return f"<a:p><a:pPr{direction}>{gap_after(gap)}</a:pPr>{runs}</a:p>"
+        # Without this, an empty cell would be as tall as 18-point text.
+        end = f'<a:endParaRPr sz="{size * 100}"/>'
+        return f"<a:p><a:pPr{direction}>{gap_after(gap)}</a:pPr>{runs}{end}</a:p>"
 
     def _run(self, part: Inline, size: int, bold: bool) -> str:
         if part.text == "\n":

@@ -12,8 +12,8 @@ from xlsxwriter import Workbook
 
 from news_agent.answers import MARKS
 from news_agent.exports.document import Document
-from news_agent.exports.options import ExportOptions
-from news_agent.exports.palettes import PALETTES, Palette
+from news_agent.exports.options import ExportOptions, Theme
+from news_agent.exports.palettes import PALETTES
 from news_agent.exports.sheets import (
     VERDICT_NAMES,
     Cell,
@@ -41,16 +41,18 @@ def render(document: Document, options: ExportOptions) -> bytes:
     output = io.BytesIO()
     with Workbook(output, {"in_memory": True}) as workbook:
         workbook.set_properties({"title": document.title, "created": document.date})
-        writer = _Writer(workbook, PALETTES[options.theme], document)
+        writer = _Writer(workbook, options.theme, document)
         for sheet in (claims_sheet(document), sources_sheet(document), *table_sheets(document)):
             writer.add(sheet)
     return output.getvalue()
 
 
 class _Writer:
-    def __init__(self, workbook: Any, palette: Palette, document: Document) -> None:
+    def __init__(self, workbook: Any, theme: Theme, document: Document) -> None:
         self._workbook = workbook
-        self._palette = palette
+        # Cells stay light: spreadsheets draw links and new text in colours of their own.
+        self._palette = PALETTES["light"]
+        self._banner = "#" + (self._palette.accent if theme == "light" else PALETTES[theme].paper)
         # Elsewhere a comma may be the decimal sign.
         self._reads_numbers = document.language in ("en", "zh", "ja", "ko")
         self._names = {"history"}  # Excel keeps it for itself.
@@ -65,9 +67,7 @@ class _Writer:
             )
             for column, name in enumerate(sheet.header)
         ]
-        heading = self._format(
-            "paper", bold=True, bg_color="#" + self._palette.accent, valign="vcenter"
-        )
+        heading = self._format("paper", bold=True, bg_color=self._banner, valign="vcenter")
         for column, (name, width) in enumerate(zip(sheet.header, widths, strict=True)):
             page.set_column(column, column, width)
             page.write_string(0, column, name, heading)
@@ -111,7 +111,6 @@ class _Writer:
             "font_name": "Arial",
             "font_size": 10,
             "font_color": "#" + self._palette.of(colour),
-            "bg_color": "#" + self._palette.paper,
             "bottom": 1,
             "bottom_color": "#" + self._palette.rule,
             "valign": "top",

@@ -87,7 +87,7 @@ LAYOUTS: dict[LayoutName, dict[str, Place]] = {
         "evidence": Place("body", 15, _EVIDENCE, anchor="ctr"),
     },
     "Title Only": _WIDE,
-    "Sources": _WIDE | {"body": Place("body", 1, Box(54, 120, 852, 364, (16, 14, 12, 11)))},
+    "Sources": _WIDE | {"body": Place("body", 1, Box(54, 120, 852, 364, (14, 12, 11)))},
 }
 TABLE_BOX = Box(54, 132, 852, 352)
 _PANEL = (Box(636, 0, 324, HEIGHT), "panel")

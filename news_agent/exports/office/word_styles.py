@@ -10,6 +10,9 @@ NAMESPACES = nsdecls("w", "r")
 # Lengths are in twentieths of a point.
 TEXT_WIDTH = 9184
 LIST_INDENT = 340
+_LANGUAGE_SLOTS = dict.fromkeys(("ar", "fa", "he", "ur"), "w:bidi") | dict.fromkeys(
+    ("zh", "ja", "ko"), "w:eastAsia"
+)
 
 
 def restyle(file: Document, palette: Palette, language: str) -> None:
@@ -46,6 +49,7 @@ def add_list(file: Document, palette: Palette, depth: int, first_number: int | N
 
 def _styles(palette: Palette, language: str) -> str:
     ink, muted, accent = palette.ink, palette.muted, palette.accent
+    script = _LANGUAGE_SLOTS.get(language, "w:val")
     based = '<w:basedOn w:val="Normal"/><w:qFormat/>'
     keep = "<w:keepNext/><w:keepLines/>"
     shade = f'<w:shd w:val="clear" w:color="auto" w:fill="{palette.panel}"/>'
@@ -76,6 +80,8 @@ def _styles(palette: Palette, language: str) -> str:
         "Note": (_spacing(60, 60), _font(9, muted)),
         "Table Text": (_spacing(60, 60, 240), _font(9, ink)),
         "Table Heading": (keep + _spacing(60, 60, 240), _font(9, ink, bold=True)),
+        "Table Text Small": (_spacing(40, 40, 240), _font(7, ink)),
+        "Table Heading Small": (keep + _spacing(40, 40, 240), _font(7, ink, bold=True)),
         "Table End": (_spacing(0, 0, 160), ""),
         "Bibliography": (
             f'<w:keepLines/>{_spacing(0, 110, 245)}<w:ind w:left="560" w:hanging="560"/>',
@@ -97,7 +103,7 @@ def _styles(palette: Palette, language: str) -> str:
     return "".join(
         [
             f"""<w:docDefaults><w:rPrDefault><w:rPr>{_font(10.5, ink, face="Arial")}
-            <w:lang w:val="{language}"/></w:rPr></w:rPrDefault>
+            <w:lang {script}="{language}"/></w:rPr></w:rPrDefault>
             <w:pPrDefault><w:pPr>{_spacing(0, 140, 271)}</w:pPr></w:pPrDefault></w:docDefaults>
             <w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/>
             <w:qFormat/><w:pPr><w:widowControl/></w:pPr></w:style>""",

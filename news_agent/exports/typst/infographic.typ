@@ -88,7 +88,7 @@
   ))
 }
 
-#for note in data.notes { block(above: 11pt, text(size: 8.5pt, fill: colours.muted, paragraph(note))) }
+#for note in data.notes { block(above: 13pt, text(size: 8.5pt, fill: colours.muted, paragraph(note))) }
 
 #if data.timeline.len() > 0 { section(data.labels.coverage, timeline(data.timeline)) }
 
