@@ -1,5 +1,6 @@
 """Read the text files that people write, whatever their editor did to them."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import charset_normalizer
@@ -14,18 +15,17 @@ def read_text(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
-    if b"\x00" not in raw:
-        try:
-            return _unix_lines(raw.decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            pass
+    # UTF-16 of Latin text is half NULs, and would pass for UTF-8.
+    if raw.count(0) <= len(raw) // 10:
+        with suppress(UnicodeDecodeError):
+            return _tidy(raw.decode("utf-8-sig"))
     # Guessing among every code page misreads short files, so offer only what editors save.
     saved_as = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
     match = charset_normalizer.from_bytes(raw, cp_isolation=saved_as).best()
     if match is None:
         raise ConfigError(f"Cannot tell the encoding of {path}: save it as UTF-8.")
-    return _unix_lines(str(match))
+    return _tidy(str(match))
 
 
-def _unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _tidy(text: str) -> str:
+    return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from news_agent.errors import NewsAgentError, WarningCode
+from news_agent.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.evidence.documents import Document
 from news_agent.evidence.searches import Search, pick_pages, plan_searches
 from news_agent.evidence.selection import trim_page
@@ -30,7 +30,13 @@ class Gathered:
     def raise_if_all_failed(self) -> None:
         """A search that could not run must never pass for one that found nothing."""
         if self.failures and not self.successes:
-            raise self.failures[0]
+            first = self.failures[0]
+            raise no_search(first.message) if first.code == ErrorCode.SEARCH_UNAVAILABLE else first
+
+
+def no_search(cause: str) -> NewsAgentError:
+    hint = "To try the service with no network, run `make demo`."
+    return NewsAgentError(ErrorCode.SEARCH_UNAVAILABLE, f"{cause.rstrip('.')}. {hint}")
 
 
 async def gather(

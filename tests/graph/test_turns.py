@@ -113,6 +113,7 @@ def test_a_failed_search_is_not_an_empty_one_and_can_be_retried(user, web, model
     web.fail_searches()
     failed = user.ask(STRIKE_QUESTION)
     assert (failed.error["code"], failed.error["node_name"]) == ("search_unavailable", "tools_node")
+    assert "make demo" in failed.error["message"]
     assert "failed" in failed.node("tools_node")
     web.unroute("/search")
     retried = user.follow(user.post(f"/v1/runs/{failed.run_id}/retry").json()["id"])

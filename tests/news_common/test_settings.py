@@ -27,6 +27,7 @@ def load(tmp_path, monkeypatch):
         *(CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
+        CLEAN.encode() + b"\x00",
         " export NEWS_AGENT_PORT = '9000' # why\n\nnews_agent_main_model=\"modèle\"  ".encode(),
     ],
 )

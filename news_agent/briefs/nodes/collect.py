@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from news_agent.briefs.state import BriefState, Finding
-from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.evidence.documents import Document
 from news_agent.evidence.selection import trim_page
 from news_agent.evidence.syndication import assign_stories
 from news_agent.evidence.words import count_tokens
 from news_agent.graph.context import RunContext
 from news_agent.graph.engine import Update
-from news_agent.graph.gathering import counted
+from news_agent.graph.gathering import counted, no_search
 from news_agent.graph.numbering import announce, identity, numbered
 from news_agent.graph.plugging import run_plugins
 
@@ -21,7 +20,7 @@ async def collect(state: BriefState, ctx: RunContext) -> Update:
     arrivals = sorted(state.arrivals, key=lambda finding: state.pending.index(finding.question))
     if arrivals and not state.evidence and all(f.status == "failed" for f in arrivals):
         if state.run_id == ctx.job.run.id:
-            raise NewsAgentError(ErrorCode.SEARCH_UNAVAILABLE, arrivals[0].failure)
+            raise no_search(arrivals[0].failure)
         # A retry resumes here, and has to search again.
         return {"run_id": ctx.job.run.id, "arrivals": None}
 
