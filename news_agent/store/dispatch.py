@@ -30,6 +30,9 @@ class Dispatcher(ABC):
     def __init__(self, execute: Execute, *, own_runs_only: bool) -> None:
         self._execute = execute
         self._own_runs_only = own_runs_only
+        self._stopping = False
+        self._in_hand: set[tuple[str, int]] = set()
+        self._suspected: set[Stall] = set()
 
     @property
     def owner(self) -> str | None:
@@ -39,11 +42,19 @@ class Dispatcher(ABC):
     @abstractmethod
     def running(self) -> AbstractAsyncContextManager[None]: ...
 
-    @abstractmethod
-    def stop_taking_work(self) -> None: ...
+    def stop_taking_work(self) -> None:
+        self._stopping = True
+
+    async def stalled(self) -> list[Stall]:
+        suspects = await self._suspects()
+        found = {stall for stall in suspects if (stall.run_id, stall.attempt) not in self._in_hand}
+        # An attempt may be just between two hands, so only a death is believed the first time.
+        before, self._suspected = self._suspected, found
+        return [stall for stall in found if stall.cause == "process_gone" or stall in before]
 
     @abstractmethod
-    async def stalled(self) -> list[Stall]: ...
+    async def _suspects(self) -> list[Stall]:
+        """With every attempt that the store says is ours counted as dropped."""
 
     def _is_in_our_way(self) -> ColumnElement[bool]:
         ours = runs.alias()

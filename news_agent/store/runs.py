@@ -72,7 +72,8 @@ class RunRow:
     def public(self, answer: Answer | None = None) -> Run:
         request = self.asked()
         shown = {name: getattr(self, name) for name in _SHOWN}
-        return Run(**shown, query=request.query, metadata=request.metadata, answer=answer)
+        asked = {name: getattr(request, name) for name in ("query", "metadata", "as_of")}
+        return Run(**shown, **asked, answer=answer)
 
 
 class InLine(NamedTuple):

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from sqlalchemy.util import await_
 
+from news_agent.events import TokenEvent
 from news_agent.runs import lifecycle
 from news_agent.settings import Settings
 from news_agent.store import StoreUnavailable
@@ -119,3 +120,23 @@ async def test_a_replica_frozen_inside_a_write_loses_its_locks(replica):
     assert (await runs.cancel(USER, run.id)).status == "cancelled"
     thawed.set()
     await asyncio.gather(frozen, return_exceptions=True)
+
+
+async def test_an_attempt_dropped_in_an_outage_is_found_by_the_sweep(replica):
+    held = Held()
+    runs = await replica(held, takeover_seconds=4, max_attempts=1)
+    run = await start(runs, "port")
+    await until_event(runs, run, "token")
+
+    async def unreachable(work):
+        raise StoreUnavailable(maybe_committed=True)
+
+    write, replica.store.write = replica.store.write, unreachable
+    held.jobs[0].emit(TokenEvent(text="lost"))
+    await held.interrupted.wait()
+    await asyncio.sleep(0.2)  # It cannot even give the run back.
+    replica.store.write = write
+    held.release("port")
+    log = await log_of(runs, run)
+
+    assert log[-1].status == "succeeded" and streamed(log) == "Half done."

@@ -137,9 +137,6 @@ class ProcrastinateDispatcher(Dispatcher):
         self._query = query
         self._settings = settings
         self._manager = _Manager(query)
-        self._stopping = False
-        self._in_hand: set[tuple[str, int]] = set()
-        self._suspected: set[Stall] = set()
         self._beats_in_a_row = 0
         self._last_beat = time.monotonic()
 
@@ -155,17 +152,14 @@ class ProcrastinateDispatcher(Dispatcher):
             await self._manager.leave()
 
     def stop_taking_work(self) -> None:
-        self._stopping = True
+        super().stop_taking_work()
         self._worker.stop()  # type: ignore[no-untyped-call]
 
-    async def stalled(self) -> list[Stall]:
+    async def _suspects(self) -> list[Stall]:
         # After an outage every heartbeat is old: let the others beat again before judging them.
         if self._beats_in_a_row < _BEATS_BEFORE_JUDGING or self._missed_beats():
             return []
-        found = await self._query(self._find_stalls)
-        # A job may be between its fetch and its start, or about to be fetched: ask twice.
-        before, self._suspected = self._suspected, set(found)
-        return [stall for stall in found if stall.cause == "process_gone" or stall in before]
+        return await self._query(self._find_stalls)
 
     def _make_worker(self) -> Worker:
         logging.getLogger("procrastinate").setLevel(logging.WARNING)
@@ -232,8 +226,6 @@ class ProcrastinateDispatcher(Dispatcher):
         )
         stalls = []
         for run_id, attempt, is_gone, is_ours, is_in_our_way in rows:
-            if (run_id, attempt) in self._in_hand:
-                continue
             if is_ours:
                 stalls.append(Stall(run_id, attempt, "dropped"))
             elif is_gone:

@@ -37,10 +37,7 @@ class TaskGroupDispatcher(Dispatcher):
         self._store = store
         self._locks = locks
         self._capacity = capacity
-        self._stopping = False
         self._woken = asyncio.Event()
-        self._in_hand: set[tuple[str, int]] = set()
-        self._suspected: set[Stall] = set()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -52,14 +49,9 @@ class TaskGroupDispatcher(Dispatcher):
         finally:
             path.unlink(missing_ok=True)
 
-    def stop_taking_work(self) -> None:
-        self._stopping = True
-
-    async def stalled(self) -> list[Stall]:
-        self._woken.set()
-        found = [s for s in await self._store.read(self._find_stalls) if s[:2] not in self._in_hand]
-        before, self._suspected = self._suspected, set(found)
-        return [stall for stall in found if stall.cause == "process_gone" or stall in before]
+    async def _suspects(self) -> list[Stall]:
+        self._woken.set()  # In case the store was busy when work was last asked for.
+        return await self._store.read(self._find_stalls)
 
     def _notice(self, changes: Changes) -> None:
         if changes.new_jobs or changes.unknown:
