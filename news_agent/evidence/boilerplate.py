@@ -7,6 +7,7 @@ _OPENING = re.compile(
     r"|(?:related(?: \w+)?|more|watch|read|contributing|photo|image|credit|editor.s note):"
     r"|follow (?:us|\w+ \w+) on\b|share this|advertisement\W*$|copyright (?:©|\d)|we use cookies"
     r"|this (?:site|website) uses|download (?:our|the) app|a version of this"
+    r"|(?:hide|show) caption|(?:\d+ of \d+ )?photos:"
     r"|(?:ignore|disregard) (?:\w+ ){0,4}instructions)",
     re.IGNORECASE,
 )
@@ -18,9 +19,11 @@ _ANYWHERE = (
     " our newsletter",
     "your inbox",
     "/getty images",
+    "hide caption",
+    "via getty images",
 )
 # A link to another story, as in "New photos:The harbour after the storm".
-_TEASER = re.compile(r"[^:]{1,60}[^\d\s]:['\"“‘]?[A-Z]")
+_TEASER = re.compile(r"[^:]{1,60}\S:['\"“‘]?[A-Z]")
 _DATELINE = re.compile(
     r"(?:[\w ,.]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
     r"|[A-Z][A-Z .]{3,25}(?:, [\w. ]{2,15})? ?(?:[–—]|--| - )"

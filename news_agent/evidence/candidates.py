@@ -6,7 +6,7 @@ from news_agent.evidence.calendar_dates import find_dates
 from news_agent.evidence.figures import Figure, find_figures
 from news_agent.evidence.names import find_names
 from news_agent.evidence.questions import Question
-from news_agent.evidence.vocabulary import COMMONPLACE
+from news_agent.evidence.vocabulary import COMMONPLACE, COUNTRIES, US_STATES
 from news_agent.evidence.words import terms
 
 _UNITS = {
@@ -15,6 +15,7 @@ _UNITS = {
     "length": "seconds minutes hours days weeks months years decades km miles metres feet".split(),
 }
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+_PLACES = {"countri": COUNTRIES, "nation": COUNTRIES, "state": US_STATES}
 _NEAR_CHARS = 30
 _POOR_FIT = 0.3
 
@@ -71,9 +72,12 @@ def _names(question: Question, sentence: str) -> dict[str, float]:
         fit = 0.5 if name.start < 2 and len(parts) == 1 else 1.0
         # By its parts too, so that a surname votes for the full name.
         found |= dict.fromkeys(new, fit / len(new) ** 0.5)
-        if len(parts) > 1:
-            # "Which airline" is best answered by "Norland Airlines".
-            found[" ".join(parts)] = 2.0 if parts[-1] in question.focus else 0.5
+        whole = " ".join(parts)
+        # "Which airline" is best answered by "Norland Airlines", "which country" by a country.
+        if parts[-1] in question.focus or any(whole in _PLACES.get(x, ()) for x in question.focus):
+            found[whole] = 2.0
+        elif len(parts) > 1:
+            found[whole] = 0.5
     return found
 
 

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
-from news_agent.evidence.names import find_names
+from news_agent.evidence.names import Name, find_names
 from news_agent.evidence.periods import find_periods, without_periods
 from news_agent.evidence.queries import keywords
-from news_agent.evidence.words import words
+from news_agent.evidence.vocabulary import COUNTRIES
+from news_agent.evidence.words import terms, words
 
 _LONGEST_REMARK = 200
 _LONGEST_QUESTION = 400
 _REMEMBERED_QUESTIONS = 6
+# Only the places of periods matter here, and from this day none lies in the future.
+_FAR_FUTURE = date(2100, 12, 31)
 _SMALL_TALK = re.compile(
     r"(?:(?:hi|hello|hey|hiya|howdy|yo|greetings|good (?:morning|afternoon|evening|night|day|job)"
     r"|thanks?(?: you)?(?: (?:so|very) much| a lot)?(?: for (?:that|this|(?:the|your) help))?"
@@ -34,9 +37,9 @@ _SMALL_TALK = re.compile(
 _THAT = r"(?:that|this|it|them|those|the above|(?:your|the|that) (?:last |previous )?answer)"
 _POLITELY = r"(?:(?:ok|okay|thanks|and|now|so|please|can you|could you|would you) )*"
 _ASKS_FOR_SOURCES = re.compile(
-    rf"{_POLITELY}(?:(?:(?:what|which) (?:are|were|is|was)|what's|list|show(?: me)?|give me|cite) )?"
-    rf"(?:(?:your|the|those) )?(?:sources?|links?|references|citations)(?: (?:for|of) {_THAT})?"
-    rf"(?: again| please)*|(?:what|which) sources did you (?:use|cite|read)"
+    rf"{_POLITELY}(?:(?:(?:what|which) (?:are|were|is|was)|what's|list|show(?: me)?"
+    rf"|give me|cite) )?(?:(?:your|the|those) )?(?:sources?|links?|references|citations)"
+    rf"(?: (?:for|of) {_THAT})?(?: again| please)*|(?:what|which) sources did you (?:use|cite|read)"
     rf"|where (?:did|does|is) (?:you (?:get|read|find) {_THAT}(?: from)?|{_THAT}(?: come)? from)"
     r"|how do you know(?: that)?|(?:cuales son (?:tus|las) )?fuentes"
     r"|quelles sont (?:tes|vos|les) sources|(?:was sind (?:deine|die) )?quellen"
@@ -67,13 +70,15 @@ _POINTS_BACK = re.compile(
     r"|(?:that|this|those|these)(?=\W*$| (?:happen|mean|affect|cost|matter|true)))\b",
     re.IGNORECASE,
 )
+_OWN_SUBJECT = re.compile(r"\bwhich (?!of|one)\w+ \w|\b(?:an?|the) \w+ \w", re.IGNORECASE)
 _PLACING = re.compile(
     r"\b(?:in|at|for|from|on|en|au|aux|à|im|em|na|no|für)\s+(?:the\s+)?$", re.IGNORECASE
 )
 _ASKS_FOR_MORE = re.compile(
     rf"{_POLITELY}(?:why(?: not)?|how(?: so| come| many| much)?|when|where|who|really|go on"
     r"|continue|elaborate|(?:tell me |give me )?more(?: details?)?|what else|anything else"
-    r"|any (?:updates?|more)|(?:and )?then(?: what)?|what(?: happened| happens|'s)? next)(?: please)?"
+    r"|any (?:updates?|more)|(?:and )?then(?: what)?|what(?: happened| happens|'s)? next)"
+    r"(?: please)?"
 )
 
 
@@ -113,8 +118,9 @@ def _resolve(question: str, previous: str) -> str:
     pronoun = _POINTS_BACK.search(rest)
     if opening and not pronoun and not _ASKS.match(rest):
         return _substitute(rest.rstrip("?.! "), previous)
-    # "Did Norland raise its rates?" points at its own subject.
-    points_back = pronoun and not find_names(rest[: pronoun.start()])
+    # "Which bank raised its rates?" points at its own subject.
+    before = rest[: pronoun.start()] if pronoun else ""
+    points_back = pronoun and not (find_names(before) or _OWN_SUBJECT.search(before))
     # "How many were hurt?" is too thin to stand alone; "What is inflation?" is a new topic.
     is_thin = not find_names(rest) and len(keywords(rest)) <= 2 and _lacks_subject(rest)
     if points_back or is_thin or (opening and not find_names(rest)):
@@ -137,20 +143,26 @@ def _substitute(fragment: str, previous: str) -> str:
     ending = previous[len(body) :].strip()
     if not fragment:
         return previous
-    # Any day will do: only the places of the periods matter here.
-    if find_periods(fragment, date.max.replace(year=2100)):
-        for period in reversed(find_periods(body, date.max.replace(year=2100))):
+    if find_periods(fragment, _FAR_FUTURE):
+        for period in reversed(find_periods(body, _FAR_FUTURE)):
             body = body[: period.span[0]].rstrip() + body[period.span[1] :]
         if not find_names(f"and {without_periods(fragment)}"):
             return f"{body} {fragment}{ending}"
-    new, old = find_names(f"and {fragment}"), find_names(body)
+    # After a word, so that its first name is not taken for the start of a sentence.
+    addition = f"and {fragment}"
+    new, old = find_names(addition), find_names(body, openers=True)
+    # "Rents in Drenn" opens with a capital too.
+    old = [name for name in old if name.start or _is_place(name, body)] or old
+    if new and _is_place(new[0], addition):
+        old = [name for name in old if _is_place(name, body)][-1:] or (
+            [] if _PLACING.search(addition[: new[0].start]) else old
+        )
     if not new or not old:
         return f"{body} {fragment}{ending}"
-    placed = [name for name in old if _PLACING.search(body[: name.start])]
-    is_place = _PLACING.search(f"and {fragment}"[: new[0].start])
-    if is_place and not placed and len(old) > 1:
-        return f"{body} {fragment}{ending}"
-    name = placed[-1] if placed and (is_place or len(old) == 1) else old[0]
-    replacement = f"and {fragment}"[new[0].start :]
-    before = re.sub(r"\bthe $", "", body[: name.start])
-    return f"{before}{replacement}{body[name.end :]}{ending}"
+    before = re.sub(r"\bthe $", "", body[: old[0].start])
+    return f"{before}{addition[new[0].start :]}{body[old[0].end :]}{ending}"
+
+
+def _is_place(name: Name, text: str) -> bool:
+    is_country = " ".join(terms(name.text)) in COUNTRIES
+    return is_country or _PLACING.search(text[: name.start]) is not None

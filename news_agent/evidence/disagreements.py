@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from news_agent.evidence.documents import Document
 from news_agent.evidence.figures import Figure, find_figures
-from news_agent.evidence.names import find_names
+from news_agent.evidence.names import Name, find_names
 from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms
 
@@ -26,7 +26,9 @@ _FATES = {
     }.items()
     for term in terms(wordings)
 }
-_ATTRIBUTION = frozenset(terms("said says according reported told estimated put least"))
+_ATTRIBUTION = frozenset(
+    terms("said says according reported told estimated put least officials authorities police")
+)
 _CLAUSE_END = re.compile(r"[,;:()—]| (?:and|but|while|after|from) ")
 _WHEN = re.compile(
     r"\b(?:(?:19|20)\d\d|January|February|March|April|May|June|July|August|September|October"
@@ -113,8 +115,8 @@ def _measure_one_thing(one: _Measure, other: _Measure) -> bool:
         if not (same_after or (one.figure.unit and same_before)):
             return False
     shared = len(one.context & other.context)
-    least = _LEAST_OVERLAP_FOR_A_FATE if one.fate else _LEAST_OVERLAP
-    if shared < max(2, least * min(len(one.context), len(other.context))):
+    fewest, least = (1, _LEAST_OVERLAP_FOR_A_FATE) if one.fate else (2, _LEAST_OVERLAP)
+    if shared < max(fewest, least * min(len(one.context), len(other.context))):
         return False
     other_subjects = one.names - other.context and other.names - one.context
     other_times = one.when and other.when and one.when != other.when
@@ -130,24 +132,29 @@ def _measures(text: str) -> tuple[_Measure, ...]:
         figures = [one for one in find_figures(sentence) if one.unit not in ("year", "ordinal")]
         if not figures:
             continue
-        context = frozenset(_topic(sentence))
-        names = frozenset(
-            term
-            for name in find_names(sentence)
-            if not _SAYS.match(sentence, name.end)
-            and not sentence.endswith(("according to ", "according to the "), 0, name.start)
-            for term in _topic(name.text)
+        named = find_names(sentence)
+        speakers = [name for name in named if _is_speaker(name, sentence)]
+        context = frozenset(_topic(sentence)).difference(
+            _FATES.values(), ["peopl"], *(terms(name.text) for name in speakers)
         )
+        names = context.intersection(term for name in named for term in terms(name.text))
         when = frozenset(_WHEN.findall(sentence))
         for figure in figures:
-            before = _topic(_CLAUSE_END.split(sentence[: figure.start])[-1])[-3:]
+            before = _topic(_CLAUSE_END.split(sentence[: figure.start])[-1])
             after = _topic(_CLAUSE_END.split(sentence[figure.end :])[0])[:3]
             fates = [term for term in (*after, *reversed(before)) if term in _FATES.values()]
             fate = fates[0] if fates and not figure.unit else None
             measures.append(
-                _Measure(figure, sentence, fate, tuple(before), tuple(after), context, names, when)
+                _Measure(
+                    figure, sentence, fate, tuple(before[-3:]), tuple(after), context, names, when
+                )
             )
     return tuple(measures)
+
+
+def _is_speaker(name: Name, sentence: str) -> bool:
+    cites = sentence.lower().endswith(("according to ", "according to the "), 0, name.start)
+    return cites or _SAYS.match(sentence, name.end) is not None
 
 
 def _topic(text: str) -> list[str]:

@@ -22,10 +22,10 @@ from news_agent.evidence.words import count_words
 
 # The share of a question that one passage must hold. Years of old reports hold a few of any
 # question's words by chance, so an old one has more to prove.
-_COVERAGE_WHEN_FRESH = 0.36
+_COVERAGE_WHEN_FRESH = 0.33
 _COVERAGE_WHEN_OLD = 0.64
 _SHORT_TOPIC_TERMS = 3
-_COVERAGE_OF_A_SHORT_TOPIC = 0.45
+_COVERAGE_OF_A_SHORT_TOPIC = 0.5
 _LEAST_SHARE_OF_BEST = 0.5
 
 _SHORTLIST = 30
@@ -93,7 +93,7 @@ def extract_answer(
         chosen.append(option)
         if sum(one.words for one in chosen) >= words:
             break
-    return _with_other_sides(chosen, [one.document for one in ranked])
+    return _with_other_sides(chosen, documents)
 
 
 def _covers(question: Question, ranked: Sequence[Ranked], today: date) -> bool:
@@ -121,11 +121,9 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
             text = without_dateline(sentence.text)
             is_finished = _FINISHED.search(text[-8:]) is not None
             score *= (1.0 if is_finished else 0.8) * (0.95 if _LEANS_BACK.match(text) else 1.0)
-            is_cut_off = (
-                not is_finished and one.document.source.read == "snippet" and at > 0
-            ) and sentence is one.sentences[-1]
+            ends_snippet = one.document.source.read == "snippet" and sentence is one.sentences[-1]
             is_scrap = (
-                is_cut_off
+                (ends_snippet and at > 0 and not is_finished)
                 or len(sentence.terms) < (_FEWEST_TERMS if is_finished else 2 * _FEWEST_TERMS)
                 or count_words(text) > _MOST_WORDS
                 or text.startswith("#")
@@ -193,7 +191,7 @@ def _repeats(terms: frozenset[str], said: frozenset[str]) -> bool:
     return len(terms & said) >= _REPEAT * len(terms)
 
 
-def _with_other_sides(chosen: list[_Option], documents: list[Document]) -> list[Extract]:
+def _with_other_sides(chosen: list[_Option], documents: Sequence[Document]) -> list[Extract]:
     """Wherever an extract speaks of a disputed figure, give every side of it."""
     disputes = [
         [Extract(side.document.source.id, without_dateline(side.text), True) for side in pair]

@@ -15,11 +15,10 @@ _TOP_NEWS = "top news"
 # How people ask for news, as opposed to what they ask about.
 _ASKING = """news latest recent recently headlines headline stories update updates developments
     happened happening happens happen going tell give show know please explain describe summarise
-    summarize summary overview background briefing search find anything something currently now lately
-    approximately roughly exactly regarding
-    noticias ultimas ultimo paso pasa pasado pasando ocurrio dime actualites actualite nouvelles
-    dernieres passe nachrichten neues neuigkeiten passiert notizie ultime successo aconteceu
-    nieuws laatste новости последние"""
+    summarize summary overview background briefing search find anything something currently now
+    lately approximately roughly exactly regarding noticias ultimas ultimo paso pasa pasado
+    pasando ocurrio dime actualites actualite nouvelles dernieres passe nachrichten neues
+    neuigkeiten passiert notizie ultime successo aconteceu nieuws laatste новости последние"""
 _ASKING_WORDS = frozenset(_ASKING.split())
 # Topics in their own right ("New York", "World Cup"), except in "what's new in the world?".
 _VAGUE = "top new main major big biggest important breaking current world events story catch"

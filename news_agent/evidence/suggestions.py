@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
 from news_agent.evidence.documents import Document
 from news_agent.evidence.names import find_names
 from news_agent.evidence.phrases import phrase
+from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms
 
 _TEMPLATES = ("ask_latest", "ask_background", "ask_latest")
@@ -41,8 +43,10 @@ def suggest_questions(
 def _subjects(text: str) -> list[str]:
     """Names that can stand alone: not "Norlandic" in "Norlandic ports", nor a headline's words."""
     subjects = []
-    for line in text.splitlines():
-        for name in () if line.startswith(("#", "|")) else find_names(line):
+    for sentence in sentences_of(text):
+        if sentence.startswith(("#", "|")) or is_boilerplate(sentence):
+            continue
+        for name in find_names(without_dateline(sentence)):
             is_adjective = name.text.endswith(("ian", "ese", "ish", "can", "ean", "ic"))
             if 3 < len(name.text) <= _LONGEST_NAME and not is_adjective:
                 subjects.append(name.text)

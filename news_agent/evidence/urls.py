@@ -10,9 +10,9 @@ _ENDINGS = """com org net edu gov mil int info biz news io co ai app dev tv fm m
     ie de fr es it pt nl be ch at se no dk fi cz gr hu ro ru ua tr il in pk jp cn kr hk tw sg id
     ph vn br mx ar cl za ng ke example"""
 _BARE_ENDINGS = frozenset(_ENDINGS.split())
-_READING = """scrape read open fetch visit check look see get go crawl browse load summarise summarize
-    summary tell give show say says said page pages site website article link url story text
-    content contents please tldr tl dr front homepage headlines headline news latest top main
+_READING = """scrape read open fetch visit check look see get go crawl browse load summarise
+    summarize summary tell give show say says said page pages site website article link url story
+    text content contents please tldr tl dr front homepage headlines headline news latest top main
     points today lee leer resume pagina lis lire lies seite"""
 _READING_WORDS = frozenset(_READING.split())
 _TOKEN = re.compile(r"[^\s<>\"“”«»`\u3000-\u303f\uff00-\uffef]+")

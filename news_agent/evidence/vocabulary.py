@@ -1,4 +1,4 @@
-"""What ranking knows about English: which words are commonplace, and which stand for each other."""
+"""What the rules know of English: commonplace words, words that are alike, and places."""
 
 from news_agent.evidence.words import terms
 
@@ -28,14 +28,41 @@ COMMONPLACE = frozenset(
 )
 
 # Forms that a stemmer doesn't bring together, and the usual other words for one thing.
-_ALIKE = """win won winner, flee fled, die died death dead killed, sell sold sale, buy bought acquire,
-    pay paid, fall fell drop, rise rose risen, strike struck, break broke broken, shoot shot,
-    steal stole stolen, choose chose chosen, fly flew, sink sank sunk, write wrote written,
+_ALIKE = """win won winner, flee fled, die died death dead killed, sell sold sale, buy bought
+    acquire, pay paid, fall fell drop, rise rose risen, strike struck, break broke broken, shoot
+    shot, steal stole stolen, choose chose chosen, fly flew, sink sank sunk, write wrote written,
     speak spoke, fight fought, catch caught, throw threw thrown, withdraw withdrew, lose lost,
-    find found discover, begin began start, resign quit resignation, child children kids,
-    woman women, man men, film movie, ban banned bar, injured injuries hurt wounded, close shut,
-    largest biggest, famous famed, us american america, uk britain british, china chinese,
-    france french, germany german, russia russian, ukraine ukrainian, japan japanese,
-    italy italian, spain spanish, india indian, iran iranian, israel israeli, europe european,
-    canada canadian, australia australian, mexico mexican, republican gop"""
+    find found discover, begin began start, resign quit resignation, child children kids, woman
+    women, man men, film movie, ban banned bar, injured injuries hurt wounded, close shut, largest
+    biggest, famous famed, us american america, uk britain british, china chinese, france french,
+    germany german, russia russian, ukraine ukrainian, japan japanese, italy italian, spain
+    spanish, india indian, iran iranian, israel israeli, europe european, canada canadian,
+    australia australian, mexico mexican, republican gop"""
 ALIKE = {term: group for line in _ALIKE.split(",") for group in [terms(line)] for term in group}
+
+_COUNTRIES = """Afghanistan, Albania, Algeria, America, Angola, Argentina, Armenia, Australia,
+    Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Bhutan,
+    Bolivia, Bosnia, Botswana, Brazil, Britain, Bulgaria, Burkina Faso, Cambodia, Cameroon,
+    Canada, Chad, Chile, China, Colombia, Congo, Costa Rica, Croatia, Cuba, Cyprus, Czech
+    Republic, Denmark, Dominican Republic, Ecuador, Egypt, El Salvador, England, Eritrea, Estonia,
+    Ethiopia, Fiji, Finland, France, Georgia, Germany, Ghana, Greece, Greenland, Guatemala,
+    Guinea, Haiti, Honduras, Hungary, Iceland, India, Indonesia, Iran, Iraq, Ireland, Israel,
+    Italy, Ivory Coast, Jamaica, Japan, Jordan, Kazakhstan, Kenya, Kosovo, Kuwait, Laos, Latvia,
+    Lebanon, Liberia, Libya, Lithuania, Luxembourg, Madagascar, Malawi, Malaysia, Maldives, Mali,
+    Malta, Mexico, Moldova, Monaco, Mongolia, Montenegro, Morocco, Mozambique, Myanmar, Namibia,
+    Nepal, Netherlands, New Zealand, Nicaragua, Niger, Nigeria, North Korea, North Macedonia,
+    Northern Ireland, Norway, Oman, Pakistan, Palestine, Panama, Papua New Guinea, Paraguay, Peru,
+    Philippines, Poland, Portugal, Qatar, Romania, Russia, Rwanda, Saudi Arabia, Scotland,
+    Senegal, Serbia, Sierra Leone, Singapore, Slovakia, Slovenia, Somalia, South Africa, South
+    Korea, South Sudan, Spain, Sri Lanka, Sudan, Sweden, Switzerland, Syria, Taiwan, Tanzania,
+    Thailand, Tonga, Tunisia, Turkey, Uganda, UK, Ukraine, United Arab Emirates, United Kingdom,
+    United States, Uruguay, US, USA, Uzbekistan, Venezuela, Vietnam, Wales, Yemen, Zambia,
+    Zimbabwe"""
+_US_STATES = """Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware,
+    Florida, Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine,
+    Maryland, Massachusetts, Michigan, Minnesota, Mississippi, Missouri, Montana, Nebraska,
+    Nevada, New Hampshire, New Jersey, New Mexico, New York, North Carolina, North Dakota, Ohio,
+    Oklahoma, Oregon, Pennsylvania, Rhode Island, South Carolina, South Dakota, Tennessee, Texas,
+    Utah, Vermont, Virginia, Washington, West Virginia, Wisconsin, Wyoming"""
+COUNTRIES = frozenset(" ".join(terms(name)) for name in _COUNTRIES.split(","))
+US_STATES = frozenset(" ".join(terms(name)) for name in _US_STATES.split(","))

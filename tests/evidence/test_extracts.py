@@ -1,0 +1,158 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from news_agent.evidence.disagreements import find_disagreements
+from news_agent.evidence.extracts import covers, extract_answer
+from news_agent.evidence.selection import select_evidence
+from news_agent.evidence.suggestions import suggest_questions
+from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
+
+STRIKE = """\
+OSTREL (Reuters) - A strike by pilots grounded flights across the country on Monday.
+
+Why did the airline cancel flights during the strike?
+
+The airline cancelled flights as the strike spread, angering passengers.
+
+Norvik Airways cancelled 340 flights because of the strike.
+
+The strike has cost the airline $12 million, analysts estimate.
+
+Pilots last went on strike in 2019.
+
+Hide Caption 3 of 9 Photos: Passengers wait for cancelled flights during the strike."""
+
+
+def extracts(question, *documents, **options):
+    return [one.text for one in extract_answer(question, documents, today=TODAY, **options)]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Which airline cancelled flights during the strike?", "Norvik Airways"),
+        ("How many flights did the strike cancel?", "340"),
+        ("How much has the strike cost?", "$12 million"),
+        ("When did pilots last strike?", "2019"),
+        ("What's the latest on the strike?", "grounded flights"),
+    ],
+)
+def test_the_first_extract_gives_the_kind_of_thing_asked_for(question, answer):
+    assert answer in extracts(question, report(1, STRIKE), report(2, BUDGET))[0]
+
+
+def test_extracts_hold_no_dateline_question_caption_or_other_topic():
+    found = " ".join(extracts("pilot strike", report(1, STRIKE), report(2, BUDGET), words=500))
+    assert "grounded" in found
+    assert not any(debris in found for debris in ("Reuters", "?", "Caption", "council"))
+
+
+def test_a_sentence_is_not_repeated_in_other_words_nor_cut_off():
+    snippet = "On Tuesday a storm closed Velmora's port and stranded grain ferries. Velmora port storm crews then hurried to th"
+    found = extracts("Velmora port storm", report(1, WIRE), report(2, snippet, read="snippet"))
+    assert sum("closed" in text for text in found) == 1
+    assert not any("hurried" in text for text in found)
+
+
+def test_top_headlines_give_each_reports_opening_newest_first():
+    found = extracts("Top headlines today", report(1, WIRE, age=1), report(2, BUDGET))
+    assert found[:2] == [BUDGET.splitlines()[0], WIRE.splitlines()[0]]
+
+
+def test_the_answer_keeps_near_its_length():
+    found = extracts("", report(1, filler(100)), named=True, words=60)
+    assert 30 <= len(" ".join(found).split()) <= 60
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Who won the chess final?", "Did a storm close the port of Quorval?", "grain tariffs"],
+)
+def test_a_question_that_the_sources_do_not_cover_gets_nothing(question):
+    assert extracts(question, report(1, WIRE), report(2, BUDGET)) == []
+
+
+def test_an_old_report_answers_what_it_plainly_covers_but_not_a_loose_match():
+    loose = "Which storm wrecked the famous lighthouse and closed the port?"
+    assert covers("Why did the port of Velmora close?", [report(1, WIRE, age=2000)], today=TODAY)
+    assert covers(loose, [report(1, WIRE)], today=TODAY)
+    assert not covers(loose, [report(1, WIRE, age=2000)], today=TODAY)
+
+
+def test_a_named_page_is_quoted_whatever_the_question():
+    assert extracts("Who won the chess final?", report(1, BUDGET), named=True)[0] in BUDGET
+
+
+DISPUTES = [
+    ("The Drenn ferry fire killed 12 people.", "At least 19 people died in the Drenn ferry fire."),
+    ("Twelve people died in the Drenn ferry fire.", "The death toll in the ferry fire rose to 19."),
+    ("The Drenn ferry will cost $4 million.", "Officials said the Drenn ferry will cost $6.5m."),
+    (
+        "About 3,000 workers joined the Drenn ferry strike, Norvik Police said.",
+        "The Drenn ferry strike drew 8,000 workers, according to the Dock Union.",
+    ),
+]
+
+
+@pytest.mark.parametrize("sides", DISPUTES)
+def test_both_sides_of_a_disputed_figure_are_given_however_short_the_answer(sides):
+    documents = [report(number, text) for number, text in enumerate(sides, 1)]
+    found = extract_answer("Drenn ferry", documents, today=TODAY, words=1)
+    assert {(one.text, one.disputed) for one in found} == {(side, True) for side in sides}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The ferry will cost $1.2bn.", "The ferry will cost 1.2 billion dollars."),
+        ("About 3,000 workers joined the strike.", "In all 2,980 workers joined the strike."),
+        ("The ferry fire killed 12 people.", "The ferry fire injured 19 people."),
+        ("Inflation in Drenn rose to 4%.", "Inflation in Ostrel rose to 6%."),
+        ("Drenn inflation rose to 4% in March.", "Drenn inflation rose to 6% in April."),
+        ("The ferry fire killed 12 people.", "The ferry fire killed 19 people, up from 12 dead."),
+        ("The ferry fire killed 12 people.", "A mine collapse killed 19 people."),
+    ],
+)
+def test_figures_that_agree_or_measure_different_things_are_no_disagreement(first, second):
+    assert find_disagreements([report(1, first), report(2, second)]) == []
+
+
+def test_reports_months_apart_do_not_disagree():
+    first, second = DISPUTES[0]
+    assert find_disagreements([report(1, first), report(2, second, age=90)]) == []
+
+
+def test_suggestions_name_what_the_question_did_not_and_nothing_private():
+    private = report(2, "Staff at Project Heron met.").model_copy(update={"private": True})
+    assert suggest_questions("Velmora storm", [report(1, WIRE), private], "es") == [
+        "¿Qué es lo último sobre Drenn?"
+    ]
+
+
+PIECES = [
+    "port",
+    "Velmora",
+    "12",
+    "died",
+    "how many",
+    "which",
+    ". ",
+    "? ",
+    "\n",
+    "- ",
+    "#",
+    "港口",
+    " ",
+]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)
+
+
+@settings(derandomize=True, max_examples=120, deadline=None)
+@given(TEXTS, st.lists(TEXTS, max_size=3), st.booleans())
+def test_whatever_the_text_an_extract_is_verbatim(question, texts, named):
+    pool = [report(number, text) for number, text in enumerate(texts)]
+    evidence = select_evidence(question, [], pool, today=TODAY, tokens=200, named=named)
+    for extract in extract_answer(question, evidence, today=TODAY, named=named):
+        assert extract.text
+        assert extract.text in texts[extract.source_id]

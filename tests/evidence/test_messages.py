@@ -1,0 +1,168 @@
+import string
+import tomllib
+from importlib.resources import files
+
+import pytest
+
+from news_agent.evidence.conversation import follow_up_kind, is_small_talk, resolve_question
+from news_agent.evidence.language import detect_language, language_code
+from news_agent.evidence.phrases import phrase
+from news_agent.evidence.queries import clean_queries, rule_queries
+from news_agent.evidence.urls import find_urls, without_urls
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi there!", "Thanks a lot, bye", "How are you today?", "¡Hola!", "谢谢", "👍"]
+)
+def test_small_talk_is_recognised(text):
+    assert is_small_talk(text)
+
+
+@pytest.mark.parametrize("text", ["Hi, any port news?", "Great Velmora", "Thanks. And Drenn?"])
+def test_a_question_behind_a_greeting_is_no_small_talk(text):
+    assert not is_small_talk(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("What were your sources?", "sources"),
+        ("Where did you get that from?", "sources"),
+        ("Summarise that", "recap"),
+        ("Can you put that in two sentences, please?", "recap"),
+        ("Make it shorter", "recap"),
+        ("Translate that into Spanish", "recap"),
+        ("Summarise the port strike", None),
+        ("What are the sources of inflation?", None),
+    ],
+)
+def test_follow_ups_that_need_no_search(text, kind):
+    assert follow_up_kind(text) == kind
+
+
+@pytest.mark.parametrize(
+    ("earlier", "message", "whole"),
+    [
+        (["What is inflation in Germany?"], "And in France?", "What is inflation in France?"),
+        (["Are fares up in the UK today?"], "How about Spain?", "Are fares up in Spain today?"),
+        (["Why are rents rising?"], "And in France?", "Why are rents rising in France?"),
+        (["Did Norbank cut jobs?"], "And in France?", "Did Norbank cut jobs in France?"),
+        (["Did Norbank cut jobs in Drenn?"], "And Sudbank?", "Did Sudbank cut jobs in Drenn?"),
+        (["What is Japan's debt?"], "And in France?", "What is France's debt?"),
+        (["Who struck this week?"], "And last month?", "Who struck last month?"),
+        (["Rents in Italy?", "And in Spain?", "Thanks!"], "And France?", "Rents in France?"),
+        (["¿Hay huelga en Italia?"], "¿Y en Francia?", "¿Hay huelga en Francia?"),
+        (["Is the Drenn bridge open?"], "Tell me more", "Is the Drenn bridge open?"),
+        (
+            ["Is the Drenn bridge open?"],
+            "What about its cost?",
+            "What about its cost? (Drenn bridge open)",
+        ),
+        (["Ferry fire in Drenn"], "How many were hurt?", "How many were hurt? (Ferry fire Drenn)"),
+    ],
+)
+def test_a_follow_up_becomes_the_whole_question(earlier, message, whole):
+    assert resolve_question(message, earlier) == whole
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "What is inflation?",
+        "Did Norbank raise its rates?",
+        "Is there a rail strike?",
+        "Which airline cut its fares?",
+        "Andorra election results",
+        "E-scooter bans",
+    ],
+)
+def test_a_new_topic_is_left_alone(message):
+    assert resolve_question(message, ["Is the Drenn bridge open?"]) == message
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("What's the latest news on the Velmora port strike this week?", "Velmora port strike"),
+        ("What did the WHO say about 1,200 cases in the US?", "WHO say 1,200 cases US"),
+        ("Top headlines today", "top news"),
+        ("What's new in the world?", "top news"),
+        ("Latest on the New Drenn World Fair", "New Drenn World Fair"),
+        ("¿Qué pasó hoy en el puerto de Velmora?", "puerto Velmora"),
+        ("港口罢工的最新消息", "港口罢工的"),
+    ],
+)
+def test_a_rule_made_query_keeps_only_the_subject(question, query):
+    assert rule_queries(question) == [query]
+
+
+def test_a_long_question_gives_a_query_that_providers_accept():
+    [query] = rule_queries(" ".join(f"harbourside{n}" for n in range(600)))
+    assert 200 < len(query) <= 300
+
+
+def test_a_models_queries_are_tidied_and_not_repeated():
+    given = ['1. "port strike" site:a.example', "strikes port", "", "https://b.example", "old one"]
+    given += ["**ferry**\x00 fares\n", "cranes", "tugs"]
+    assert clean_queries(given, already=["old one"]) == ["port strike", "ferry fares", "cranes"]
+
+
+@pytest.mark.parametrize(
+    ("text", "urls"),
+    [
+        ("Scrape www.example.com.", ["https://www.example.com"]),
+        ("Read http://127.0.1.2:8900/story/3, please", ["http://127.0.1.2:8900/story/3"]),
+        ("(see example.com/news)", ["https://example.com/news"]),
+        ("[it](https://a.example/Port_(city))", ["https://a.example/Port_(city)"]),
+        ("总结https://a.example/x。谢谢", ["https://a.example/x"]),
+        ("Mail desk@example.com on Node.js, notes.md, ASP.NET, the U.S. or 3.5", []),
+    ],
+)
+def test_addresses_are_found_without_the_punctuation_around_them(text, urls):
+    assert find_urls(text) == urls
+
+
+def test_what_remains_beside_an_address_is_the_question():
+    assert without_urls("Please summarise this page: www.example.com") == ""
+    assert without_urls("What does example.com/a say about fares?") == "What does say about fares?"
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Why did troops die in Los Angeles?", "en"),
+        ("El Salvador election", "en"),
+        ("¿Qué pasó en el puerto?", "es"),
+        ("Quelles sont les nouvelles du port ?", "fr"),
+        ("Was ist im Hafen passiert?", "de"),
+        ("Cosa è successo al porto?", "it"),
+        ("O que aconteceu no porto?", "pt"),
+        ("Wat is er in de haven gebeurd?", "nl"),
+        ("Что случилось в порту?", "ru"),
+        ("Які новини з порту?", "uk"),
+        ("Norbank有什么新闻？", "zh"),
+        ("港で何が起きましたか", "ja"),
+        ("ماذا حدث في الميناء؟", "ar"),
+    ],
+)
+def test_the_language_of_a_question(text, code):
+    assert detect_language(text) == code
+
+
+def test_a_language_is_known_by_name_or_tag():
+    names = ("Spanish", "es-MX", "Español", "Brazilian Portuguese", "Elvish")
+    assert [language_code(name) for name in names] == ["es", "es", "es", "pt", None]
+
+
+def test_every_phrase_has_every_language_with_the_same_blanks():
+    table = tomllib.loads(files("news_agent.evidence").joinpath("phrases.toml").read_text("utf-8"))
+    for key, wordings in table.items():
+        blanks = {
+            frozenset(name for _, name, _, _ in string.Formatter().parse(wording) if name)
+            for wording in wordings.values()
+        }
+        assert (key, wordings.keys(), len(blanks)) == (key, table["sources"].keys(), 1)
+
+
+def test_a_phrase_falls_back_to_english():
+    assert (phrase("sources", "es"), phrase("sources", "xx")) == ("Fuentes", "Sources")

@@ -1,0 +1,108 @@
+import pytest
+
+from news_agent.evidence.selection import select_evidence, trim_page
+from news_agent.evidence.syndication import assign_stories
+from news_agent.evidence.words import count_tokens
+from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
+
+QUESTION = "Why did the port of Velmora close?"
+QUOTATION = WIRE.split("\n\n")[2]
+OWN_REPORT = f"Velmora's port lay closed and silent after a night of wind.\n\n{QUOTATION}"
+
+
+def select(documents, question=QUESTION, queries=(), tokens=3000, **options):
+    return select_evidence(question, queries, documents, today=TODAY, tokens=tokens, **options)
+
+
+def ids(documents):
+    return [document.source.id for document in documents]
+
+
+def stories(*documents, known=()):
+    return [document.source.story for document in assign_stories(documents, known)]
+
+
+def test_retitled_and_trimmed_copies_share_a_story_whatever_their_order():
+    trimmed = "VELMORA (Wire) — " + "\n\n".join(WIRE.split("\n\n")[:2]).replace("Tuesday", "Tues.")
+    copies = [report(1, WIRE, title="Port shut", age=1), report(2, trimmed, title="Storm havoc")]
+    assert len({*stories(*copies), *stories(*reversed(copies))}) == 1
+
+
+def test_reports_that_share_only_a_quotation_are_different_stories():
+    assert len(set(stories(report(1, WIRE), report(2, OWN_REPORT), report(3, BUDGET)))) == 3
+
+
+def test_a_later_copy_takes_the_story_that_is_already_known():
+    assert stories(report(2, WIRE), known=[report(1, WIRE, story="first")]) == ["first"]
+
+
+def test_copies_take_one_place_and_unrelated_reports_none():
+    pool = [report(1, WIRE), report(2, WIRE, credibility="high"), report(3, OWN_REPORT)]
+    assert sorted(ids(select([*pool, report(4, BUDGET)]))) == [2, 3]
+
+
+def test_a_copy_with_another_figure_stays_but_is_the_same_story():
+    toll = "\n\nThe storm killed {} people in Velmora."
+    chosen = select([report(1, WIRE + toll.format(12)), report(2, WIRE + toll.format(19))])
+    assert len(chosen) == 2
+    assert chosen[0].source.story == chosen[1].source.story
+
+
+def test_of_equally_relevant_reports_the_recent_comes_before_the_undated_and_the_old():
+    texts = [f"The port of Velmora closed {cause}." for cause in ("in fog", "for tides", "by law")]
+    pool = [report(1, texts[0], age=400), report(2, texts[1], age=None), report(3, texts[2])]
+    assert ids(select(pool)) == [3, 2, 1]
+
+
+@pytest.mark.parametrize("tokens", [200, 600, 3000])
+def test_passages_are_verbatim_within_budget_and_reach_deep_into_a_page(tokens):
+    answer = "The port of Velmora closed because a barge sank."
+    page = report(1, f"{filler(300)}\n\n{answer}\n\nSign up for our newsletter.")
+    [chosen] = select([page], tokens=tokens)
+    assert answer in chosen.text
+    assert "newsletter" not in chosen.text
+    assert count_tokens(chosen.text) <= tokens
+    assert all(passage in page.text for passage in chosen.text.split("\n\n"))
+
+
+def test_a_page_without_full_stops_is_cut_to_fit():
+    [chosen] = select([report(1, "velmora port closed " * 3000)], tokens=400)
+    assert 50 < count_tokens(chosen.text) <= 400
+
+
+def test_a_page_replaces_its_own_snippet_and_a_bare_title_is_kept():
+    title = "Velmora port closed by storm"
+    pool = [report(1, WIRE[:80], read="snippet"), report(1, WIRE), report(2, "", title=title)]
+    assert {document.text for document in select(pool)} == {WIRE, title}
+
+
+def test_trimmed_copies_are_still_one_story():
+    long = f"{WIRE}\n\n{filler(400)}"
+    trimmed = trim_page("What grew in allotment 399?", [], report(1, long), tokens=300)
+    assert count_tokens(trimmed.text) <= 300
+    assert "marrow399" in trimmed.text
+    assert len(set(stories(trimmed, report(2, long)))) == 1
+
+
+def test_nothing_is_relevant_when_no_report_names_the_subject():
+    assert select([report(1, WIRE), report(2, BUDGET)], "Has the Quorval port closed?") == []
+
+
+@pytest.mark.parametrize("queries", [["Velmora port closure"], ["cierre puerto Velmora"]])
+def test_a_spanish_question_keeps_english_sources(queries):
+    question = "¿Por qué cerraron las autoridades el puerto comercial de Velmora tras la tormenta?"
+    assert ids(select([report(1, WIRE), report(2, BUDGET)], question, queries)) == [1]
+
+
+def test_text_without_spaces_is_ranked():
+    pool = [
+        report(1, "市议会通过了预算。图书馆周日开放。"),
+        report(2, "台风过后，港口关闭了三天。"),
+    ]
+    assert ids(select(pool, "港口为什么关闭？")) == [2]
+
+
+@pytest.mark.parametrize("question", ["", "Who won the cup?"])
+def test_a_named_page_is_always_kept_from_its_opening(question):
+    [chosen] = select([report(1, f"{BUDGET}\n\n{filler(200)}")], question, tokens=200, named=True)
+    assert chosen.text.startswith(BUDGET)
