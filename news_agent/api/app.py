@@ -21,7 +21,7 @@ from news_agent.settings import Settings
 ROUTERS = (
     starting.router,
     runs.router,
-    exports.router,  # Before the threads, whose ids may hold slashes.
+    exports.router,
     threads.router,
     checks.router,
     openai.router,
@@ -71,7 +71,7 @@ def create_app(settings: Settings | None = None, *, own_runs_only: bool = False)
     for router in ROUTERS:
         app.include_router(router)
     answer_errors_as_problems(app)
-    complete_document(app)
+    complete_document(app, gated=bool(settings.gateway_secret))
     return app
 
 

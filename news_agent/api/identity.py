@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Request, Security
-from fastapi.security import APIKeyHeader
+from fastapi import Depends, Header, Request
 
 from news_agent.api.serving import Running
 from news_agent.errors import ErrorCode, NewsAgentError
@@ -12,13 +11,14 @@ from news_agent.settings import Settings
 
 LOCAL_USER = "local"
 
-_USER_HEADER = APIKeyHeader(
-    name="X-User-Id",
-    scheme_name="User",
-    description="The user, as UTF-8. The gateway sets it. With no gateway secret, "
-    "`user_id` in a body does as well.",
-    auto_error=False,
-)
+_UserHeader = Annotated[
+    str | None,
+    Header(
+        alias="X-User-Id",
+        description="The user, as UTF-8; the gateway sets it. "
+        "Needed unless the body names the user and there is no gateway secret.",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Identity:
         return user
 
 
-def header_text(value: str) -> str:
+def _header_text(value: str) -> str:
     """Gateways and curl send UTF-8; browsers and some libraries send Latin-1."""
     try:
         return value.encode("latin-1").decode()
@@ -54,13 +54,11 @@ def header_text(value: str) -> str:
         return value
 
 
-async def _identity(
-    request: Request, serving: Running, header: Annotated[str | None, Security(_USER_HEADER)]
-) -> Identity:
+async def _identity(request: Request, serving: Running, header: _UserHeader = None) -> Identity:
     # A gateway that appends to a forged header, instead of replacing it, must not go unnoticed.
     if len(set(request.headers.getlist("x-user-id"))) > 1:
         raise NewsAgentError(ErrorCode.FORBIDDEN, "X-User-Id is given twice, with two values.")
-    return Identity(header_text(header) if header else None, serving.settings)
+    return Identity(_header_text(header) if header else None, serving.settings)
 
 
 Caller = Annotated[Identity, Depends(_identity)]

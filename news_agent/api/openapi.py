@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
+from news_agent.api.access import OPEN_PATHS
 from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply
 from news_agent.api.problems import PROBLEM_JSON, Problem
 from news_agent.api.streams import JSON, NDJSON, SSE
@@ -35,16 +36,16 @@ EVENT_STREAM: dict[str, Any] = {
 }
 
 
-def complete_document(app: FastAPI) -> None:
+def complete_document(app: FastAPI, *, gated: bool) -> None:
     generate = app.openapi
 
     def openapi() -> dict[str, Any]:
-        return app.openapi_schema or _complete(generate())
+        return app.openapi_schema or _complete(generate(), gated)
 
     app.openapi = openapi  # type: ignore[method-assign]
 
 
-def _complete(document: dict[str, Any]) -> dict[str, Any]:
+def _complete(document: dict[str, Any], gated: bool) -> dict[str, Any]:
     components = document["components"]
     schemas = components["schemas"]
     for unused in ("HTTPValidationError", "ValidationError"):
@@ -59,21 +60,22 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
         for part, definition in [*schema.pop("$defs", {}).items(), (name, schema)]:
             schemas.setdefault(part, definition)
     schemas["Problem"]["properties"]["code"]["examples"] = [code.value for code in ErrorCode]
-    components["securitySchemes"]["GatewaySecret"] = {
+    secret = {
         "type": "apiKey",
         "in": "header",
         "name": "X-Gateway-Secret",
         "description": "The gateway adds it. Needed when `NEWS_AGENT_GATEWAY_SECRET` is set.",
     }
+    components["securitySchemes"] = {"GatewaySecret": secret}
     for path, operations in document["paths"].items():
         for operation in operations.values():
+            if gated and path not in OPEN_PATHS:
+                operation["security"] = [{"GatewaySecret": []}]
             _complete_operation(operation, speaks_openai=path.startswith(OPENAI_PATHS))
     return document
 
 
 def _complete_operation(operation: dict[str, Any], *, speaks_openai: bool) -> None:
-    if "security" in operation:
-        operation["security"].append({"User": [], "GatewaySecret": []})
     media_type, shape = (JSON, "ErrorReply") if speaks_openai else (PROBLEM_JSON, "Problem")
     responses = operation["responses"]
     responses.pop("422", None)

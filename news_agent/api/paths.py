@@ -5,7 +5,17 @@ from urllib.parse import unquote
 
 from fastapi import Path
 from pydantic import AfterValidator
+from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import Scope
+
+
+class _ThreadIdConvertor(PathConvertor):
+    """It may hold bare slashes, because some gateways decode `%2F`."""
+
+    regex = ".+(?<!/export)"
+
+
+register_url_convertor("thread", _ThreadIdConvertor())
 
 
 def keep_encoded(scope: Scope) -> None:

@@ -14,6 +14,7 @@ JSON = "application/json"
 
 _UNBUFFERED = {"Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no"}
 _PATIENCE_IN_KEEPALIVES = 3
+_MOST_UNSENT_BYTES = 32_768
 
 
 class KeptAlive(Response):
@@ -35,42 +36,53 @@ class KeptAlive(Response):
         self._chunks = chunks
         self._filler = filler
         self._every = every
-        self._filler_due = 0.0
+        self._unsent = bytearray()
+        self._wake = asyncio.Event()
+        self._taken = asyncio.Event()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        clock = asyncio.get_running_loop().time
-
-        async def write(chunk: bytes) -> None:
-            self._filler_due = clock() + self._every
-            await send({"type": "http.response.body", "body": chunk, "more_body": True})
-
-        async def pump() -> None:
-            async with aclosing(self._chunks) as chunks:
-                async for chunk in chunks:
-                    await write(chunk)
-
-        async def hang_up() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
-
-        self._filler_due = clock() + self._every
-        tasks = [asyncio.create_task(pump()), asyncio.create_task(hang_up())]
+        reading = asyncio.create_task(self._read())
+        hung_up = asyncio.create_task(_hang_up(receive))
+        for task in (reading, hung_up):
+            task.add_done_callback(lambda _: self._wake.set())
         try:
-            ended: set[asyncio.Task[None]] = set()
-            while not ended:
-                if clock() >= self._filler_due:
-                    await write(self._filler)
-                ended, _ = await asyncio.wait(
-                    tasks, timeout=self._filler_due - clock(), return_when=asyncio.FIRST_COMPLETED
-                )
+            while not hung_up.done() and (self._unsent or not reading.done()):
+                body = await self._take() or (b"" if reading.done() else self._filler)
+                await send({"type": "http.response.body", "body": body, "more_body": True})
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
-        for task in ended:
-            task.result()
-        await send({"type": "http.response.body", "body": b""})
+            reading.cancel()
+            hung_up.cancel()
+            await asyncio.wait((reading, hung_up))
+        if not reading.cancelled():
+            reading.result()
+            await send({"type": "http.response.body", "body": b""})
+
+    async def _read(self) -> None:
+        """Chunks that are ready together go out together: a write costs more than an event."""
+        async with aclosing(self._chunks) as chunks:
+            async for chunk in chunks:
+                self._unsent += chunk
+                self._wake.set()
+                if len(self._unsent) >= _MOST_UNSENT_BYTES:
+                    self._taken.clear()
+                    await self._taken.wait()
+
+    async def _take(self) -> bytes:
+        """What is unsent, or nothing once the silence has lasted long enough."""
+        silence = asyncio.get_running_loop().call_later(self._every, self._wake.set)
+        await self._wake.wait()
+        silence.cancel()
+        self._wake.clear()
+        self._taken.set()
+        body = bytes(self._unsent)
+        self._unsent.clear()
+        return body
+
+
+async def _hang_up(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
 
 
 async def patient_json(

@@ -74,6 +74,13 @@ def test_any_thread_id_can_be_read_exported_and_deleted(api, thread):
     problem(api.get(f"{path}/export"), 404, "not_found")
 
 
+def test_a_slash_that_a_gateway_decoded_still_finds_the_thread(api):
+    finish(api, query="Hello", thread_id="a/b")
+    assert api.get("/v1/threads/a/b").json()["id"] == "a/b"
+    assert "Hello" in api.get("/v1/threads/a/b/export").text
+    problem(api.delete("/v1/threads/a/b/export"), 405, "method_not_allowed")
+
+
 def test_deleting_oneself_leaves_nothing_to_list(api):
     finish(api, query="Hello")
     assert api.delete("/v1/me").status_code == 204

@@ -86,6 +86,13 @@ def test_a_long_wait_is_led_by_spaces_and_is_still_json(gateway, model):
     assert json.loads(body)["status"] == "succeeded"
 
 
+def test_waiting_for_a_run_that_is_erased_ends_as_cancelled(gateway, model):
+    model.script("writer", Reply(gate=Gate()))
+    with gateway.stream("POST", "/v1/runs", json={"query": QUESTION, "reply": "wait"}) as response:
+        gateway.delete("/v1/me")
+        assert json.loads(response.read())["status"] == "cancelled"
+
+
 def test_a_background_run_says_where_to_find_it(api):
     response = api.post("/v1/runs", json={"query": QUESTION, "reply": "background"})
     assert response.status_code == 202

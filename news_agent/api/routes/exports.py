@@ -47,7 +47,7 @@ async def export_run(
     return _download(await serving.export_run(user, run_id, query.format, query))
 
 
-@router.get("/threads/{thread_id:path}/export", response_class=Response, responses=_FILE)
+@router.get("/threads/{thread_id:thread}/export", response_class=Response, responses=_FILE)
 async def export_thread(
     thread_id: PathId, query: Annotated[ExportQuery, Query()], user: User, serving: Running
 ) -> Response:

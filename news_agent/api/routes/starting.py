@@ -10,7 +10,7 @@ from news_agent.api.identity import Caller
 from news_agent.api.openapi import EVENT_STREAM, RUN_ID_HEADER, reference
 from news_agent.api.serving import Running, Trace
 from news_agent.api.streams import JSON, patient_json
-from news_agent.errors import NewsAgentError
+from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.events import EventType
 from news_agent.records import Run
 from news_agent.requests import Id, RunRequest
@@ -82,7 +82,9 @@ async def start_run(
     async def ended() -> Run:
         try:
             return await serving.runs.wait(user, run.id)
-        except NewsAgentError:
+        except NewsAgentError as error:
+            if error.code == ErrorCode.NOT_FOUND:  # It was erased meanwhile.
+                return run.model_copy(update={"status": "cancelled"})
             # The run was accepted and goes on elsewhere: an error would invite a duplicate.
             return run
 

@@ -20,13 +20,12 @@ async def list_threads(
     return await serving.runs.threads(user, cursor=cursor or None, limit=limit)
 
 
-# `:path`, because some gateways decode the `%2F` in an id.
-@router.get("/threads/{thread_id:path}")
+@router.get("/threads/{thread_id:thread}")
 async def get_thread(thread_id: PathId, user: User, serving: Running) -> Thread:
     return await serving.runs.thread(user, thread_id)
 
 
-@router.delete("/threads/{thread_id:path}", status_code=204)
+@router.delete("/threads/{thread_id:thread}", status_code=204)
 async def delete_thread(thread_id: PathId, user: User, serving: Running) -> None:
     """Erase the thread with its runs, even a live one."""
     await serving.runs.delete_thread(user, thread_id)
