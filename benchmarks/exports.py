@@ -14,6 +14,7 @@ import time
 from benchmarks.extraction import cpu_of_children
 from news_agent.exports import Exporter
 from news_agent.exports.formats import FORMATS
+from news_agent.records import Run
 from tests.exports import readers, samples
 
 
@@ -27,13 +28,16 @@ async def measured(exporter, run, format):
 
 async def main(repeats):
     run = samples.long_brief()
+    # Typst remembers what it has laid out, so each repeat gets other words.
+    stored = run.model_dump_json()
+    others = [Run.model_validate_json(stored.replace("the", f"t{n:02}")) for n in range(repeats)]
     print("| Format | First: CPU | First: wall | Next: CPU | Next: wall | Event loop | Size |")
     print("|---|---|---|---|---|---|---|")
     files = {}
     for format in FORMATS:
         async with Exporter() as exporter:
             files[format], (first_cpu, first_wall, _) = await measured(exporter, run, format)
-            later = [(await measured(exporter, run, format))[1] for _ in range(repeats)]
+            later = [(await measured(exporter, other, format))[1] for other in others]
         cpu, wall, own = map(statistics.median, zip(*later, strict=True))
         print(
             f"| {format} | {first_cpu:.2f} s | {first_wall:.2f} s | {cpu:.2f} s | {wall:.2f} s "

@@ -2,12 +2,14 @@ import io
 from typing import get_args
 
 import pytest
+import typst
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
 from news_agent.answers import ExportFormat
+from news_agent.exports import typesetting
 from news_agent.exports.formats import FORMATS
 from tests.exports import readers, samples
 from tests.exports.readers import READABLE, export, links_of, text_of
@@ -123,14 +125,14 @@ def test_other_scripts_survive(format):
 
 
 @pytest.mark.parametrize("format", ["pdf", "png"])
-def test_a_script_that_no_font_has_gives_a_warning(format):
-    # Cypro-Minoan and Tangsa: no one machine is likely to have a font for both.
-    run = samples.run(samples.answer("{The tablet reads \U00012f90 \U00016a70} [1]."))
+def test_a_missing_font_gives_a_warning_that_names_the_script(format, monkeypatch):
+    monkeypatch.setattr(typesetting, "_fonts", lambda: typst.Fonts(include_system_fonts=False))
+    run = samples.run(samples.answer("{Café Порт 港口} [1]."))
 
     (warning,) = readers.render([run], format)[0].warnings
 
     assert warning.code == "font_missing"
-    assert "Cypro" in warning.message or "Tangsa" in warning.message
+    assert "characters: Chinese." in warning.message
     assert not readers.render([samples.chat()], format)[0].warnings
 
 
