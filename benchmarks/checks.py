@@ -4,7 +4,7 @@
     python -m benchmarks.checks --data citations.jsonl.gz --sample 1000 --check-model NAME
 
 The data is gzipped JSON Lines with `claim`, `document`, `supported` and `set`. Any verdict but
-`supported` counts as flagged. With `--small-model`, the model that the environment names checks too.
+`supported` counts as flagged. `--small-model` adds the model that the environment names.
 """
 
 import argparse

@@ -12,6 +12,7 @@ from news_agent.checking.checked_text import CheckedText
 from news_agent.checking.checker import BATCH, RunChecker
 from news_agent.checking.composer import Composer
 from news_agent.checking.segments import Segment, Segmenter, claim_text
+from news_agent.checking.statements import states_particulars
 from news_agent.events import ClaimEvent, LoggedEvent, TokenEvent
 from news_agent.evidence.documents import Document
 from news_agent.evidence.filtering import TextFilter
@@ -46,6 +47,7 @@ class Draft:
         self._filter = TextFilter(documents, allowed_urls)
         self._segmenter = Segmenter()
         self._dossier = Dossier(documents)
+        self._has_sources = bool(documents)
         self._composer = Composer()
         self._text = ""
         self._ended = False
@@ -101,6 +103,9 @@ class Draft:
         self._unwritten.append(entry)
         after, self._previous = self._previous, segment.text
         if self._checker is None or not segment.statement:
+            return
+        # With no sources the text is conversation, and most of it asserts nothing.
+        if not self._has_sources and not states_particulars(segment.statement):
             return
         entry.case = self._dossier.open_case(segment.statement, cited=segment.cited, after=after)
         if self._checker.is_settled(entry.case):

@@ -4,6 +4,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from news_agent.errors import ErrorCode, NewsAgentError
 from news_common.files import ConfigError
 
 _SETTING = "NEWS_AGENT_CHECK_MODEL"
@@ -49,7 +50,11 @@ class EntailmentModel:
 
     async def infer(self, premise: str, hypothesis: str) -> Inference:
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._thread, self._infer, premise, hypothesis)
+        try:
+            return await loop.run_in_executor(self._thread, self._infer, premise, hypothesis)
+        except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+            message = f"The local model failed with {type(error).__name__}."
+            raise NewsAgentError(ErrorCode.MODEL_UNAVAILABLE, message) from error
 
     def _infer(self, premise: str, hypothesis: str) -> Inference:
         inputs = self._tokenizer(

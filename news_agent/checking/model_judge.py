@@ -18,7 +18,6 @@ from news_common.text import one_line
 _CONTEXT_CHARS = 1500
 # Word overlap cannot pick passages across languages, so the model reads the sources whole.
 _TRANSLATED_CONTEXT_CHARS = 12_000
-_LONGEST_SENTENCE = 2000
 _REPLY_TOKENS = 120
 
 _INSTRUCTIONS = """\
@@ -95,9 +94,7 @@ def _prompt(cases: Sequence[Case]) -> str:
             shown.setdefault(passage.source_id, {})[passage.position] = passage.text
         ids = ", ".join(map(str, dict.fromkeys(passage.source_id for passage in passages)))
         after = f'; it follows "{one_line(case.after, 200)}"' if case.after else ""
-        lines.append(
-            defuse(f"{n}. (sources {ids}{after}) {one_line(case.statement, _LONGEST_SENTENCE)}")
-        )
+        lines.append(defuse(f"{n}. (sources {ids}{after}) {' '.join(case.statement.split())}"))
     documents = [
         Document(
             source=readings[i].source, text="\n".join(text for _, text in sorted(texts.items()))

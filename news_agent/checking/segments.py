@@ -17,6 +17,8 @@ _STOP = re.compile(r"[.!?…。！？؟۔।॥።։។။\u0e01-\u0e4e]")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _CLOSERS = frozenset(" \t.!?…。！？:;,")
 _BELOW_ALL_HEADINGS = 7
+# A longer sentence is split only when its line ends, so that the work stays linear.
+_LONGEST_WAIT = 1000
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,10 @@ class Segmenter:
         self._line = rest
         if last:
             return segments + self._end_line(rest)
-        if _STOP.search(rest, self._given):
+        if len(rest) - self._given < _LONGEST_WAIT and _STOP.search(rest, self._given):
             # Whether a dot ends a sentence depends on the whole of the next word.
             known = rest if _UNSPACED.match(rest[-1]) else rest.rpartition(" ")[0]
-            segments += self._sentences(known, split_sentences(known)[:-1])
+            segments += self._sentences(known, self._spans(known)[:-1])
         return segments
 
     def _end_line(self, line: str) -> list[Segment]:
@@ -90,18 +92,26 @@ class Segmenter:
             if not self._given and (level := _heading_level(line)):
                 segments = [Segment("heading", self._gap, "", line.rstrip(), level=level)]
             else:
-                segments = self._sentences(line, split_sentences(line))
+                segments = self._sentences(line, self._spans(line))
         self._gap = (
             line[len(line.rstrip()) :] if segments or self._given else self._gap + line
         ) + "\n"
         self._given = 0
         return segments
 
+    def _spans(self, line: str) -> list[tuple[int, int]]:
+        """Of the sentences not yet given."""
+        if not self._given:
+            return split_sentences(line)
+        rest = line[self._given :].lstrip()
+        at = len(line) - len(rest) - 1
+        # The filler keeps the rest of a line from being read as a heading, list item or row.
+        spans = split_sentences("\0" + rest) if rest else []
+        return [(at + max(start, 1), at + end) for start, end in spans]
+
     def _sentences(self, line: str, spans: list[tuple[int, int]]) -> list[Segment]:
         segments = []
         for start, end in spans:
-            if start < self._given:
-                continue
             before, text = line[self._given : start], line[start:end]
             gap, marker = (before, "") if self._given else (self._gap, before)
             segments.append(

@@ -2,7 +2,10 @@
 
 import re
 
+from news_agent.evidence.calendar_dates import find_dates
 from news_agent.evidence.citations import CITATION, without_citations
+from news_agent.evidence.figures import find_figures
+from news_agent.evidence.names import find_names
 from news_agent.evidence.words import count_words, fold
 
 _LINK = re.compile(r"\[([^\[\]]{0,400})\]\([^()\s]{0,2000}\)|https?://\S+")
@@ -46,6 +49,9 @@ _ABOUT_THE_SOURCES = re.compile(
 )
 _ASIDE = re.compile(r", | whose | and (?=it |its |their )")
 _OPENING_PHRASE = re.compile(r"(?:As of|According to|Based on|Beyond|Apart from)[^,]*$")
+_PERSONAL = re.compile(
+    r"\b(?:I|[Yy]our?|me|[Mm]y|[Ww]e|[Ff]or example)\b|^(?:Ask|Try|Say|Tell|Just|Have|Enjoy|Happy)\b"
+)
 _LONGEST_LEAD_IN = 14
 
 
@@ -67,6 +73,16 @@ def assertion_of(sentence: str) -> str:
     clauses = _CLAUSE_BREAK.split(text)
     known = [part for clause in clauses if (part := _before_the_unknown(clause))]
     return text if known == clauses else "; ".join(known)
+
+
+def states_particulars(statement: str) -> bool:
+    """Whether a sentence of a conversation gives a figure, date or name, and not as a suggestion."""
+    if _PERSONAL.search(statement):
+        return False
+    has_figure = any(
+        figure.text.lower() not in ("one", "first") for figure in find_figures(statement)
+    )
+    return has_figure or bool(find_dates(statement) or find_names(statement))
 
 
 def _is_talk(text: str) -> bool:

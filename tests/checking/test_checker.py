@@ -51,6 +51,17 @@ async def test_a_near_copy_costs_no_call(with_model, model):
     assert (claim.verdict, claim.checked_by, model.requests) == ("supported", "rules", [])
 
 
+async def test_a_near_copy_with_another_figure_costs_no_call(with_model, model):
+    (claim,) = await with_model.check_claims(["Repairs will cost $9bn."], DOCUMENTS)
+    assert (claim.verdict, claim.checked_by, model.requests) == ("unsupported", "rules", [])
+
+
+async def test_a_claim_too_long_to_check_says_so(with_model, model):
+    (claim,) = await with_model.check_claims([PORT * 20], DOCUMENTS)
+    assert (claim.verdict, model.requests) == ("unsure", [])
+    assert "too long" in claim.reason
+
+
 async def test_the_models_quote_becomes_the_sources_own_sentence(with_model, model):
     script(model, "supported", "“Closed on tuesday, after a storm…”")
     (claim,) = await with_model.check_claims([PARAPHRASE], DOCUMENTS)

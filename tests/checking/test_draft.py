@@ -150,6 +150,12 @@ async def test_without_a_checker_the_text_is_only_filtered():
     assert checked.claims == []
 
 
+async def test_without_sources_only_particulars_are_claims(rules):
+    chat = "Hello, ask me about the news. News moves fast. You could ask about Norland."
+    checked, _ = await written([f"{chat} The storm killed 12 people."], rules, documents=[])
+    assert checked.body == f"{chat} The storm killed 12 people. [unsupported]"
+
+
 async def test_a_new_draft_goes_on_from_a_checkpoint(rules):
     async with Draft(DOCUMENTS, rules, lambda _: None, strict=False) as draft:
         draft.feed(f"\nInflation has slowed [Source 2]. In [2022] {FALSE}\n\nSources:\n[1] x")

@@ -16,7 +16,7 @@ INVISIBLE = re.compile(
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
 _EMPHASIS = re.compile(r"[\\*`|]|~(?=~)|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_OPENER = re.compile(r"^(?:\d{1,9}(?=[.)] )|(?=[#>]|[-+=](?![\w$])))")
+_BLOCK_OPENER = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>]|[-+=](?![\w$])))")
 
 
 class TextFilter:

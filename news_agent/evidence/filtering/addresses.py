@@ -58,7 +58,8 @@ class Addresses(Scanner):
         if character == "(" and self._line.endswith("]"):
             end = self.run(_URL, at + 1)
             target, closed, _ = self.text[at + 1 : end].partition(")")
-            if closed and self._urls.find(target):
+            is_image = self._line.rpartition("[")[0].endswith("!")
+            if closed and self._urls.find(target) and not is_image:
                 return f"({target})", at + len(target) + 2
             return " (", at + 1
         # `[3]: address` at the start of a line would turn every `[3]` into a link.

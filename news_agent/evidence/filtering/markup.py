@@ -89,8 +89,7 @@ class Markup(Scanner):
         words = words.translate(_NO_MARKUP)
         if any(opener in words.lower() for opener in (*URL_OPENERS, "://")):
             return escape_url(url)
-        gap = " " if self.last_written == "!" else ""
-        return f"{gap}[{words}]({escape_url(url)})"
+        return f"[{words}]({escape_url(url)})"
 
     def _filtered(self, inside: str) -> str:
         return Markup(set(self._source_ids), self._urls).feed(inside, last=True)

@@ -27,7 +27,7 @@ class Scanner(ABC):
         self._written: list[str] = []
         self._spaces = ""
         self._after_removal = False
-        self.last_written = "\n"
+        self._last_written = "\n"
 
     @abstractmethod
     def rewrite(self, at: int) -> tuple[str, int]:
@@ -54,15 +54,15 @@ class Scanner(ABC):
         """Spaces wait for what follows them, so that a removal leaves no gap behind."""
         if not text:
             return
-        if self._after_removal and text[0] in _NEEDS_NO_SPACE and self.last_written != "<":
-            if text[0] in " \t" and (self._spaces or self.last_written == "\n"):
+        if self._after_removal and text[0] in _NEEDS_NO_SPACE and self._last_written != "<":
+            if text[0] in " \t" and (self._spaces or self._last_written == "\n"):
                 text = text[1:]
             else:
                 self._spaces = ""
         self._after_removal = False
         if words := text.rstrip(" \t"):
             self._written += [self._spaces, words]
-            self._spaces, self.last_written = "", words[-1]
+            self._spaces, self._last_written = "", words[-1]
         self._spaces += text[len(words) :]
 
     def peek(self, at: int) -> str:

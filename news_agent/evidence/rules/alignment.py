@@ -84,3 +84,5 @@ class Conflict:
     passage: Passage | None = None
     is_doubt: bool = False
     """The rules see a difference, but honest paraphrase often makes the same one."""
+    is_replacement: bool = False
+    """The source has another value in this very place, and this one nowhere."""

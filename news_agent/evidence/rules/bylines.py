@@ -18,7 +18,10 @@ _WHEN = (
     rf"(?:,? \(?(?:(?:published|dated|writing) )?(?:(?:on|in|of|from) )?{_DAY}(?:,? {_DAY})?\)?)"
 )
 _PIECE = r"(?:report(?:ing)?|article|story|coverage)"
-_OUTLET = rf"(?:(?:the|an?) )?(?:{_DAY} )?(?:{_PIECE} (?:by|from|in) (?:the )?)?{_NAME}(?:['’]s)?(?: {_PIECE})?"
+_OUTLET = (
+    rf"(?:(?:the|an?) )?(?:{_DAY} )?(?:{_PIECE} (?:by|from|in) (?:the )?)?"
+    rf"{_NAME}(?:['’]s)?(?: {_PIECE})?"
+)
 _OUTLETS = rf"{_OUTLET}{_WHEN}?(?:(?:,| and) {_OUTLET}{_WHEN}?){{0,3}}"
 _BYLINE = re.compile(
     rf"(?:\b(?:on|in|as of) {_DAY},? )?(?:"

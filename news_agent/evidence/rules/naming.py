@@ -53,7 +53,7 @@ def _capital_marks_name(word: str, alignment: Alignment) -> bool:
     claim = alignment.claim
     before = claim.text[: claim.text.find(word)].rstrip()
     is_headline = len(claim.capitalised) == len(claim.terms) > 3
-    is_german = any(reading.language == "de" for reading in alignment.readings)
+    is_german = any(" und " in reading.running_words for reading in alignment.readings)
     return word.isupper() or not (before[-1:] in _BEFORE_OPENER or is_headline or is_german)
 
 

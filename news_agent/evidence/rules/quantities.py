@@ -16,13 +16,19 @@ _MOST_FIGURES = 30
 
 
 def figure_conflicts(alignment: Alignment) -> Iterator[Conflict]:
+    everywhere = [passage for reading in alignment.readings for passage in reading.passages]
     for figure in alignment.claim.figures[:_MOST_FIGURES]:
-        if conflict := _figure_conflict(figure, alignment):
+        # Most figures are borne out by the nearest passages, which spares reading the rest.
+        if _figure_conflict(figure, alignment, alignment.cover) and (
+            conflict := _figure_conflict(figure, alignment, everywhere)
+        ):
             yield conflict
     yield from _reversed_change(alignment)
 
 
-def _figure_conflict(figure: Figure, alignment: Alignment) -> Conflict | None:
+def _figure_conflict(
+    figure: Figure, alignment: Alignment, passages: list[Passage]
+) -> Conflict | None:
     claim = alignment.claim
     subject = _subject(claim, figure)
 
@@ -31,8 +37,8 @@ def _figure_conflict(figure: Figure, alignment: Alignment) -> Conflict | None:
 
     agreeing = [
         (passage, other)
-        for reading in alignment.readings
-        for passage, other in reading.figures
+        for passage in passages
+        for other in passage.figures
         if figure.agrees_with(other)
     ]
     related = [found for found in agreeing if alignment.shared(found[0])]
@@ -49,7 +55,8 @@ def _figure_conflict(figure: Figure, alignment: Alignment) -> Conflict | None:
     if figure.text.lower() in _LOOSE and (agreeing or rival_fit < 1):
         return None
     if rival and not agreeing and (rival_fit or rival[1].value == figure.value):
-        return Conflict(f"The source gives {rival[1].text}, not {figure.text}.", rival[0])
+        reason = f"The source gives {rival[1].text}, not {figure.text}."
+        return Conflict(reason, rival[0], is_replacement=rival[1].unit == figure.unit)
     if not agreeing:
         if figure.unit == "year" and gives_year(int(figure.value), alignment):
             return None

@@ -20,6 +20,7 @@ _CLAUSE_BREAK = re.compile(
 _CAPITALISED = re.compile(r"(?<![\w'’])(?:(?:[A-Z]\.){2,6}|[^\W\d_a-z]\w*)")
 # Transcripts and converted PDFs space their numbers: "26, 000", "1. 5 million".
 _SPACED_NUMBER = re.compile(r"(?<=\d)(,(?= \d{3}\b)|\.) (\d+)")
+_LANGUAGE_SAMPLE = 400
 _LONGEST_SENTENCE = 1200
 # Words that begin alike for this long are taken as kin: "Ukraine" and "Ukrainian".
 ROOT = 5
@@ -133,10 +134,6 @@ class Reading:
         return frozenset(term[:ROOT] for term in self.vocabulary)
 
     @cached_property
-    def figures(self) -> list[tuple[Passage, Figure]]:
-        return [(passage, figure) for passage in self.passages for figure in passage.figures]
-
-    @cached_property
     def word_pairs(self) -> frozenset[tuple[str, str]]:
         return frozenset(pair for passage in self.passages for pair in pairwise(passage.words))
 
@@ -147,4 +144,4 @@ class Reading:
 
     @cached_property
     def language(self) -> str:
-        return detect_language(self.text)
+        return detect_language(self.text[:_LANGUAGE_SAMPLE])

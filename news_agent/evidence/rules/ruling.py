@@ -23,6 +23,8 @@ _RULES = (
 _SUPPORTED_FROM = 0.39
 _UNRELATED_BELOW = 0.35
 _WORTH_A_LOOK = 0.5
+_SAME_LANGUAGE_FROM = 0.6
+_LONGEST_CLAIM = 2000
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ class Ruling:
 
 def judge(text: str, readings: Sequence[Reading]) -> Ruling:
     """Each source is tried alone, then all together: one that backs the sentence is enough."""
+    if len(text) > _LONGEST_CLAIM:
+        reason = f"At over {_LONGEST_CLAIM:,} characters this is too long to check as one claim."
+        return Ruling("unsure", reason, [], align(Sentence(""), readings), is_certain=True)
     claim = Sentence(without_bylines(text, [reading.source for reading in readings]))
     together = _weigh(align(claim, readings))
     if len(readings) > 1:
@@ -68,7 +73,7 @@ def may_back(claim: Sentence, reading: Reading) -> bool:
 def _weigh(alignment: Alignment) -> Ruling:
     claim, cover = alignment.claim, alignment.cover
     known = wording.known_share(alignment)
-    if known < 0.8 and _is_translated(alignment):
+    if known < _SAME_LANGUAGE_FROM and _is_translated(alignment):
         reason = "The rules cannot compare a sentence with a source in another language."
         return Ruling("unsure", reason, [], alignment, is_translated=True)
     if not claim.terms:
@@ -102,6 +107,7 @@ def _departure(conflict: Conflict, alignment: Alignment, known: float, score: fl
         alignment,
         score,
         has_conflict=True,
+        is_certain=conflict.is_replacement and wording.is_verbatim(alignment),
     )
 
 

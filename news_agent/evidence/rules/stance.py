@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from news_agent.evidence.rules.alignment import Alignment, Conflict
-from news_agent.evidence.rules.lexicon import ALLEGATIONS, HEDGES, OPPOSITE, REPORTING, is_negation
+from news_agent.evidence.rules.lexicon import (
+    ALLEGATIONS,
+    HEDGES,
+    OPPOSITE,
+    REPORTING,
+    is_negation,
+    sense_of,
+)
 from news_agent.evidence.rules.reading import Passage, Sentence, Token
 
 # "Not only", "no fewer than", "claimed 12 lives", "in May": these mean something else.
@@ -69,7 +76,7 @@ def _governed(
     sentence: Sentence, is_marker: Callable[[str], bool]
 ) -> Iterator[tuple[str, list[Token]]]:
     """Each marker, with the tokens from it to the end of the sentence."""
-    tokens = sentence.tokens
+    tokens = sentence.tokens if any(map(is_marker, sentence.words)) else []
     for at, token in enumerate(tokens):
         if is_marker(token.word):
             following = tokens[at + 1 : at + (6 if token.word == "claimed" else 2)]
@@ -80,13 +87,13 @@ def _governed(
 
 def direction_conflicts(alignment: Alignment) -> Iterator[Conflict]:
     claim = alignment.claim
-    # "Did not win" may stand for "lost".
-    passages = [p for p in alignment.cover if bool(_negated(p)) == bool(_negated(claim))]
-    senses = {token.sense for passage in alignment.cover for token in passage.tokens}
+    senses = {sense_of(word) for passage in alignment.cover for word in passage.words}
     for at, token in enumerate(claim.tokens):
         if (opposite := OPPOSITE.get(token.sense)) not in senses:
             continue
         near = _neighbours(claim, at)
+        # "Did not win" may stand for "lost".
+        passages = [p for p in alignment.cover if bool(_negated(p)) == bool(_negated(claim))]
         uses = [
             (len(near & _neighbours(passage, i)), other.sense == token.sense, other.word, passage)
             for passage in passages
@@ -138,10 +145,10 @@ def certainty_conflicts(alignment: Alignment) -> Iterator[Conflict]:
 
 def _hedge(alignment: Alignment, passage: Passage) -> str | None:
     """A hedge on the very thing that the claim states outright."""
-    in_may = any(named.month == 5 for named in passage.dates)
     for word, rest in _governed(passage, HEDGES.__contains__):
         terms = _in_clause(rest)
-        if terms and terms[0] in alignment.claim.terms and not (word == "may" and in_may):
+        is_month = word == "may" and any(named.month == 5 for named in passage.dates)
+        if terms and terms[0] in alignment.claim.terms and not is_month:
             shared = alignment.claim.terms.intersection(terms)
             if 2 * len(shared) >= min(len(set(terms)), len(alignment.claim.terms)):
                 return word
