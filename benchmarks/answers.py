@@ -25,6 +25,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean, median
 
+from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.evidence.words import count_tokens
 from news_common.settings import environment
 from tests.support.agent import Agent
@@ -112,8 +113,10 @@ def model_settings():
 def ask(user, scripted, number, row):
     if scripted:
         scripted.reset()
+    # An address in a question would be fetched from the real web.
+    question = without_urls(row["question"]) if find_urls(row["question"]) else row["question"]
     started = time.perf_counter()
-    log = user.ask(row["question"], thread_id=f"q{number}", as_of=row.get("as_of"), depth="basic")
+    log = user.ask(question, thread_id=f"q{number}", as_of=row.get("as_of"), depth="basic")
     seconds = time.perf_counter() - started
     if log.status != "succeeded":
         return Result(

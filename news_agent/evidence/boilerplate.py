@@ -20,6 +20,8 @@ _ANYWHERE = (
     "your inbox",
     "/getty images",
     "hide caption",
+    "earn us a commission",
+    "independently chosen by",
     "via getty images",
 )
 # A link to another story, as in "New photos:The harbour after the storm".

@@ -116,7 +116,8 @@ def _measure_one_thing(one: _Measure, other: _Measure) -> bool:
             return False
     shared = len(one.context & other.context)
     fewest, least = (1, _LEAST_OVERLAP_FOR_A_FATE) if one.fate else (2, _LEAST_OVERLAP)
-    if shared < max(fewest, least * min(len(one.context), len(other.context))):
+    smaller, larger = sorted((len(one.context), len(other.context)))
+    if shared < max(fewest, least * smaller, 0 if one.fate else least / 2 * larger):
         return False
     other_subjects = one.names - other.context and other.names - one.context
     other_times = one.when and other.when and one.when != other.when

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
 from news_agent.evidence.candidates import find_candidates
@@ -53,13 +54,19 @@ class _Option:
     text: str
     relevance: float
 
-    @property
+    @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(sentence_terms(self.text))
 
-    @property
+    @cached_property
     def words(self) -> int:
         return count_words(self.text) + _BULLET_WORDS
+
+    @property
+    def prominence(self) -> float:
+        """A report's main point comes early and echoes its title."""
+        title = set(sentence_terms(self.document.source.title))
+        return 0.5 + 1 / (2 + self.position) + len(title & self.terms) / (len(title) + 1)
 
 
 def covers(question: str, documents: Sequence[Document], *, today: date) -> bool:
@@ -136,7 +143,7 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
 
 def _leads(options: list[_Option]) -> Iterator[_Option]:
     """For a broad question: how each report opens, before more of any one of them."""
-    worth = {one: one.relevance**3 * (0.5 + 1 / (1 + one.position)) for one in options}
+    worth = {one: one.relevance**3 * one.prominence for one in options}
     while worth:
         best = max(worth, key=worth.__getitem__)
         yield best
@@ -148,23 +155,28 @@ def _leads(options: list[_Option]) -> Iterator[_Option]:
 
 
 def _answers(question: Question, options: list[_Option], ranked: list[Ranked]) -> Iterator[_Option]:
-    """Each time, the sentence that adds the likeliest answers not yet given, for its length."""
+    """The most direct answer, then whatever adds the likeliest other answers for its length."""
     offers = {one: find_candidates(question, one.text) for one in options[:_SHORTLIST]}
     votes = _votes(question, offers, ranked)
-    # The first must answer the question by itself; later ones earn their place by being brief.
-    strictness, brevity = 5, 0.4
+
+    def gains(one: _Option) -> list[float]:
+        return [votes[candidate] * fit**0.5 for candidate, fit in offers[one].items()]
+
+    def directness(one: _Option) -> float:
+        likeliest = 0.2 + max(gains(one), default=0)
+        return float(one.relevance**4 * likeliest * one.prominence / one.words**0.3)
 
     def worth(one: _Option) -> float:
-        adds = sum(votes[candidate] * fit**0.5 for candidate, fit in offers[one].items())
-        return float(one.relevance**strictness * (0.2 + adds) / one.words**brevity)
+        return float(one.relevance**2 * (0.2 + sum(gains(one))) / one.words**0.7)
 
+    measure = directness
     while offers:
-        best = max(offers, key=worth)
+        best = max(offers, key=measure)
         yield best
         for candidate in offers[best]:
             votes[candidate] /= 10
         offers = {one: offers[one] for one in offers if not _repeats(one.terms, best.terms)}
-        strictness, brevity = 2, 0.7
+        measure = worth
 
 
 def _votes(

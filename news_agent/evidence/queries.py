@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from news_agent.evidence.language import detect_language
 from news_agent.evidence.periods import without_periods
-from news_agent.evidence.urls import without_urls
+from news_agent.evidence.urls import without_markup, without_urls
 from news_agent.evidence.words import fold, stop_words, terms
 from news_common.text import storable
 
@@ -34,7 +34,7 @@ _CJK_ASKING = re.compile(
 def keywords(question: str) -> list[str]:
     """The words that say what a question is about, as written. Empty for "any news today?"."""
     skipped = stop_words(detect_language(question)) | _ASKING_WORDS
-    text = _CJK_ASKING.sub(" ", without_periods(question))
+    text = _CJK_ASKING.sub(" ", without_periods(without_markup(question)))
     found: dict[str, str] = {}
     for number, token in enumerate(_WORD.findall(text)):
         word = re.sub(r"['’]s$", "", token.strip(".'‘’-–_#"))

@@ -63,9 +63,7 @@ class Question:
     """What is asked for: "ships" in "how many ships", "port" in "which port"."""
 
     def found_in(self, text_terms: Iterable[str]) -> frozenset[str]:
-        return frozenset(
-            term for form in self.forms.keys() & text_terms for term in self.forms[form]
-        )
+        return frozenset().union(*filter(None, map(self.forms.get, text_terms)))
 
 
 @lru_cache(maxsize=256)

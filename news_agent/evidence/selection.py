@@ -18,9 +18,9 @@ _LEAST_SHARE = 0.3
 _LONG_QUESTION = 5
 _LEAST_SHARE_OF_BEST = 0.4
 _MOST_SOURCES = 8
-_FENCE_TOKENS = 25
+_FENCE_TOKENS = 30
 _LEAD_SENTENCES = 3
-_SHORTEST_SENTENCE_TOKENS = 8
+_SHORTEST_SENTENCE_TOKENS = 15
 
 
 def select_evidence(
@@ -159,7 +159,7 @@ def _by_worth(ranked: list[Ranked], said: set[str]) -> Iterator[tuple[int, int]]
     while queue:
         bound, number, at = heapq.heappop(queue)
         found = ranked[number].sentences[at].terms
-        new = sum(term not in said for term in found) / (len(found) + 1)
+        new = len(set(found) - said) / (len(found) + 1)
         worth = ranked[number].scores[at] * (1 + new) / 2
         # A sentence's worth only falls, so one that still leads the queue is the best.
         if not queue or -worth <= max(bound, queue[0][0]):

@@ -32,11 +32,14 @@ _GERMAN_AFTER_ORDINALS = frozenset(
 _LINE = re.compile(r"[^\n\r\u2028\u2029]+")
 _MARKER = re.compile(r"\s*(?:>\s*){0,8}(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+)?")
 _CITATIONS = r"(?:[ \t]?\[(?:\d{1,6}(?:[,;–-] ?\d{1,6}){0,20}|unsupported|unconfirmed)\](?!\())*+"
-_ENDING = re.compile(
-    rf"(?P<stop>[.!?…]++|[。！？؟۔।॥።։។။]++)(?P<close>[\"'”’»«“)）」』*_]*+){_CITATIONS}"
-    # Thai has no full stop: a space between its letters ends a sentence or a clause.
-    r"|(?<=[\u0e01-\u0e45\u0e47-\u0e4e])(?= [\u0e01-\u0e44])"
+_STOP = "[.!?…。！？؟۔।॥።։។။]"
+# Opening with a plain set of characters lets the engine skip ahead to one.
+_ENDING = re.compile(rf"(?P<stop>{_STOP}{_STOP}*+)(?P<close>[\"'”’»«“)）」』*_]*+){_CITATIONS}")
+# Thai has no full stop: a space between its letters ends a sentence or a clause.
+_THAI_ENDING = re.compile(
+    rf"{_ENDING.pattern}|(?<=[\u0e01-\u0e45\u0e47-\u0e4e])(?= [\u0e01-\u0e44])"
 )
+_THAI = re.compile("[\u0e01-\u0e44]")
 _LAST_WORD = re.compile(r"[\w.]*")
 _NEXT_WORD = re.compile(r"\s+[\"'“‘«„(\[¿¡*_]{0,4}(\w{0,30})(\.?)")
 _SHORTEST_THAI_SENTENCE = 40
@@ -51,8 +54,9 @@ def split_sentences(text: str) -> list[Span]:
     the full stop stay with their sentence.
     """
     spans: list[Span] = []
+    endings = _THAI_ENDING if _THAI.search(text) else _ENDING
     for line in _LINE.finditer(text):
-        spans += _split_line(text, line.start(), line.end())
+        spans += _split_line(text, line.start(), line.end(), endings)
     return spans
 
 
@@ -60,14 +64,14 @@ def sentences_of(text: str) -> list[str]:
     return [text[start:end] for start, end in split_sentences(text)]
 
 
-def _split_line(text: str, start: int, end: int) -> list[Span]:
+def _split_line(text: str, start: int, end: int, endings: re.Pattern[str]) -> list[Span]:
     marker = _MARKER.match(text, start, end)
     assert marker is not None
     if marker[1] or text.startswith("|", marker.end(), end):
         return _trimmed(text, start, end)
     spans: list[Span] = []
     start = marker.end()
-    for ending in _ENDING.finditer(text, start, end):
+    for ending in endings.finditer(text, start, end):
         if _ends_sentence(text, ending, start, end):
             spans += _trimmed(text, start, ending.end())
             start = ending.end()

@@ -11,7 +11,8 @@ from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms
 
 _TEMPLATES = ("ask_latest", "ask_background", "ask_latest")
-_SOURCES = 4
+_SOURCES = 3
+_ROLES = frozenset(terms("president minister director secretary chief governor gov sen rep dr mr"))
 _OPENING_CHARS = 2000
 _LONGEST_NAME = 50
 
@@ -22,13 +23,13 @@ def suggest_questions(
     """Up to three questions, each about a name that `question` doesn't hold."""
     public = [document for document in documents if not document.private][:_SOURCES]
     scores: defaultdict[str, float] = defaultdict(float)
-    for place, document in enumerate(public, 2):
+    for place, document in enumerate(public, 1):
         text = document.text[:_OPENING_CHARS]
         for name, count in Counter(_subjects(text)).items():
             in_title = name in document.source.title
             # A later "Norland" also speaks for the earlier "Norland Port Authority".
             mentions = max(count, text.count(name.rpartition(" ")[2]))
-            scores[name] += (min(mentions, 4) + 2 * in_title + (" " in name)) / place
+            scores[name] += (min(mentions, 4) + 2 * in_title + (" " in name)) / place**2
     used = set(terms(question)).union(*(terms(one.source.publisher) for one in public))
     topics: list[str] = []
     for name in sorted(scores, key=lambda name: -scores[name]):
@@ -48,6 +49,7 @@ def _subjects(text: str) -> list[str]:
             continue
         for name in find_names(without_dateline(sentence)):
             is_adjective = name.text.endswith(("ian", "ese", "ish", "can", "ean", "ic"))
-            if 3 < len(name.text) <= _LONGEST_NAME and not is_adjective:
+            is_role = not _ROLES.isdisjoint(terms(name.text)[-1:])
+            if 3 < len(name.text) <= _LONGEST_NAME and not (is_adjective or is_role):
                 subjects.append(name.text)
     return subjects

@@ -22,18 +22,21 @@ _BARE = re.compile(
     r"(?P<path>[/?#].*)?",
     re.IGNORECASE | re.ASCII,
 )
+_TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|span|div|img)(?:\s[^<>]*+)?/?>", re.IGNORECASE)
 _OPENING = "([{'‘*_"
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 
 
 def find_urls(text: str) -> list[str]:
     """Each address once, in order, with `https://` added where it had no scheme."""
+    text = without_markup(text)
     found = (text[start:end] for start, end in _spans(text))
     return list(dict.fromkeys(url if _SCHEME.match(url) else f"https://{url}" for url in found))
 
 
 def without_urls(text: str) -> str:
     """The question beside the addresses; empty when the message only asks to read them."""
+    text = without_markup(text)
     spans = list(_spans(text))
     if not spans:
         return text
@@ -41,6 +44,11 @@ def without_urls(text: str) -> str:
     pieces = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     rest = " ".join(" ".join(pieces).split())
     return rest if set(words(rest)) - _READING_WORDS - stop_words() else ""
+
+
+def without_markup(text: str) -> str:
+    """A link that was pasted along with its words is no request to read it."""
+    return _TAG.sub("", text)
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

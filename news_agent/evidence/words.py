@@ -14,9 +14,10 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 # `\w` leaves out the vowel signs of Indic scripts.
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*")
-_ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,](?=\d))[a-z0-9]+)*")
+_ASCII_WORD = re.compile(r"[a-z0-9]++(?:(?:'|[.,](?<=\d.)(?=\d))[a-z0-9]++)*+")
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 _INITIALS = re.compile(r"(?<![\w.])(?:[a-z]\.){2,6}")
+_HAS_INITIALS = re.compile(r"\.[a-z]\.")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u00ad\u200b-\u200d]")
 _PUNCTUATION = re.compile("[“”–—…\u00a0]")
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|dell|all|nell|sull|dall)'(?=\w\w)")
@@ -41,7 +42,7 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """Every word, folded, in order. Text without spaces gives overlapping pairs of letters."""
     folded = fold(text if text.isascii() else _PUNCTUATION.sub(" ", text.replace("’", "'")))
-    if "." in folded[:-2]:
+    if _HAS_INITIALS.search(folded):
         folded = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", folded)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
@@ -72,7 +73,12 @@ def _stem(word: str) -> str:
 def terms(text: str, language: str = "en") -> list[str]:
     """The stems of the words that carry meaning, in order. Negations are stop words."""
     skipped = stop_words(language)
-    return [stem(word) for word in words(text) if word not in skipped]
+    return [
+        # Not through `stem`: this loop is most of the cost of ranking.
+        _stem(word) if len(word) <= _LONGEST_STEMMED else word
+        for word in words(text)
+        if word not in skipped
+    ]
 
 
 @lru_cache(maxsize=64)

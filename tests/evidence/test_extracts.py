@@ -49,7 +49,8 @@ def test_extracts_hold_no_dateline_question_caption_or_other_topic():
 
 
 def test_a_sentence_is_not_repeated_in_other_words_nor_cut_off():
-    snippet = "On Tuesday a storm closed Velmora's port and stranded grain ferries. Velmora port storm crews then hurried to th"
+    snippet = "On Tuesday a storm closed Velmora's port and stranded grain ferries. "
+    snippet += "Velmora port storm crews then hurried to th"
     found = extracts("Velmora port storm", report(1, WIRE), report(2, snippet, read="snippet"))
     assert sum("closed" in text for text in found) == 1
     assert not any("hurried" in text for text in found)

@@ -115,6 +115,7 @@ def test_a_models_queries_are_tidied_and_not_repeated():
         ("(see example.com/news)", ["https://example.com/news"]),
         ("[it](https://a.example/Port_(city))", ["https://a.example/Port_(city)"]),
         ("总结https://a.example/x。谢谢", ["https://a.example/x"]),
+        ('Who is <a href="https://a.example/x">the mayor</a>?', []),
         ("Mail desk@example.com on Node.js, notes.md, ASP.NET, the U.S. or 3.5", []),
     ],
 )
