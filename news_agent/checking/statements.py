@@ -76,7 +76,7 @@ def assertion_of(sentence: str) -> str:
 
 
 def states_particulars(statement: str) -> bool:
-    """Whether a sentence of a conversation gives a figure, date or name, and not as a suggestion."""
+    """Whether a line of conversation gives a figure, date or name, other than as advice."""
     if _PERSONAL.search(statement):
         return False
     has_figure = any(

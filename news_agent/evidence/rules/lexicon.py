@@ -125,7 +125,7 @@ def _senses() -> tuple[dict[str, str], dict[str, str]]:
     # Ordinary words that share a stem with a listed one.
     for word in ("fire", "free"):
         senses.pop(word, None)
-    opposites = {}
+    opposites: dict[str, str] = {}
     for first, second in ((stem(a.split()[0]), stem(b.split()[0])) for a, b in pairs):
         opposites |= {first: second, second: first}
     return senses, opposites
