@@ -58,7 +58,8 @@ def _read(path: Path, earlier: dict[str, Rating]) -> dict[str, Rating]:
         if domain in ratings and ratings[domain].credibility != level:
             raise ConfigError(f"{place}: {domain} is already rated {ratings[domain].credibility}.")
         ratings[domain] = Rating(
-            row.get("publisher") or (earlier[domain].publisher if domain in earlier else domain),
+            " ".join(row.get("publisher", "").split())
+            or (earlier[domain].publisher if domain in earlier else domain),
             cast(Credibility, level),
             " ".join(row.get("reason", "").split()) or "Rated by this server's operator.",
         )

@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from typing import Literal
 
 import dateutil.parser
@@ -10,6 +11,7 @@ import dateutil.parser
 DateOrder = Literal["dmy", "mdy"]
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d/-])")
+_RFC_822 = re.compile(r"\w{3}, \d\d? [A-Z][a-z]{2} \d{4} [\d:]{8} (GMT|[+-]\d{4})")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d{1,2}) ?[月월] ?(\d{1,2}) ?[日일]")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ZONE_HOURS = {
@@ -82,6 +84,8 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
+    if _RFC_822.fullmatch(text):  # What most providers send; dateutil is far slower.
+        return parsedate_to_datetime(text)
     text = _EAST_ASIAN.sub(r"\1-\2-\3", text)
     text = re.sub(r"[^\W\d]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
     if found := _YEAR_LAST.search(text):

@@ -44,12 +44,9 @@ class NewsSearch:
         by_rank = [entry for rank in zip_longest(*answered) for entry in rank if entry]
         if len(answered) > 1:
             by_rank.sort(key=lambda entry: entry[1].loose)
-        articles = [
-            self._article(provider, hit)
-            for provider, hit in _merged(by_rank)
-            if query.admits(hit.url, hit.published)
-        ]
-        return SearchResult(articles=articles[: asked.max_results], failures=failures)
+        wanted = [(p, hit) for p, hit in _merged(by_rank) if query.admits(hit.url, hit.published)]
+        articles = [self._article(provider, hit) for provider, hit in wanted[: asked.max_results]]
+        return SearchResult(articles=articles, failures=failures)
 
     async def _first_to_find(
         self, chain: list[Provider], query: Query, failures: list[Failure]

@@ -23,6 +23,7 @@ _AMP_PATH = re.compile(r"/amp(?=/|$)|\.amp(?=\.html$|$)")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
+@lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     """The host of a URL or a bare name, in lower-case ASCII; empty when there is none."""
     text = url.strip()
@@ -36,6 +37,7 @@ def host_of(url: str) -> str:
         return ""
 
 
+@lru_cache(maxsize=1024)
 def is_ip_address(host: str) -> bool:
     if ":" not in host and not host[-1:].isdigit():
         return False
@@ -81,6 +83,7 @@ def _suffixes() -> PublicSuffixList:
     return PublicSuffixList()
 
 
+@lru_cache(maxsize=1024)
 def canonical_url(url: str) -> str:
     """The same page without tracking, fragment or AMP wrapper. It can still be fetched."""
     url = url.strip()

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 import feedparser
+import lxml.etree
 import lxml.html
 
 from mcp_tools.dates import AmbiguousDate, DateOrder, order_shown_by, parse_date
@@ -66,7 +67,6 @@ def _plain(detail: dict[str, str]) -> str:
     if "html" in detail.get("type", "") and ("<" in text or "&" in text):
         spaced = re.sub(r"(?i)<(?=/?(?:p|br|div|li|h\d)\b)", " <", text)
         tree = lxml.html.document_fromstring(f"<html><body>{spaced}")
-        for code in list(tree.iter("script", "style")):
-            code.drop_tree()
-        text = tree.text_content()
+        lxml.etree.strip_elements(tree, "script", "style", with_tail=False)
+        text = "".join(map(str, tree.itertext()))
     return " ".join(text.split())

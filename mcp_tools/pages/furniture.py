@@ -26,7 +26,7 @@ _NEVER_THE_STORY = re.compile(
 _INCIDENTAL = re.compile(
     r"(?:tag|category|author|topic|has|no|with|is|js|format|type)-(?!bio|box|info)|.*[:\[]"
 )
-_STORY = re.compile(r"(?:article|story|entry|post|news) ?(?:body|content|text)\b(?! \w)")
+_STORY = re.compile(r"(?:article|story|entry|post|news) ?(?:body|content|text)")
 _HIDING_CLASSES = {"hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "d-none",
                    "screen-reader-text", "element-invisible"}  # fmt: skip
 HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
@@ -45,6 +45,11 @@ def standing(element: HtmlElement) -> float:
         if attributes.get("role") in _ROLES or attributes.get("itemprop") in _PROPERTIES:
             named = min(named, FURNITURE)
     return min(named, FURNITURE) if element.tag in _TAGS else named
+
+
+def is_named_story(element: HtmlElement) -> bool:
+    names = f"{element.get('itemprop', '')} {element.get('class', '')} {element.get('id', '')}"
+    return any(_STORY.fullmatch(_words(name)) for name in names[:400].split())
 
 
 def is_hidden(element: HtmlElement) -> bool:
@@ -75,5 +80,6 @@ def _by_name(names: str) -> float:
     return PLAIN
 
 
+@lru_cache(maxsize=4096)
 def _words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()

@@ -58,11 +58,13 @@ def listed_headlines(
     linked = sum(map(weight, links.values()))
     if front:
         return links if len(links) >= (8 if prose > _LONG_STORY else 3) or prose < linked else {}
+    if prose and tree.xpath("//article//h1[not(.//a)]"):
+        return {}
     # Teasers are a paragraph or so under each headline; a story runs on without any.
     inside = _text_after_headlines(story, links)
-    if len(inside) >= 3 and max(inside) < _LONG_TEASER and prose - sum(inside) < _LONG_TEASER:
+    if len(inside) >= 3 and max(inside) < _LONG_TEASER and prose < sum(inside) * 1.5:
         return links
-    if prose > _LONG_TEASER or (prose and tree.xpath("//article//h1[not(.//a)]")):
+    if prose > _LONG_TEASER:
         return {}
     # With no text of its own, a few links are more likely the frame around a script's work.
     if len(links) < 5 and len(tree.xpath(_LINKED_HEADINGS)) < 3:

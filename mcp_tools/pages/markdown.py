@@ -11,7 +11,8 @@ from mcp_tools.pages.text import weight
 _SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»)\]]*$")
 _LABEL = re.compile(
     r"\W*(advertisement|advertising|anzeige|werbung|publicit[éeà]|publicidade?|pubblicità|sponsored"
-    r"|(story|article) continues below\b.{0,20}|loading|share( this.{0,10})?|tweet|print|comments?)\W*",
+    r"|(story|article) continues below\b.{0,20}|loading"
+    r"|share( this.{0,10})?|tweet|print|comments?)\W*",
     re.IGNORECASE,
 )
 _SMALL_PRINT = re.compile(r"©|ⓒ|^copyright\b|all rights reserved", re.IGNORECASE)

@@ -121,7 +121,7 @@ def _linked_data(tree: HtmlElement) -> Iterator[dict[str, Any]]:
 
 
 def _names(value: object, by_id: dict[str, dict[str, Any]]) -> list[str]:
-    names = []
+    names: list[str] = []
     for entry in _as_list(value):
         if isinstance(entry, dict):
             entry = entry.get("name") or by_id.get(str(entry.get("@id")), {}).get("name")
@@ -152,7 +152,7 @@ def _authors(tree: HtmlElement, stated: list[str], tags: dict[str, str]) -> list
         or usable([tags.get(name, "") for name in _AUTHOR_TAGS])[:1]
         or usable([_text(link.text_content()) for link in tree.iterfind(".//a[@rel='author']")])[:1]
     )
-    names = []
+    names: list[str] = []
     for byline in bylines:
         byline = re.sub(r"(?i)^(by|von|par|por)\b:? ", "", byline)
         parts = re.split(r",? and |, |; | & ", byline)

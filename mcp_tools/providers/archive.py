@@ -57,14 +57,15 @@ class Archive(Provider):
         return f"{len(self._index)} articles.{skipped if self._skipped else ''}"
 
     async def search(self, query: Query) -> Found:
-        if (index := await self._current()) is None:
+        if (index := await self._current(needed=True)) is None:
             raise self._unready()
         return Found(await hits_in(index, query), [self._fault] if self._fault else [])
 
     async def stored_page(self, url: str) -> Page | None:
-        index = await self._current()
+        only_here = host_of(url) == NO_URL_HOST
+        index = await self._current(needed=only_here)
         page = None if index is None else page_in(index, url)
-        if page is None and host_of(url) == NO_URL_HOST:
+        if page is None and only_here:
             gone = ToolError("http_error", "The archive has no such article.")
             raise self._unready() if index is None else gone
         return page
@@ -73,10 +74,10 @@ class Archive(Provider):
         message = "The archive is still being indexed; `news-tools --probe` does that in advance."
         return self._fault or ToolError("indexing", message)
 
-    async def _current(self) -> ArticleIndex | None:
-        """A short rebuild is waited for; during a long one the old index serves."""
+    async def _current(self, *, needed: bool) -> ArticleIndex | None:
+        """A short build is waited for; during a long one the old index, or the web, serves."""
         patience = self.settings.provider_seconds * 0.75
-        if self._indexing_since and self._index is not None:
+        if self._indexing_since and (self._index is not None or not needed):
             patience -= time.monotonic() - self._indexing_since
         if time.monotonic() >= self._next_look or self._indexing_since:
             with suppress(TimeoutError):
@@ -90,7 +91,10 @@ class Archive(Provider):
             self._next_look = time.monotonic() + (file_count / 500 if file_count > 100 else 0)
             if version != self._version:
                 self._version, self._indexing_since = version, time.monotonic()
-                self._index, self._fault = await self._open(self._indexes / version), None
+                folder = self._indexes / version
+                if not folder.exists():
+                    await self._build(folder)
+                self._index, self._fault = await asyncio.to_thread(self._open, folder), None
         except ToolError as error:
             self._fault = error
         except (OSError, ValueError) as error:
@@ -104,9 +108,7 @@ class Archive(Provider):
         state = [(path, stat.st_size, stat.st_mtime_ns) for path, stat in stats]
         return _digest([FORMAT, VERSION, self.settings.date_order, state]), len(stats)
 
-    async def _open(self, folder: Path) -> ArticleIndex:
-        if not folder.exists():
-            await self._build(folder)
+    def _open(self, folder: Path) -> ArticleIndex:
         try:
             index = ArticleIndex(folder)
             self._skipped = json.loads((folder / "skipped.json").read_bytes())
@@ -114,14 +116,14 @@ class Archive(Provider):
             shutil.rmtree(folder, ignore_errors=True)  # Damaged: the next call builds it again.
             raise
         log.info("archive_ready", articles=len(index), skipped=len(self._skipped))
-        await asyncio.to_thread(self._remove_all_but, folder)
+        self._remove_all_but(folder)
         return index
 
     async def _build(self, folder: Path) -> None:
         """Aside and then renamed, so that no server ever opens half an index."""
         self._indexes.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="building-", dir=self._indexes) as scratch:
-            draft = Path(scratch, "index")
+            draft = Path(scratch) / "index"
             draft.mkdir()
             worker = await Worker.start()
             try:

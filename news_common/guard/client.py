@@ -13,6 +13,7 @@ from typing import Self
 from urllib.parse import urljoin
 
 import aiohttp
+import certifi
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from news_common.guard.addresses import (
@@ -79,7 +80,7 @@ class GuardedHttp:
     async def __aenter__(self) -> Self:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
-                resolver=_CheckedAddresses(), use_dns_cache=False, limit=512
+                resolver=_CheckedAddresses(), use_dns_cache=False, limit=512, ssl=_tls()
             ),
             headers=self._headers,
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -164,6 +165,14 @@ class GuardedHttp:
         if len(content) > max_bytes and not truncate:
             raise FetchError("too_large", f"The reply is larger than {max_bytes} bytes.")
         return Reply(str(target.url), response.status, response.headers, content[:max_bytes])
+
+
+def _tls() -> ssl.SSLContext | bool:
+    """The system's authorities, or Mozilla's where Python has none, as on a fresh macOS."""
+    paths = ssl.get_default_verify_paths()
+    if paths.cafile or paths.capath or os.name == "nt":
+        return True
+    return ssl.create_default_context(cafile=certifi.where())
 
 
 @asynccontextmanager

@@ -36,10 +36,14 @@ SAVED_FORMS = {
     "a.jsonl.gz": gzip.compress(json.dumps(STRIKE).encode(), mtime=0),
     "a.json": json.dumps({"articles": [STRIKE]}, indent=2),
     "a.csv": 'Headline,Body,Published At\nPort strike,"The café closed, too.","March 4, 2020"\n',
-    "b.CSV": "Export;;\r\n;;\r\nDATE;Title;Text\r\n04.03.2020;Port strike;The café closed, too.\r\n;;\r\n".encode(
-        "cp1252"
+    "b.CSV": (
+        "Export;;\r\n;;\r\nDATE;Title;Text\r\n"
+        "04.03.2020;Port strike;The café closed, too.\r\n;;\r\n"
+    ).encode("cp1252"),
+    "c.csv": (
+        'title,text,date\nPort strike,"<p>The caf&eacute; closed, <b>too</b>'
+        '.</p>",04/03/2020\nB,C,25/03/2020'
     ),
-    "c.csv": 'title,text,date\nPort strike,"<p>The caf&eacute; closed, <b>too</b>.</p>",04/03/2020\nB,C,25/03/2020',
     "a.tsv": "title\ttext\tdate\nPort strike\tThe café closed, too.\t43894\n".encode("utf-16"),
     "a.md": '---\ntitle: "Port strike"\ndate: 2020-03-04\n---\n\nThe café closed, too.\n',
     "2020-03-04-port.md": "# Port strike\n\nThe café closed, too.\n",

@@ -67,12 +67,21 @@ def test_the_story_keeps_its_structure_and_loses_what_surrounds_it(read):
 @pytest.mark.parametrize(
     "body",
     [
-        f'<form><table><tr><td><a href="/">Home</a></td><td>{FIRST}<br><br>{SECOND}</td></tr></table></form>',
-        f'<div class="part"><p>{FIRST}</p></div><div class="ad">Buy</div><div class="part"><p>{SECOND}</p></div>',
+        (
+            f'<form><table><tr><td><a href="/">Home</a></td><td>{FIRST}<br><br>'
+            f"{SECOND}</td></tr></table></form>"
+        ),
+        (
+            f'<div class="part"><p>{FIRST}</p></div><div class="ad">Buy</div>'
+            f'<div class="part"><p>{SECOND}</p></div>'
+        ),
         f'<div hidden id="S:1">{STORY}</div>',
         f'<div style="display:none">{STORY}</div>',
         f"<header>{STORY}",
-        f"{STORY}<noscript><p>Please enable JavaScript to comment.</p></noscript><aside>{cards(9)}</aside>",
+        (
+            f"{STORY}<noscript><p>Please enable JavaScript to comment.</p>"
+            f"</noscript><aside>{cards(9)}</aside>"
+        ),
         "<div>" * 600 + STORY,
     ],
     ids=["table", "parts", "streamed", "faded in", "unclosed", "teasers", "deep"],
@@ -99,6 +108,17 @@ def test_any_common_encoding_is_read(web, scrape, text, codec, header, meta):
     html = f'<html><meta charset="{meta}"><p>{text}</p></html>'.encode(codec)
     headers = {"Content-Type": f"text/html; charset={header}"}
     assert scrape(web.route("/page", Reply(html, headers=headers)))["markdown"] == text
+
+
+def test_a_long_gallery_and_the_next_story_lose_to_the_story_asked_for(read):
+    rest = f'<div id="read-more">{f"<p>{FIRST}</p>" * 20}</div>'
+    story = STORY.replace("</article>", f"{rest}</article>")
+    others = f"<p>{SECOND}</p>" * 30
+    gallery = f'<ul class="gallery">{f"<li>{SECOND}</li>" * 200}</ul>'
+    page = read(
+        f"<main>{story}<article><h1>Floods close the line</h1>{others}</article></main>{gallery}"
+    )
+    assert page["markdown"].split("\n\n") == [FIRST, SECOND, *[FIRST] * 20]
 
 
 def test_details_come_from_linked_data(read):
@@ -147,7 +167,10 @@ def test_the_date_is_of_first_publication_or_unknown(read, markup, path, day):
         (f'<div id="consent">{CONSENT}<button>Accept</button></div><p>Imprint</p>', "consent"),
         ("<p>Wir und unsere Partner verwenden Cookies, um Werbung zu zeigen.</p>", "consent"),
         (
-            '<noscript>You need to enable JavaScript to run this app.</noscript><div id="root"></div>',
+            (
+                "<noscript>You need to enable JavaScript to run this app.</noscript>"
+                '<div id="root"></div>'
+            ),
             "JavaScript",
         ),
         ("<div><p>Please enable JavaScript to continue.</p></div>", "JavaScript"),
@@ -165,8 +188,9 @@ def test_a_wall_is_unreadable(read, body, kind):
 
 def test_a_story_about_cookies_is_read(read):
     text = (
-        "The regulator fined a retailer for cookies that were set without consent. Its banner said "
-        "“We and our partners use cookies to improve your visit” and had no way to reject all cookies."
+        "The regulator fined a retailer for cookies that were set without consent. Its banner "
+        "said “We and our partners use cookies to improve your visit” and had no way to reject "
+        "all cookies."
     )
     assert read(f"<article><h1>Cookie fine</h1><p>{text}</p></article>")["markdown"] == text
 
@@ -197,9 +221,9 @@ def test_a_front_or_section_page_is_its_linked_headlines(web, read, path, summar
     assert page["markdown"].startswith(f"- [Harbour story number 0 \\[live\\]]({web.url}/s/0)\n")
 
 
-PIECES = ["<p>", "</p>", "<table>", "<tr>", "<td>", "<ul>", "<li>", "<pre>", "<h1>", "<br>", "<time>",
-          "<a href='//['>", "<span class=caption>", "<base href=x>", "\x00", "&#0;", FIRST,
-          linked_data([{"@type": "Article", "author": [[1]], "publisher": 2}])]  # fmt: skip
+PIECES = ["<p>", "</p>", "<table>", "<tr>", "<td>", "<ul>", "<li>", "<pre>", "<h1>", "<br>",
+          "<time>", "<a href='//['>", "<span class=caption>", "<base href=x>", "\x00", "&#0;",
+          FIRST, linked_data([{"@type": "Article", "author": [[1]], "publisher": 2}])]  # fmt: skip
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

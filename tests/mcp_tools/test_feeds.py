@@ -14,7 +14,8 @@ def rss(title="Port strike", date="Tue, 03 Mar 2020 17:00:00 GMT", prolog=""):
     return (
         f'{prolog}<rss version="2.0"><channel><item><title>{title}</title>'
         f"<link>https://a.example/1?utm_source=rss</link><pubDate>{date}</pubDate>"
-        "<description>&lt;p&gt;The café closed.&lt;/p&gt;&lt;p&gt;Ships wait.&lt;/p&gt;</description>"
+        "<description>"
+        "&lt;p&gt;The café closed.&lt;/p&gt;&lt;p&gt;Ships wait.&lt;/p&gt;</description>"
         "</item></channel></rss>"
     )
 
@@ -68,7 +69,8 @@ async def test_a_changed_feed_is_noticed_and_nothing_doubtful_is_guessed(web, to
 @pytest.mark.parametrize(
     "text",
     [
-        '\ufeff\r\n<OPML><body><outline text="Q & A"><Outline XMLURL=" https://a.example/f?a=1&copy=2 "/>'
+        '\ufeff\r\n<OPML><body><outline text="Q & A">'
+        '<Outline XMLURL=" https://a.example/f?a=1&copy=2 "/>'
         "</outline><!-- <outline xmlUrl='https://old.example'/> -->\r\n"
         "<outline type='rss' xmlUrl='feed://b.example/f'/></body></OPML>",
         "My feeds\r\n\r\nhttps://a.example/f?a=1&copy=2\r\n# retired\r\nhttps://b.example/f\r\n",

@@ -48,7 +48,10 @@ def test_the_parts_of_a_long_page_join_up(web, scrape):
     assert scrape(url, offset=9999).startswith("invalid_request: offset")
 
 
-RULES = "User-agent: *\nDisallow: /\n\nUser-agent: News-Tools\nDisallow: /a\nAllow: /a/open\nDisallow: /*.x$"
+RULES = (
+    "User-agent: *\nDisallow: /\n\nUser-agent: News-Tools\nDisallow: /a\n"
+    "Allow: /a/open\nDisallow: /*.x$"
+)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +92,10 @@ def test_what_cannot_be_read_is_an_error_with_a_code(web, scrape, reply, code):
 
 def test_a_pdf_is_read_with_its_details(web, scrape):
     sentence = "The port closed on Monday and thirty ships waited outside the harbour for a berth. "
-    source = '#set document(title: "Report", author: "Port desk", date: datetime(year: 2020, month: 3, day: 3))\n'
+    source = (
+        '#set document(title: "Report", author: "Port desk", '
+        "date: datetime(year: 2020, month: 3, day: 3))\n"
+    )
     pdf = typst.compile((source + sentence * 3).encode(), ignore_system_fonts=True)
     page = scrape(web.route("/report", Reply(pdf, headers={"Content-Type": "application/pdf"})))
     assert (page["title"], page["authors"], page["language"]) == ("Report", ["Port desk"], "en")

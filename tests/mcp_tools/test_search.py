@@ -138,7 +138,8 @@ def ratings(tmp_path, text):
 def test_the_operators_ratings_override_the_bundled_ones(tmp_path):
     rated = ratings(
         tmp_path,
-        "\ufeffOur ratings;;\r\n\r\nRating; DOMAIN ;Reason\r\nMedium;https://www.BBC.com/;Ours, today\r\n"
+        "\ufeffOur ratings;;\r\n\r\nRating; DOMAIN ;Reason\r\n"
+        "Medium;https://www.BBC.com/;Ours, today\r\n"
         ";;\r\nhigh;github.io;\r\nunverified;blogs.reuters.com;Opinion\r\n",
     )
     assert rated.of("https://news.bbc.com/a") == ("BBC", "medium", "Ours, today")

@@ -102,7 +102,12 @@ async def test_the_byte_limit_counts_after_inflation(web):
 
 
 async def test_a_trickle_ends_at_the_deadline(web):
-    url = web.route("/trickle", Reply(time.sleep(0.02) or b"a" for _ in itertools.count()))
+    def trickle():
+        while True:
+            yield b"a"
+            time.sleep(0.02)
+
+    url = web.route("/trickle", Reply(trickle()))
     async with guarded() as http:
         assert await code_of(http.get(url, **LIMITS | {"seconds": 0.2})) == "timeout"
 
