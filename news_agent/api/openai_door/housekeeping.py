@@ -16,7 +16,7 @@ _ORDER = (
     r"|summari[sz]e|come up with)"
 )
 _LABEL = (
-    r"(?:title|tags|emoji|follow[- ]?ups?(?= questions| prompts| for)|search quer(?:y|ies)"
+    r"(?:title|header|tags|emoji|follow[- ]?ups?(?= questions| prompts| for)|search quer(?:y|ies)"
     r"|(?:short|concise|brief) name)"
 )
 _CHAT = r"(?:conversation|chat|dialog(?:ue)?|thread)"
@@ -35,6 +35,8 @@ _ASKS = [
         rf"\b{_ORDER}\b[^.?!\n]{{0,40}}\b{_THIS_CHAT}\b[^.?!\n]{{0,60}}\b{_LABEL}\b",
         rf"\b{_ORDER}\b[^.?!\n]{{0,40}}\b{_CHAT} (?:titles?|names?|tags)\b",
         rf"\b(?:name|title|tag|label) (?:this|our|the following|the above) {_CHAT}\b",
+        rf"\bgive (?:this|our|the) {_CHAT} an? (?:\w+ )?name\b",
+        rf"^{_ORDER} an? [\w ,-]{{0,30}}\btitle(?: for| of)?(?: this| the following)?(?: text)?:",
         r"\byou are an? (?:auto-?complet|(?:\w+ ){0,2}title generator)",
         r"\bsummari[sz]e the discussion\b[^.\n]{0,80}\bas a prompt\b",
         r"(?:上述|上面|以上|以下|这段|這段|用户|本次)的?(?:会话|对话|聊天|會話|對話)[^。\n]{0,30}(?:标题|標題)",
