@@ -135,6 +135,8 @@ class Feeds:
         page = await self._store.read(partial(events.page, run_id=run_id, after=after, limit=limit))
         if not page:
             _mark_erased(feed)
+        elif page[-1].seq == feed.last_seq and not feed.recent:
+            feed.recent.extend(page)
         return page
 
     async def _refresh(self, run_ids: set[str]) -> None:

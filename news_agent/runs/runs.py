@@ -203,10 +203,12 @@ class Runs:
 
         self._check_ids(user_id)
         await self._store.write(erase)
+        await self._store.scrub()
 
     async def delete_user(self, user_id: str) -> None:
         self._check_ids(user_id)
         await self._store.write(lambda tx: erasure.erase_user(tx, user_id))
+        await self._store.scrub()
 
     async def prune(self) -> Pruned:
         return await self._upkeep.prune()

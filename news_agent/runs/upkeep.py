@@ -56,6 +56,8 @@ class Upkeep:
             pruned.expired_approvals += await self.store.write(expire)
         if self.settings.retention_days:
             await self._apply_retention(_days_ago(self.settings.retention_days), pruned)
+        if pruned.runs:
+            await self.store.scrub()
         return pruned
 
     async def _recover(self, stall: Stall) -> None:

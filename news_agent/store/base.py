@@ -126,6 +126,10 @@ class Store(ABC):
         """All or nothing. Cancelling the caller does not stop it."""
         return await self._see_through(work, writing=True)
 
+    @abstractmethod
+    async def scrub(self) -> None:
+        """After a deletion: clear its remains from the files, where those are ours."""
+
     @contextmanager
     def subscribed(self, subscriber: Callable[[Changes], None]) -> Iterator[None]:
         self._subscribers.append(subscriber)

@@ -1,5 +1,7 @@
+import subprocess
 from datetime import UTC, datetime
 
+import pytest
 from sqlalchemy import text
 
 from news_agent.answers import Source
@@ -130,3 +132,17 @@ async def test_retention_removes_what_has_ended_and_spares_what_has_not(replica)
     assert (await runs.wait(USER, live.id)).status == "succeeded"
     assert await runs.prune() == Pruned(runs=1, threads=1)
     assert await rows_by_table(replica) == {}
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+async def test_erased_text_is_gone_from_the_data_folder(replica, tmp_path):
+    def is_on_disk():
+        # Read by another process: closing the file in this one would drop SQLite's locks.
+        return subprocess.run(["grep", "-rq", "marmalade", tmp_path]).returncode == 0
+
+    runs = await replica()
+    await log_of(runs, await start(runs, "Who exports marmalade?"))
+    assert is_on_disk()
+
+    await runs.delete_user(USER)
+    assert not is_on_disk()

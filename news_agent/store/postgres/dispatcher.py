@@ -60,12 +60,8 @@ class _Connector(PsycopgConnector):
         return (await self.execute_query_all_async(query, **arguments))[0]
 
     async def execute_query_all_async(self, query: Any, **arguments: Any) -> list[dict[str, Any]]:
-        def fetch(tx: PostgresTransaction) -> list[dict[str, Any]]:
-            return await_(
-                self.execute_query_all_async_with_connection(tx.driver, query, **arguments)
-            )
-
-        return await self._query(fetch)
+        execute = self.execute_query_all_async_with_connection
+        return list(await self._query(lambda tx: await_(execute(tx.driver, query, **arguments))))
 
 
 class _Manager(JobManager):

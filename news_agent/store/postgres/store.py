@@ -68,6 +68,9 @@ class PostgresStore(Store):
             self, self._dispatch, self._settings, execute, own_runs_only=own_runs_only
         )
 
+    async def scrub(self) -> None:
+        """The server's files are left to its own vacuum."""
+
     async def close(self) -> None:
         await self._let_transactions_end()
         await self._engine.dispose()

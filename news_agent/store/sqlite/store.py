@@ -79,18 +79,25 @@ class SqliteStore(Store):
 
     async def watch_other_processes(self) -> None:
         """`data_version` moves only when a connection other than the asking one commits."""
-        loop = asyncio.get_running_loop()
-        driver = SqliteTransaction(self._writer).driver
         seen = None
         while True:
-            with suppress(sqlite3.OperationalError):
-                version = await loop.run_in_executor(
-                    self._writing, lambda: driver.execute("PRAGMA data_version").fetchall()
-                )
-                if version != seen:
-                    seen = version
-                    self.publish(Changes(unknown=True))
+            if (version := await self._pragma("data_version")) != seen:
+                seen = version
+                self.publish(Changes(unknown=True))
             await asyncio.sleep(_WATCH_SECONDS)
+
+    async def scrub(self) -> None:
+        await self._pragma("wal_checkpoint(TRUNCATE)")
+
+    async def _pragma(self, pragma: str) -> object:
+        """None if the file is busy."""
+
+        def ask() -> object:
+            with suppress(sqlite3.OperationalError):
+                return SqliteTransaction(self._writer).driver.execute(f"PRAGMA {pragma}").fetchall()
+            return None
+
+        return await asyncio.wrap_future(self._writing.submit(ask))
 
     async def close(self) -> None:
         await self._let_transactions_end()
