@@ -16,17 +16,21 @@ _CLAUSE_BREAK = re.compile(
 )
 _OUR_SOURCES = (
     r"(?:the |these |those |my |our )?(?:(?:available|provided|cited|retrieved|supplied) )?"
-    r"(?:sources?|articles?|reports|reporting|coverage|evidence|search|results|passages)"
+    r"(?:sources?|articles?|reports|reporting|coverage|evidence|search results|passages)"
+)
+_TELL = (
+    r"(?:say|state|give|offer|contain|provide|include|make|mention|specif(?:y|ie)|explain|report"
+    r"|cover|address|indicate|name|identif(?:y|ie)|confirm|establish|detail|describe|discuss|agree)"
 )
 _UNKNOWN = re.compile(
     r"\b(?:is|are|was|were|remains?|remained|it's)(?: (?:still|also|currently|as yet))? "
     r"(?:unclear|unknown|uncertain|unconfirmed|not (?:yet |immediately )?"
     r"(?:clear|known|available|specified|stated|given|mentioned))\b"
-    rf"|\b{_OUR_SOURCES}(?: \w+){{0,3}} (?:(?:do|does|did)(?: not|n't)|(?:give|say|offer|contain"
-    r"|provide|include|make|mention)s? (?:no|nothing|little))\b"
-    rf"|\b(?:none of|neither of|neither|nothing in|no) {_OUR_SOURCES}\b"
-    r"|\b(?:i|we) (?:could(?: not|n't)|can(?:not|'t)|d(?:o|id)(?: not|n't)|found no|have no"
-    r"|(?:was|were|am) (?:unable|not able))"
+    rf"|\b{_OUR_SOURCES}(?: \w+){{0,3}} (?:(?:do|does|did)(?: not|n't)(?: \w+ly| yet)? {_TELL}"
+    rf"|{_TELL}s? (?:no|nothing|little))\b"
+    rf"|\b(?:none of|neither of|neither|nothing in|no) {_OUR_SOURCES}(?: \w+)? {_TELL}"
+    r"|^(?:i|we) (?:could(?: not|n't)|can(?:not|'t)|d(?:o|id)(?: not|n't)|found no|have no"
+    r"|(?:was|were|am) (?:unable|not able))(?![^\"“]*[\"”])"
     r"|\b(?:no|little|not enough) (?:further |other |more )?(?:information|details?)\b"
     r"|\b(?:has|have) (?:not (?:yet )?been|yet to be) (?:independently )?"
     r"(?:confirmed|verified|determined|established|disclosed)\b"
@@ -47,10 +51,11 @@ _PLEASANTRY = re.compile(
 _ABOUT_THE_SOURCES = re.compile(
     rf"{_OUR_SOURCES} (?:disagree|differ|conflict|vary|give (?:different|conflicting))\b[^:\d]*$"
 )
-_ASIDE = re.compile(r", | whose | and (?=it |its |their )")
+_ASIDE = re.compile(r", | (?:whose|which|that) | and (?=it |its |their )")
 _OPENING_PHRASE = re.compile(r"(?:As of|According to|Based on|Beyond|Apart from)[^,]*$")
 _PERSONAL = re.compile(
-    r"\b(?:I|[Yy]our?|me|[Mm]y|[Ww]e|[Ff]or example)\b|^(?:Ask|Try|Say|Tell|Just|Have|Enjoy|Happy)\b"
+    r"\b(?:I|[Yy]our?|me|[Mm]y|[Ww]e|[Ff]or example)\b"
+    r"|^(?:Ask|Try|Say|Tell|Just|Have|Enjoy|Happy)\b"
 )
 _LONGEST_LEAD_IN = 14
 

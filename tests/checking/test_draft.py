@@ -83,6 +83,7 @@ async def test_a_citation_in_the_middle_stays_within_the_span(rules):
         "The sources do not say how many of the 40 were sailors.",
         "However, it is not known when the port will reopen.",
         "I could not find anything on France.",
+        "None of the sources mention a cause.",
         "Se desconoce la causa.",
         "---",
     ],
@@ -97,6 +98,9 @@ async def test_headings_talk_and_unknowns_are_not_claims(rules, text):
     [
         "The cause is unclear, but 500 workers were killed.",
         "500 workers were killed in a fire whose cause is unknown.",
+        "500 workers were killed in a blast that has not been confirmed.",
+        "The search did not find the 500 workers who were killed.",
+        'The mayor said "we could not save the 500 workers who were killed".',
         "Sure, 500 workers were killed.",
         "Here is the toll: 500 workers were killed.",
         "**500 workers were killed**",
