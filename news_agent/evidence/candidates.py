@@ -62,7 +62,7 @@ def _times(question: Question, sentence: str) -> dict[str, float]:
 
 
 def _names(question: Question, sentence: str) -> dict[str, float]:
-    found = {}
+    found: dict[str, float] = {}
     for name in find_names(sentence, openers=True):
         parts = terms(name.text)
         new = [term for term in parts if term not in question.forms and term not in COMMONPLACE]

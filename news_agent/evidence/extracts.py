@@ -19,6 +19,7 @@ from news_agent.evidence.relevance import (
     rank,
     sentence_terms,
 )
+from news_agent.evidence.sentences import split_sentences
 from news_agent.evidence.words import count_words
 
 # The share of a question that one passage must hold. Years of old reports hold a few of any
@@ -36,7 +37,10 @@ _MOST_WORDS = 80
 _REPEAT = 0.75
 _TITLE_VOTES = 3
 _FINISHED = re.compile(r"(?:[.!。！؟۔।։។။][\"'”’»“)」』*_]*|[\u0e01-\u0e4e])$(?<!\.\.)")
-_LEANS_BACK = re.compile(r"\W*(?:He|She|They|It|His|Her|Their|Th(?:at|is|ese|ose)|But|And|I|We)\b")
+_LEANS_BACK = re.compile(
+    r"(?:(?:But|And) )?(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]ts?|His|Her|Their|That|These|Those"
+    r"|This(?! (?:week|month|year|morning)))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ def extract_answer(
     order = _leads(options) if asked.wanted == "overview" else _answers(asked, options, ranked)
     chosen: list[_Option] = []
     for option in order:
-        chosen.append(option)
+        _add(chosen, option, must_stand=asked.wanted == "overview")
         if sum(one.words for one in chosen) >= words:
             break
     return _with_other_sides(chosen, documents)
@@ -120,14 +124,15 @@ def _covers(question: Question, ranked: Sequence[Ranked], today: date) -> bool:
 
 def _options(ranked: Sequence[Ranked]) -> list[_Option]:
     """The sentences worth quoting, best first, with a relevance of 1 for the best."""
-    options, scraps = [], []
+    options: list[_Option] = []
+    scraps: list[_Option] = []
     for one in ranked:
         for at, (sentence, score) in enumerate(zip(one.sentences, one.scores, strict=True)):
             if score < _LEAST_SHARE_OF_BEST * ranked[0].best or is_boilerplate(sentence.text):
                 continue
             text = without_dateline(sentence.text)
             is_finished = _FINISHED.search(text[-8:]) is not None
-            score *= (1.0 if is_finished else 0.8) * (0.95 if _LEANS_BACK.match(text) else 1.0)
+            score *= (1.0 if is_finished else 0.8) * (0.9 if _LEANS_BACK.match(text) else 1.0)
             ends_snippet = one.document.source.read == "snippet" and sentence is one.sentences[-1]
             is_scrap = (
                 (ends_snippet and at > 0 and not is_finished)
@@ -139,6 +144,28 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
             (scraps if is_scrap else options).append(_Option(one.document, at, text, score))
     options = sorted(options or scraps, key=lambda option: -option.relevance)
     return [replace(one, relevance=one.relevance / options[0].relevance) for one in options]
+
+
+def _add(chosen: list[_Option], option: _Option, *, must_stand: bool) -> None:
+    """Quote "It will reopen in May" together with the sentence that says what "it" is."""
+    if any(option.text in one.text for one in chosen):
+        return
+    if _LEANS_BACK.match(option.text):
+        text = option.document.text
+        start = text.index(option.text)
+        paragraph = text[text.rfind("\n", 0, start) + 1 : start]
+        if spans := split_sentences(paragraph):
+            before = without_dateline(paragraph[spans[-1][0] :])
+            for at, one in enumerate(chosen):
+                if one.document is option.document and paragraph.rstrip().endswith(one.text):
+                    joined = paragraph[paragraph.rindex(one.text) :] + option.text
+                    chosen[at] = replace(one, text=joined)
+                    return
+            if not is_boilerplate(before):
+                option = replace(option, text=before + option.text)
+        elif must_stand and chosen:
+            return
+    chosen.append(option)
 
 
 def _leads(options: list[_Option]) -> Iterator[_Option]:

@@ -7,6 +7,7 @@ from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
 from news_agent.evidence.documents import Document
 from news_agent.evidence.names import find_names
 from news_agent.evidence.phrases import phrase
+from news_agent.evidence.queries import keywords
 from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms
 
@@ -20,7 +21,7 @@ _LONGEST_NAME = 50
 def suggest_questions(
     question: str, documents: Sequence[Document], language: str = "en"
 ) -> list[str]:
-    """Up to three questions, each about a name that `question` doesn't hold."""
+    """Up to three questions, about names that `question` doesn't hold, or else its subject."""
     public = [document for document in documents if not document.private][:_SOURCES]
     scores: defaultdict[str, float] = defaultdict(float)
     for place, document in enumerate(public, 1):
@@ -36,9 +37,19 @@ def suggest_questions(
         if used.isdisjoint(name_terms := terms(name)) and name_terms:
             used.update(name_terms)
             topics.append(name)
-    return [
+    found = [
         phrase(key, language, topic=topic) for key, topic in zip(_TEMPLATES, topics, strict=False)
     ]
+    if documents and not found:
+        return _about_the_subject(question, language)
+    return found
+
+
+def _about_the_subject(question: str, language: str) -> list[str]:
+    names = find_names(question)
+    subject = names[0].text if names else " ".join(keywords(question)[:4])
+    asked = (phrase(key, language, topic=subject) for key in ("ask_background", "ask_latest"))
+    return [one for one in asked if subject and one != question]
 
 
 def _subjects(text: str) -> list[str]:

@@ -12,6 +12,7 @@ from news_agent.evidence.words import fold
 
 ANY_TIME = "any time"
 _MONTH = timedelta(days=31)
+_MOST_PERIODS = 10
 _ASKS_FOR_COVERAGE = re.compile(
     r"\b(?:news|headlines|stories|happened|coverage|published|noticias|paso|ocurrio|aconteceu"
     r"|actualites?|nouvelles|s'est|nachrichten|passiert|geschah|notizie|successo|nieuws)\b"
@@ -85,7 +86,7 @@ def wider(window: Window) -> Window | None:
 
 def _periods_asked_about(question: str, today: date) -> list[Period]:
     """Leave out dates that are background: "She won in 2016. What did she say this week?"."""
-    periods = find_periods(question, today)
+    periods = find_periods(question, today)[-_MOST_PERIODS:]
     if not periods:
         return []
     asking = split_sentences(question)[-1][0]

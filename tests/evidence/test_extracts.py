@@ -56,6 +56,17 @@ def test_a_sentence_is_not_repeated_in_other_words_nor_cut_off():
     assert not any("hurried" in text for text in found)
 
 
+def test_a_sentence_that_leans_on_the_one_before_is_never_quoted_alone():
+    opening = "The river reached six metres. That is the highest flood since records began."
+    text = f"DRENN (Coast Wire) - {opening}\n\nIts flood estimate includes damaged farms."
+    assert extracts("flood", report(1, text)) == [opening]
+
+
+def test_sources_without_new_names_still_give_suggestions():
+    found = suggest_questions("Is Velmora open?", [report(1, "The port of Velmora is shut.")])
+    assert found[0] == "What is the background on Velmora?"
+
+
 def test_top_headlines_give_each_reports_opening_newest_first():
     found = extracts("Top headlines today", report(1, WIRE, age=1), report(2, BUDGET))
     assert found[:2] == [BUDGET.splitlines()[0], WIRE.splitlines()[0]]
