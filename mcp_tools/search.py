@@ -13,6 +13,7 @@ from mcp_tools.providers.base import Hit, Provider
 from mcp_tools.providers.web import WebProvider
 from mcp_tools.query import Query
 from mcp_tools.records import Article, Failure, SearchArguments, SearchResult
+from mcp_tools.standings import Standings
 from news_common.domains import canonical_url, host_of, site_of, url_key
 from news_common.guard import FetchError
 from news_common.text import one_line
@@ -24,12 +25,15 @@ _Credited = tuple[str, Hit]
 
 
 class NewsSearch:
-    def __init__(self, providers: Sequence[Provider], ratings: Ratings, seconds: float) -> None:
+    def __init__(
+        self, providers: Sequence[Provider], ratings: Ratings, seconds: float, *, learning: bool
+    ) -> None:
         # The web providers stand in for each other; each of the rest is a chain of its own.
         web: list[Provider] = [p for p in providers if isinstance(p, WebProvider)]
         self._chains = [web if p in web else [p] for p in providers if p not in web[1:]]
         self._ratings = ratings
         self._seconds = seconds
+        self._standings = Standings() if learning else None
 
     async def search(self, asked: SearchArguments) -> SearchResult:
         query = Query.of(asked, datetime.now(UTC))
@@ -53,7 +57,7 @@ class NewsSearch:
     ) -> list[_Credited] | None:
         """None when every provider failed; empty when one worked and found nothing."""
         hits: list[_Credited] | None = None
-        for provider in chain:
+        for provider in self._standings.ordered(chain) if self._standings else chain:
             problems: Sequence[ToolError | FetchError]
             try:
                 async with asyncio.timeout(self._seconds):
@@ -68,7 +72,10 @@ class NewsSearch:
                 log.warning("provider_failed", provider=provider.name, code=problem.code)
                 failure = Failure(provider=provider.name, code=problem.code, message=str(problem))
                 failures.append(failure)
-            if any(query.admits(hit.url, hit.published) for _, hit in hits or ()):
+            useful = any(query.admits(hit.url, hit.published) for _, hit in hits or ())
+            if self._standings:
+                self._standings.note(provider.name, failed=bool(problems), found=useful)
+            if useful:
                 break
         return hits
 

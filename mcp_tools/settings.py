@@ -23,6 +23,7 @@ class Settings(EnvSettings):
     providers: CommaList = Field(["tavily", "gdelt"], min_length=1)
     provider_seconds: PositiveFloat = 8
     rates: CommaList = []
+    learning: bool = False
     tavily_url: HttpAddress = "https://api.tavily.com"
     tavily_api_key: SecretStr | None = Field(None, validation_alias="TAVILY_API_KEY")
     gdelt_url: HttpAddress = "https://api.gdeltproject.org"

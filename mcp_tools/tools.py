@@ -39,6 +39,8 @@ async def open_tools(settings: Settings, resolver: Resolver | None = None) -> As
         async with http, parsers:
             yield Tools(
                 providers,
-                NewsSearch(providers, ratings, settings.provider_seconds),
+                NewsSearch(
+                    providers, ratings, settings.provider_seconds, learning=settings.learning
+                ),
                 PageReader(resources, providers, ratings),
             )

@@ -16,10 +16,12 @@ from news_agent.models import Models
 from news_agent.plugins import Plugins
 from news_agent.requests import CheckRequest, CheckSource
 from news_agent.runs import Runs
+from news_agent.runs.learning import Learner
 from news_agent.settings import Settings
 from news_agent.store import Store, open_store
 from news_agent.toolbox import Toolbox
 from news_agent.workflows import Workflows
+from news_common.settings import environment
 
 _CHECKED_PAGE_CHARS = 100_000
 
@@ -32,6 +34,7 @@ class Service:
     models: Models | None
     toolbox: Toolbox
     checker: Checker
+    learner: Learner
 
     async def check(self, user_id: str, request: CheckRequest) -> list[Claim]:
         """Test sentences against sources that the caller brings."""
@@ -72,13 +75,16 @@ async def open_service(
     settings: Settings, *, own_runs_only: bool = False
 ) -> AsyncIterator[Service]:
     plugins = Plugins(settings)
+    env = {"NEWS_TOOLS_LEARNING": str(settings.learning)} | environment()
     async with (
-        Toolbox.open(settings) as toolbox,
+        Toolbox.open(settings, env) as toolbox,
         open_store(settings) as store,
         Models.open(settings) as models,
     ):
         checker = await Checker.open(settings)
-        workflows = Workflows(settings, toolbox, models, checker, plugins)
+        learner = Learner(store)
+        policy = learner.policy if settings.learning else None
+        workflows = Workflows(settings, toolbox, models, checker, plugins, policy)
         async with Runs.open(
             settings, store, workflows.run, own_runs_only=own_runs_only, validate=workflows.validate
         ) as runs:
@@ -89,6 +95,7 @@ async def open_service(
                 models=models,
                 toolbox=toolbox,
                 checker=checker,
+                learner=learner,
             )
 
 

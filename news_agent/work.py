@@ -11,6 +11,7 @@ from news_agent.answers import Answer
 from news_agent.events import LoggedEvent, Status
 from news_agent.evidence.documents import Document
 from news_agent.metering import Meter
+from news_agent.policy import Trial
 from news_agent.records import Kind, Run
 from news_agent.requests import RunRequest
 
@@ -98,6 +99,7 @@ class Finished:
     documents: Sequence[Document] = ()
     """New passages, kept with the thread for follow-ups."""
     private: bool = False
+    trial: Trial | None = None
     revision_of: str | None = None
     """Set when a chat turn revised a brief: the run becomes that brief's next version."""
 

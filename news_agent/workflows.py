@@ -1,5 +1,6 @@
 """Which graph a run goes through."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from news_agent.graph.structured import check_schema
 from news_agent.graph.wiring import conversation_graph
 from news_agent.models import Models
 from news_agent.plugins import Plugins
+from news_agent.policy import Policy
 from news_agent.requests import RunRequest
 from news_agent.settings import Settings
 from news_agent.toolbox import Toolbox
@@ -26,6 +28,7 @@ class Workflows:
     models: Models | None
     checker: Checker
     plugins: Plugins
+    policy: Callable[[], Awaitable[Policy]] | None
 
     def validate(self, request: RunRequest) -> None:
         """Refuse at the door what a graph could only fail on later."""
@@ -41,6 +44,7 @@ class Workflows:
                 toolbox=self.toolbox,
                 plugins=self.plugins,
                 models=self.models.for_run(job.meter, job.cache) if self.models else None,
+                policy=self.policy,
                 owned=owned,
             )
             ctx.checker = self.checker.for_run(ctx.models, ctx.warn)

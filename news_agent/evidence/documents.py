@@ -19,6 +19,8 @@ class Document(BaseModel, frozen=True):
     """Only for a front or section page."""
     private: bool = False
     """From an operator's own tool: it never enters a prompt that writes web queries."""
+    fingerprint: str = ""
+    """Of the whole text, to know a document without a URL again once it has been trimmed."""
 
     def with_text(self, text: str) -> "Document":
         return self.model_copy(update={"text": text})

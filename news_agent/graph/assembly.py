@@ -9,8 +9,10 @@ from news_agent.evidence.filtering import inert, link
 from news_agent.evidence.phrases import phrase
 from news_agent.graph.context import RunContext
 from news_agent.graph.engine import RunState
+from news_agent.graph.numbering import fingerprinted
 from news_agent.graph.quoting import byline
 from news_agent.graph.structured import answer_as_data
+from news_agent.graph.trying import trial_of
 from news_agent.graph.writing import extend
 from news_agent.work import Finished
 
@@ -76,13 +78,15 @@ def finished(ctx: RunContext, state: RunState) -> Finished:
             held.get(source.id) or _from_quotes(source, answer) for source in answer.sources
         ],
         private=state.private,
+        trial=trial_of(ctx, answer),
         revision_of=state.revision_of,
     )
 
 
 def _from_quotes(source: Source, answer: Answer) -> Document:
     quotes = (e.quote for claim in answer.claims for e in claim.evidence if e.source == source.id)
-    return Document(source=source, text="\n\n".join(dict.fromkeys(quotes)), private=not source.url)
+    text = "\n\n".join(dict.fromkeys(quotes))
+    return fingerprinted(Document(source=source, text=text, private=not source.url))
 
 
 def _entry(source: Source, language: str) -> str:

@@ -1,7 +1,7 @@
 """What every node of one attempt at a run works with."""
 
 import asyncio
-from collections.abc import Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -16,6 +16,7 @@ from news_agent.evidence.documents import Document
 from news_agent.evidence.windows import Window, window_for
 from news_agent.models import BudgetSpent, Message, ModelUnavailable, RunModels
 from news_agent.plugins import Plugins
+from news_agent.policy import Depth, Policy
 from news_agent.requests import RunRequest
 from news_agent.settings import Settings
 from news_agent.toolbox import Toolbox
@@ -33,6 +34,8 @@ class RunContext:
     plugins: Plugins
     models: RunModels | None
     checker: RunChecker = field(init=False)
+    policy: Callable[[], Awaitable[Policy]] | None
+    """None unless the operator has switched learning on."""
     owned: AsyncExitStack
     """Work that outlives one node. It is cancelled when the attempt ends."""
 
@@ -46,6 +49,8 @@ class RunContext:
     suggestions: asyncio.Task[list[str]] | None = None
     concluded: Sequence[Document] = ()
     """The evidence of the answer, which the last checkpoint no longer holds."""
+    tried: tuple[str, Depth, datetime] | None = None
+    """The kind of question, the depth that the policy chose for it, and when."""
     _turns: list[Turn] | None = None
     _warned: set[tuple[str, str]] = field(default_factory=set)
 

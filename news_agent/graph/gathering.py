@@ -10,6 +10,7 @@ from news_agent.evidence.searches import Search, pick_pages, plan_searches
 from news_agent.evidence.selection import trim_page
 from news_agent.evidence.windows import Window
 from news_agent.graph.context import RunContext
+from news_agent.graph.numbering import distinct, fingerprinted, identity
 from news_common import domains
 from news_common.text import one_line
 
@@ -86,7 +87,7 @@ class _Round:
             await self._search_all(searches, reads)
         # In a fixed order, so that the answer does not depend on which site was quickest.
         found = (self._found[url] for url in sorted(self._found))
-        self._gathered.documents = list({d.source.url: d for d in found if d}.values())
+        self._gathered.documents = distinct([document for document in found if document])
         return self._gathered
 
     async def _search_all(self, searches: Sequence[Search], reads: asyncio.TaskGroup) -> None:
@@ -123,7 +124,8 @@ class _Round:
         self._gathered.calls.append(f"{_describe(search)}: {counted(len(hits), 'result')}")
         for hit in hits:
             if hit.source.url not in self._known:
-                self._found.setdefault(hit.source.url or hit.text, hit)
+                hit = hit if hit.source.url else fingerprinted(hit)
+                self._found.setdefault(identity(hit), hit)
         for hit in pick_pages(search, hits, self._taken):
             if hit.source.url:
                 reads.create_task(self._read_hit(hit.source.url, hit))

@@ -1,5 +1,6 @@
 """Give chosen documents their place among the thread's sources."""
 
+import hashlib
 from collections.abc import Sequence
 
 from news_agent.events import SourceEvent
@@ -25,8 +26,12 @@ def announce(ctx: RunContext, evidence: Sequence[Document]) -> None:
 
 
 def identity(document: Document) -> str:
-    source = document.source
-    return source.url or f"{source.origin} {source.retrieved_at.isoformat()} {source.title}"
+    return document.source.url or document.fingerprint
+
+
+def fingerprinted(document: Document) -> Document:
+    fingerprint = hashlib.sha256(document.text.encode()).hexdigest()[:16]
+    return document.model_copy(update={"fingerprint": fingerprint})
 
 
 def distinct(documents: Sequence[Document]) -> list[Document]:

@@ -11,6 +11,7 @@ from news_agent.evidence.windows import Window
 from news_agent.graph.conversation import Memory
 from news_agent.graph.engine import RunState
 from news_agent.graph.plugging import Additions
+from news_agent.policy import Depth
 
 Task = Literal["research", "follow_up", "small_talk", "plain", "export", "revise"]
 
@@ -21,7 +22,7 @@ class Decision(BaseModel, frozen=True):
     """Whole, so that it can be understood without the conversation."""
     queries: list[str] = []
     urls: list[str] = []
-    depth: Literal["basic", "advanced"] = "basic"
+    depth: Depth = "basic"
     language: str = "en"
 
 

@@ -6,6 +6,7 @@ these need the user's lock, and `admit` must follow whatever frees a thread.
 """
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.events import (
@@ -139,7 +140,12 @@ def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: boo
     """Unless it is `remembered`, the run is in the transcript but is no turn for later runs."""
     threads.keep_documents(tx, run.thread_key, run.id, finished.documents)
     news: list[LoggedEvent] = [AnswerEvent(answer=finished.answer), status_event(run, "succeeded")]
-    values = {"answer_seq": events.append(tx, run.id, news) - 1, "private": finished.private}
+    values: dict[str, object] = {
+        "answer_seq": events.append(tx, run.id, news) - 1,
+        "private": finished.private,
+    }
+    if finished.trial:
+        values["trial"] = asdict(finished.trial)
     revision = (
         {"kind": "brief", "revision_of": finished.revision_of} if finished.revision_of else {}
     )

@@ -64,6 +64,8 @@ class RunRow:
     error: dict[str, Any] | None = None
     partial_text: str | None = None
     feedback: dict[str, Any] | None = None
+    trial: dict[str, Any] | None = None
+    """How it went, if the learned policy chose its depth."""
     finished_at: datetime | None = None
 
     def asked(self) -> RunRequest:

@@ -105,6 +105,7 @@ runs = Table(
     Column("error", Json),
     Column("partial_text", Text),
     Column("feedback", Json),
+    Column("trial", Json),
     Column("finished_at", Moment),
     Index("runs_by_user", "user_id", "created_at", "id"),
     Index("runs_by_thread", "thread_key", "position", unique=True),

@@ -1,9 +1,11 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from mcp_tools.credibility import Ratings
+from mcp_tools.standings import Standings
 from news_common.files import ConfigError
 from tests.mcp_tools.calls import titles
 from tests.support.web import Article, Reply
@@ -164,3 +166,24 @@ def test_the_operators_ratings_override_the_bundled_ones(tmp_path):
 def test_an_unclear_ratings_file_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(ConfigError, match=cause):
         ratings(tmp_path, text)
+
+
+@pytest.mark.parametrize(("learning", "asked"), [(False, 3), (True, 1)])
+async def test_with_learning_a_failing_provider_is_asked_last(web, tools, learning, asked):
+    web.fail_searches()
+    web.route("/searxng/search", Reply({"results": [{"url": "https://a.example/a", "title": "A"}]}))
+    async with tools(providers="tavily,searxng", learning=learning) as client:
+        for _ in range(3):
+            assert titles(await client.search()) == ["A"]
+    assert len(web.searches) == asked
+
+
+def test_a_demoted_provider_gets_its_place_back():
+    now = [0.0]
+    standings = Standings(lambda: now[0])
+    first, second = providers = [SimpleNamespace(name=name) for name in ("first", "second")]
+    for _ in range(2):
+        standings.note("first", failed=False, found=False)
+    assert standings.ordered(providers) == [second, first]
+    now[0] = 600
+    assert standings.ordered(providers) == [first, second]

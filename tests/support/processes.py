@@ -22,6 +22,8 @@ def free_port():
 def clean_env(settings):
     """The developer's own keys and providers must never reach a test."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(_OUR_SETTINGS)}
+    # Without bytecode, every child would compile the whole tree again.
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
     return inherited | {name: str(value) for name, value in settings.items()}
 
 

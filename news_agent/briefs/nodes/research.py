@@ -18,7 +18,7 @@ from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.engine import Update
 from news_agent.graph.gathering import Gathered, counted, gather
-from news_agent.graph.numbering import distinct, identity
+from news_agent.graph.numbering import distinct, fingerprinted, identity
 from news_agent.graph.quoting import byline, gist
 from news_agent.models import BudgetSpent, Message, ModelUnavailable, ToolCall
 from news_agent.toolbox import ExtraTool
@@ -130,7 +130,7 @@ class _Inquiry:
         )
 
     def _knowledge(self) -> set[tuple[str, str]]:
-        return {(d.text if d.private else identity(d), d.source.read) for d in self.relevant()}
+        return {(identity(d), d.source.read) for d in self.relevant()}
 
     async def _messages(self) -> list[Message]:
         results = "".join(f"- {self._line(document)}\n" for document in self.relevant())
@@ -179,7 +179,7 @@ class _Inquiry:
             self.calls.append(f"{shown}: failed ({error.message})")
         else:
             self.calls.append(f"{shown}: {counted(len(documents), 'result')}")
-            self._found += documents
+            self._found = distinct([*self._found, *map(fingerprinted, documents)])
 
     async def _gather(self, queries: Sequence[str], urls: Sequence[str]) -> Gathered:
         self._queries += queries

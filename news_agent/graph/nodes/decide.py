@@ -20,6 +20,8 @@ from news_agent.graph.engine import Update
 from news_agent.graph.numbering import announce
 from news_agent.graph.revisions import asks_for_revision
 from news_agent.graph.state import Decision, State, Task
+from news_agent.graph.trying import choose_depth
+from news_agent.policy import Depth
 from news_common.text import one_line
 
 NAME = "data_fetch_decision_node"
@@ -44,7 +46,7 @@ class FetchDecision(BaseModel):
     queries: list[str] = []
     question: str | None = None
     reason: str | None = None
-    depth: Literal["basic", "advanced"] = "basic"
+    depth: Depth = "basic"
     language: str | None = None
     task: Literal["answer", "export", "revise"] = "answer"
 
@@ -75,18 +77,20 @@ async def decide(state: State, ctx: RunContext) -> Update:
         task, evidence = await _task(ctx, conversation, question, opinion, has_urls=bool(urls))
 
     wants_search = task == "research" and bool(asked) and (opinion.fetch if opinion else not urls)
-    depth = ctx.request.depth
+    depth, why = opinion.depth if opinion else "basic", ""
+    if task == "research":
+        depth, why = await choose_depth(ctx, question, depth)
     decision = Decision(
         task=task,
         question=question,
         queries=(opinion.queries if opinion else []) if wants_search else [],
         urls=urls if task == "research" else [],
-        depth=(opinion.depth if opinion else "basic") if depth == "auto" else depth,
+        depth=depth,
         language=language_code(ctx.request.language or "")
         or language_code((opinion and opinion.language) or "")
         or detect_language(asked),
     )
-    ctx.report(NAME, _explain(decision, opinion, message))
+    ctx.report(NAME, f"{_explain(decision, opinion, message)} {why}".strip())
     announce(ctx, evidence)
     return {"decision": decision, "evidence": evidence} if evidence else {"decision": decision}
 

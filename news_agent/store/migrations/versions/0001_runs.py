@@ -60,6 +60,7 @@ def upgrade() -> None:
         sa.Column("error", sa.JSON),
         sa.Column("partial_text", sa.Text),
         sa.Column("feedback", sa.JSON),
+        sa.Column("trial", sa.JSON),
         sa.Column("finished_at", MOMENT),
         sa.Index("runs_by_user", "user_id", "created_at", "id"),
         sa.Index("runs_by_thread", "thread_key", "position", unique=True),
