@@ -4,11 +4,12 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: help run demo test lint
+.PHONY: help run demo up test lint
 
 help:
 	@echo "make run    serve live news"
 	@echo "make demo   serve a fictional archive, offline"
+	@echo "make up     start the production stack in Docker"
 	@echo "make test   run the tests"
 	@echo "make lint   check style, types and imports"
 
@@ -17,6 +18,9 @@ run: .venv/run.stamp
 
 demo: .venv/run.stamp
 	@$(BIN)/news-agent serve --demo
+
+up:
+	@sh deploy/up.sh
 
 test: .venv/dev.stamp
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -95,7 +95,7 @@ class Runs:
         limits.check_request(self._settings, request)
         if self._validate:
             self._validate(request)
-        self._refuse_while_draining()
+        self.refuse_while_draining()
         new = NewRun(
             user_id=user_id,
             request=request,
@@ -244,7 +244,7 @@ class Runs:
         self, user_id: str, run_id: str, derive: Callable[[Transaction, RunRow], NewRun]
     ) -> Run:
         self._check_ids(user_id, run_id)
-        self._refuse_while_draining()
+        self.refuse_while_draining()
         return await self._store.write(
             lambda tx: self.intake.accept(tx, derive(tx, lifecycle.lock_own(tx, user_id, run_id)))
         )
@@ -254,7 +254,7 @@ class Runs:
         if not is_storable(run_id):
             raise lifecycle.no_such_run()
 
-    def _refuse_while_draining(self) -> None:
+    def refuse_while_draining(self) -> None:
         if self._drained:
             raise shutting_down()
 

@@ -46,7 +46,7 @@ class Process:
     def __init__(self, argv, settings):
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "output.log")
-        with self._log.open("wb") as log:
+        with self._log.open("ab") as log:
             self.popen = subprocess.Popen(
                 argv,
                 env=clean_env(settings),

@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from news_agent.api.identity import User
 from news_agent.api.mcp_door.server import AgentServer
-from news_agent.api.serving import Serving
+from news_agent.api.serving import Running, Serving
 
 router = APIRouter(include_in_schema=False)
 
@@ -30,6 +30,8 @@ class _Transport(Response):
 # Only POST: with no session, the server has nothing to push down a GET stream.
 @router.post("/mcp")
 @router.post("/mcp/")
-async def call(request: Request, user: User) -> Response:
+async def call(request: Request, user: User, serving: Running) -> Response:
+    # As a tool error inside a 200, no gateway would know to try another replica.
+    serving.runs.refuse_while_draining()
     request.state.user = user
     return _Transport()

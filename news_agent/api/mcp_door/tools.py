@@ -201,7 +201,12 @@ class Tools:
 
     async def _research(self, call: Call, request: RunRequest) -> Research:
         http = call.request_context.request
-        run = await self._runs.start(_user(call), request, trace=http.state.trace if http else None)
+        run = await self._runs.start(
+            _user(call),
+            request,
+            idempotency_key=(http.headers.get("idempotency-key") or None) if http else None,
+            trace=http.state.trace if http else None,
+        )
         return await self._result(call, run.id)
 
     async def _result(self, call: Call, run_id: str) -> Research:

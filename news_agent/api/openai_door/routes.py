@@ -24,6 +24,7 @@ from news_agent.api.openai_door.wire import (
 )
 from news_agent.api.openapi import RUN_ID_HEADER
 from news_agent.api.problems import error_response
+from news_agent.api.routes.starting import IdempotencyKey
 from news_agent.api.serving import Running, Trace
 from news_agent.api.streams import SSE, KeptAlive, patient_json
 from news_agent.errors import ErrorCode, NewsAgentError
@@ -58,12 +59,19 @@ async def get_model(model: str) -> Model:
     },
 )
 async def create_chat_completion(
-    body: CompletionRequest, request: Request, caller: Caller, serving: Running, trace: Trace
+    body: CompletionRequest,
+    request: Request,
+    caller: Caller,
+    serving: Running,
+    trace: Trace,
+    idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Answer the last user message. `news-agent-brief` writes a brief."""
     user = caller.user_or(body.user or LOCAL_USER)
     wanted = run_request(body, serving.settings.max_query_chars)
-    run = await serving.runs.start(user, wanted, trace=trace)
+    run = await serving.runs.start(
+        user, wanted, idempotency_key=idempotency_key or None, trace=trace
+    )
     completing = _Completing(serving.runs, user, run, body)
     headers = {"X-Run-Id": run.id}
     every = serving.settings.keepalive_seconds
