@@ -1,0 +1,259 @@
+"""What a sentence changes, given what is known: nothing, a figure, a denial, or the news."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pydantic import AwareDatetime, BaseModel
+
+from news_agent.answers import Source
+from news_agent.evidence.disagreements import find_disagreements
+from news_agent.evidence.documents import Document
+from news_agent.evidence.figures import Figure
+from news_agent.evidence.names import find_names
+from news_agent.evidence.rules import Reading, stance
+from news_agent.evidence.rules.alignment import align
+from news_agent.evidence.rules.lexicon import HEDGES, is_negation
+from news_agent.evidence.rules.reading import ROOT, Sentence, topic_terms
+
+Kind = Literal["new", "updated", "contradicted"]
+
+# The share of a sentence's words that a known one must hold for it to be a repeat. A day or a
+# figure in common pins both to one event, however differently they are worded.
+_REPEAT = 0.55
+_REPEAT_ON_ANOTHER_DAY = 0.8
+_REPEAT_WITH_AN_ANCHOR = 0.34
+_REPEAT_WITH_TWO_ANCHORS = 0.15
+_REPEAT_OF_TWO_SENTENCES = 0.75
+_SAME_MATTER = 0.5
+_SAME_WEEK = timedelta(days=6)
+_SAME_EVENT = timedelta(days=21)
+_LIKELIEST = 8
+
+_DENIAL = re.compile(
+    r"\b(?:den(?:y|ies|ied)|rul(?:es|ed) out|retract\w*|disput(?:es|ed)|contradict\w*|refut\w*"
+    r"|contrary to|incorrect\w*|mistaken\w*|wrongly|false|untrue|no evidence)\b",
+    re.IGNORECASE,
+)
+_RUNNING_TOTAL = re.compile(
+    r"\b(?:toll|total|so far|now|revis\w+|(?:r[io]se[ns]?|climb\w*|gr[eo]w\w*|f[ae]ll\w*) to)\b",
+    re.IGNORECASE,
+)
+_STILL_TO_COME = HEDGES | {"will", "would", "to"}
+# What turns a story. One word of these can be all that is new in a sentence.
+_TURNS = frozenset(
+    topic_terms(
+        """end suspend resume reopen lift cancel postpone extend resign fled sworn elect appoint
+        arrest release charge convict acquit sentence approve reject agree deal settle sign win
+        rescue collapse withdraw ban bankrupt"""
+    )
+)
+
+
+class Fact(BaseModel, frozen=True):
+    """A sentence that a watch has read."""
+
+    text: str
+    published: AwareDatetime
+    reported: bool = False
+
+
+class Revision(NamedTuple):
+    kind: Kind
+    previous: Fact
+
+
+class Said(Sentence):
+    """A fact, taken apart for comparing. Every report shares the `subject`, so it is left out."""
+
+    def __init__(self, fact: Fact, subject: frozenset[str]) -> None:
+        super().__init__(fact.text)
+        self.fact = fact
+        self.own = (_roots(self.terms) - subject) or _roots(self.terms)
+
+    @cached_property
+    def amounts(self) -> list[Figure]:
+        counted = (f for f in self.figures if f.unit not in ("year", "ordinal"))
+        return [figure for figure in counted if figure.text.lower() != "one"]
+
+    @cached_property
+    def days(self) -> frozenset[object]:
+        return frozenset(
+            named.weekday if named.day is None else (named.month, named.day)
+            for named in self.dates
+            if named.weekday is not None or named.day
+        )
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return _roots(term for name in find_names(self.text) for term in topic_terms(name.text))
+
+    @cached_property
+    def still_to_come(self) -> frozenset[str]:
+        """What is only planned or expected: "resign" in "is due to resign"."""
+        return _roots(
+            token.sense
+            for at, token in enumerate(self.tokens)
+            if token.sense in _TURNS
+            and any(before.word in _STILL_TO_COME for before in self.tokens[max(0, at - 2) : at])
+        )
+
+    @cached_property
+    def turns(self) -> frozenset[str]:
+        return _roots(self.terms & _TURNS) - self.still_to_come
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return any(map(is_negation, self.words))
+
+    def share_in(self, *others: "Said") -> float:
+        held = self.own & frozenset().union(*(other.own for other in others))
+        return len(held) / max(len(self.own), 1)
+
+
+class Knowledge:
+    def __init__(self, question: str, facts: Iterable[Fact]) -> None:
+        self._question = question
+        self._subject = _roots(topic_terms(question))
+        self._known = [self.read(fact) for fact in facts]
+
+    def read(self, fact: Fact) -> Said:
+        return Said(fact, self._subject)
+
+    def add(self, said: Said) -> None:
+        self._known.append(said)
+
+    def holds(self, said: Said) -> bool:
+        """Whether it says only what is known, in these words or others."""
+        if self.has_new_amount(said):
+            return False
+        alike = [old for old in self._likeliest(said) if _stance(said, old) is None]
+        is_turn = any(all(turn not in old.turns for old in alike) for turn in said.turns)
+        for old in alike:
+            least = _least_for_a_repeat(said, old)
+            if said.share_in(old) >= least and (not is_turn or least == _REPEAT_WITH_TWO_ANCHORS):
+                return True
+        same_days = [old for old in alike if not _on_other_days(said, old)]
+        return not is_turn and any(
+            said.share_in(same_days[0], old) >= _REPEAT_OF_TWO_SENTENCES for old in same_days[1:]
+        )
+
+    def has_new_amount(self, said: Said) -> bool:
+        related = [
+            old for old in self._known if said.amounts and not said.terms.isdisjoint(old.terms)
+        ]
+        return any(not any(_gives(old, amount) for old in related) for amount in said.amounts)
+
+    def has_new_particulars(self, said: Said) -> bool:
+        """A figure, a name or a turn of events, which a mere retelling would not have."""
+        names = said.names - self._subject
+        return (
+            any(all(name not in old.own for old in self._known) for name in names)
+            or any(all(turn not in old.turns for old in self._known) for turn in said.turns)
+            or self.has_new_amount(said)
+        )
+
+    def has_overtaken(self, said: Said, by: timedelta = timedelta(0)) -> bool:
+        """Whether a later report has given another figure for the same thing."""
+        later = (old for old in self._known if old.fact.published - said.fact.published > by)
+        return any(self._changes_figure(old, said) for old in later)
+
+    def revised_by(self, said: Said) -> Revision | None:
+        """The latest reported fact that this one updates or contradicts."""
+        reported = [old for old in self._known if old.fact.reported]
+        for old in sorted(reported, key=lambda old: old.fact.published)[::-1]:
+            if old.fact.published > said.fact.published:
+                continue
+            if self._changes_figure(said, old):
+                return Revision(
+                    "contradicted" if _DENIAL.search(said.text) else "updated", old.fact
+                )
+            if kind := _stance(said, old):
+                return Revision(kind, old.fact)
+        return None
+
+    def _likeliest(self, said: Said) -> list[Said]:
+        def likeness(old: Said) -> float:
+            return said.share_in(old) + any(_gives(old, amount) for amount in said.amounts)
+
+        related = [old for old in self._known if not said.own.isdisjoint(old.own)]
+        return sorted(related, key=likeness, reverse=True)[:_LIKELIEST]
+
+    def _changes_figure(self, new: Said, old: Said) -> bool:
+        if not (new.amounts and old.amounts) or all(_gives(old, one) for one in new.amounts):
+            return False
+        starts = [one for one in new.amounts if new.text.endswith("from ", 0, one.start)]
+        if any(_gives(old, one) for one in starts):
+            return True
+        is_total = _RUNNING_TOTAL.search(new.text) is not None
+        if new.fact.published - old.fact.published > _SAME_EVENT:
+            return False
+        if not is_total and _on_other_days(new, old):
+            return False
+        # "The toll rose to 19" need not say again what the watch is about.
+        setting = f", {self._question[:100].lower()}" if is_total else ""
+        texts = (f"{one.text.rstrip('.')}{setting}" for one in (new, old))
+        return bool(find_disagreements([_as_document(text, new.fact) for text in texts]))
+
+
+def _least_for_a_repeat(new: Said, old: Said) -> float:
+    if _on_other_days(new, old):
+        return _REPEAT_ON_ANOTHER_DAY
+    anchors = bool(new.days & old.days) + sum(_gives(old, one) for one in new.amounts)
+    return (_REPEAT, _REPEAT_WITH_AN_ANCHOR, _REPEAT_WITH_TWO_ANCHORS)[min(anchors, 2)]
+
+
+def _on_other_days(new: Said, old: Said) -> bool:
+    if abs(new.fact.published - old.fact.published) > _SAME_WEEK:
+        # Only a date, and no weekday, means the same in another week.
+        return bool(new.days) and not any(isinstance(day, tuple) for day in new.days & old.days)
+    return bool(new.days and old.days) and not new.days <= old.days
+
+
+def _stance(new: Said, old: Said) -> Kind | None:
+    """How `new` turns `old` round, if both are about one matter and it does."""
+    shared = len(new.own & old.own)
+    if not shared or shared < _SAME_MATTER * min(len(new.own), len(old.own)):
+        return None
+    if abs(new.fact.published - old.fact.published) > _SAME_EVENT:
+        return None
+    if _DENIAL.search(new.text) and not (_DENIAL.search(old.text) or old.is_negative):
+        return "contradicted"
+    alignment = align(new, [Reading(_as_document(old.text, old.fact))])
+    if any(not conflict.is_doubt for conflict in stance.negation_conflicts(alignment)):
+        return "contradicted" if new.is_negative else "updated"
+    if any(not conflict.is_doubt for conflict in stance.direction_conflicts(alignment)):
+        return "contradicted" if new.days and new.days == old.days else "updated"
+    return None
+
+
+def _gives(said: Said, amount: Figure) -> bool:
+    return any(amount.agrees_with(one) or one.agrees_with(amount) for one in said.amounts)
+
+
+def _roots(terms: Iterable[str]) -> frozenset[str]:
+    return frozenset(term[:ROOT] for term in terms)
+
+
+def _as_document(text: str, fact: Fact) -> Document:
+    source = Source(
+        id=0,
+        url=None,
+        title="",
+        publisher="",
+        published=None,
+        credibility="unverified",
+        read="snippet",
+        story="",
+        origin="",
+        retrieved_at=fact.published,
+    )
+    return Document(source=source, text=text)
+
+
+def nearest(sentence: str, facts: Sequence[Fact], most: int) -> list[Fact]:
+    """The facts that share most words with the sentence."""
+    wanted = _roots(topic_terms(sentence))
+    return sorted(facts, key=lambda fact: -len(wanted & _roots(topic_terms(fact.text))))[:most]

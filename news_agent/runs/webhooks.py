@@ -1,0 +1,195 @@
+"""Tell a caller's address that a run has ended, signed by the Standard Webhooks scheme.
+
+The delivery is stored in the transaction that ends the run, so it arrives at least once.
+"""
+
+import asyncio
+import base64
+import hmac
+import json
+import random
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import structlog
+
+from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.records import Run
+from news_agent.runs import limits
+from news_agent.runs.upkeep import every
+from news_agent.settings import Settings
+from news_agent.store import Store, StoreUnavailable, Transaction, deliveries, runs
+from news_agent.store.deliveries import SECRET_PREFIX, Delivery
+from news_agent.store.tables import now
+from news_agent.store.tasks import background
+
+if TYPE_CHECKING:
+    from news_common.guard import GuardedHttp
+
+log = structlog.get_logger()
+
+_POLL_SECONDS = 0.5
+_LOOK_UP_SECONDS = 2
+_REPLY_SECONDS = 10
+_CLAIM = timedelta(seconds=_REPLY_SECONDS + 5)
+_CLOSING_SECONDS = 2
+_MOST_IN_FLIGHT = 100
+_MOST_ATTEMPTS = 36
+_LONGEST_PAUSE_SECONDS = 3600
+_GONE = 410
+
+
+class Webhooks:
+    def __init__(self, settings: Settings, store: Store, owner: str | None) -> None:
+        self._settings = settings
+        self._store = store
+        self._owner = owner
+        self._shared_secret = settings.webhook_secret and settings.webhook_secret.get_secret_value()
+        self._connections = AsyncExitStack()
+        self._guarded: GuardedHttp | None = None
+        self._in_flight: set[asyncio.Task[None]] = set()
+
+    @asynccontextmanager
+    async def delivering(self) -> AsyncIterator[None]:
+        async with self._connections:
+            try:
+                async with background(every(_POLL_SECONDS, self._send_due)):
+                    yield
+            finally:
+                await self._close()
+
+    async def check_address(self, url: str) -> None:
+        """A name that does not resolve now may do so later, and each delivery checks again."""
+        from news_common.guard import FetchError, deadline
+
+        http = await self._http()
+        try:
+            async with deadline(_LOOK_UP_SECONDS):
+                await http.check(url)
+        except FetchError as error:
+            if error.code == "invalid_url":
+                raise NewsAgentError(ErrorCode.INVALID_REQUEST, f"webhook: {error}") from None
+            if error.code == "blocked_address":
+                remedy = "The operator can allow it with NEWS_AGENT_WEBHOOK_ALLOW_NETWORKS."
+                message = f"webhook: {error} {remedy}"
+                raise NewsAgentError(ErrorCode.INVALID_REQUEST, message) from None
+
+    async def secret(self, user_id: str, *, replace: bool = False) -> str | None:
+        def make(tx: Transaction) -> str | None:
+            tx.lock_user(user_id)
+            (deliveries.replace_secret if replace else deliveries.ensure_secret)(tx, user_id)
+            return self.shown_secret(tx, user_id)
+
+        limits.check_id(self._settings, "user_id", user_id)
+        return await self._store.write(make)
+
+    def shown_secret(self, tx: Transaction, user_id: str) -> str | None:
+        """Never the operator's: with it, one user could forge deliveries to another."""
+        return None if self._shared_secret else deliveries.secret(tx, user_id)
+
+    async def _http(self) -> "GuardedHttp":
+        # Imported late: most processes never send a webhook, and aiohttp is slow to load.
+        from news_common.guard import GuardedHttp
+
+        if self._guarded is None:
+            networks = self._settings.webhook_allow_networks or self._settings.tools_allow_networks
+            self._guarded = await self._connections.enter_async_context(
+                GuardedHttp(user_agent="news-agent-webhooks", allow_networks=networks)
+            )
+        return self._guarded
+
+    async def _send_due(self) -> None:
+        room = _MOST_IN_FLIGHT - len(self._in_flight)
+        if not room or not await self._store.read(lambda tx: deliveries.any_due(tx, self._owner)):
+            return
+        for delivery in await self._store.write(
+            lambda tx: deliveries.claim(tx, self._owner, limit=room, until=now() + _CLAIM)
+        ):
+            task = asyncio.create_task(self._attempt(delivery))
+            self._in_flight.add(task)
+            task.add_done_callback(self._in_flight.discard)
+
+    async def _close(self) -> None:
+        """Whatever is cut short here is sent again when its claim runs out."""
+        if self._owner:
+            # A command that works alone ends with its run, and may have no successor.
+            with suppress(StoreUnavailable):
+                await self._send_due()
+        if self._in_flight:
+            await asyncio.wait(self._in_flight, timeout=_CLOSING_SECONDS)
+        for task in self._in_flight:
+            task.cancel()
+        await asyncio.gather(*self._in_flight, return_exceptions=True)
+
+    async def _attempt(self, delivery: Delivery) -> None:
+        with suppress(StoreUnavailable):
+            outcome = await self._post(delivery)
+            fields = {"run_id": delivery.run_id, "attempts": delivery.attempts, "outcome": outcome}
+            if isinstance(outcome, int) and 200 <= outcome < 300:
+                log.info("webhook_delivered", **fields)
+            elif outcome in (None, _GONE) or delivery.attempts >= _MOST_ATTEMPTS:
+                log.warning("webhook_given_up", **fields)
+            else:
+                log.info("webhook_failed", **fields)
+                until = now() + _pause(delivery.attempts)
+                await self._store.write(lambda tx: deliveries.postpone(tx, delivery, until))
+                return
+            await self._store.write(lambda tx: deliveries.remove(tx, delivery))
+
+    async def _post(self, delivery: Delivery) -> int | str | None:
+        """The reply's status, or why there was no reply. None if the run has been erased."""
+        from news_common.guard import FetchError
+
+        run, secret = await self._store.read(
+            lambda tx: (
+                runs.get(tx, delivery.user_id, delivery.run_id),
+                self._shared_secret or deliveries.secret(tx, delivery.user_id),
+            )
+        )
+        if run is None or not secret:
+            return None
+        body = _payload(run)
+        headers = _signed(f"msg_{run.id.removeprefix('run_')}", body, secret)
+        http = await self._http()
+        try:
+            reply = await http.post(
+                delivery.url, body=body, headers=headers, seconds=_REPLY_SECONDS, max_bytes=1024
+            )
+        except FetchError as error:
+            return error.code
+        return reply.status
+
+
+def _pause(attempts: int) -> timedelta:
+    seconds = min(2 ** (attempts - 1), _LONGEST_PAUSE_SECONDS)
+    return timedelta(seconds=seconds * random.uniform(0.8, 1))
+
+
+def _payload(run: Run) -> bytes:
+    # A rating may come between two attempts, which must carry the same body.
+    data = run.model_dump(mode="json") | {"feedback": None}
+    message = {"type": f"run.{run.status}", "timestamp": data["finished_at"], "data": data}
+    return json.dumps(message, separators=(",", ":")).encode()
+
+
+def _signed(message_id: str, body: bytes, secret: str) -> dict[str, str]:
+    timestamp = str(int(time.time()))
+    mac = hmac.digest(_key(secret), f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    return {
+        "Content-Type": "application/json",
+        "webhook-id": message_id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": f"v1,{base64.b64encode(mac).decode()}",
+    }
+
+
+def _key(secret: str) -> bytes:
+    """Base64, as the scheme has it. An operator's secret that is not is used as it stands."""
+    encoded = secret.removeprefix(SECRET_PREFIX)
+    try:
+        return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+    except ValueError:
+        return secret.encode()

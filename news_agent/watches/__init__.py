@@ -1,0 +1,1 @@
+"""Watches: their records, schedules and memory, and the graph of one check."""
