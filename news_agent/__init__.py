@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from news_agent.answers import Answer as Answer
+    from news_agent.answers import Change as Change
     from news_agent.answers import Claim as Claim
     from news_agent.answers import Source as Source
     from news_agent.api.app import create_app as create_app
@@ -37,11 +38,12 @@ if TYPE_CHECKING:
     from news_agent.research import arun_research as arun_research
     from news_agent.research import run_research as run_research
     from news_agent.settings import Settings as Settings
+    from news_agent.watches.records import Watch as Watch
     from news_common.files import ConfigError as ConfigError
 
 # Imported on first use, so that the client and `--help` never pay for the service's libraries.
 _EXPORTS = {
-    "news_agent.answers": ["Answer", "Claim", "Source"],
+    "news_agent.answers": ["Answer", "Change", "Claim", "Source"],
     "news_agent.api.app": ["create_app"],
     "news_agent.client": ["AsyncClient", "Client"],
     "news_agent.client.routes": ["Download"],
@@ -65,6 +67,7 @@ _EXPORTS = {
     "news_agent.records": ["Run", "Thread"],
     "news_agent.research": ["arun_research", "run_research"],
     "news_agent.settings": ["Settings"],
+    "news_agent.watches.records": ["Watch"],
     "news_common.files": ["ConfigError"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

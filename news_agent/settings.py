@@ -68,6 +68,7 @@ class Settings(EnvSettings):
     min_watch_seconds: PositiveFloat = 300
     webhook_secret: SecretStr | None = None
     webhook_allow_networks: Networks = []
+    tools_allow_networks: Networks = Field([], validation_alias="NEWS_TOOLS_ALLOW_NETWORKS")
     learning: bool = False
     plugins: CommaList = []
     required_plugins: CommaList = []

@@ -49,6 +49,9 @@ class ThreadRecords(Protocol):
     async def latest_brief(self) -> Run | None:
         """The newest succeeded version of a brief."""
 
+    async def watch_memory(self) -> str | None:
+        """Empty before the first check of the thread's watch; None if it has no watch."""
+
     async def reserve_source_ids(self, count: int) -> int:
         """The first of `count` consecutive ids that the thread never gives out again."""
 
@@ -100,6 +103,8 @@ class Finished:
     """New passages, kept with the thread for follow-ups."""
     private: bool = False
     trial: Trial | None = None
+    watch_memory: str | None = None
+    """Replaces the memory of the thread's watch."""
     revision_of: str | None = None
     """Set when a chat turn revised a brief: the run becomes that brief's next version."""
 

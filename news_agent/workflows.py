@@ -18,6 +18,7 @@ from news_agent.policy import Policy
 from news_agent.requests import RunRequest
 from news_agent.settings import Settings
 from news_agent.toolbox import Toolbox
+from news_agent.watches.workflow import check_watch
 from news_agent.work import Finished, Job, Waiting
 
 
@@ -56,4 +57,4 @@ async def _take_turn(ctx: RunContext) -> Finished:
     return finished(ctx, RunState.model_validate(state))
 
 
-_BY_KIND = {"chat": _take_turn, "brief": write_brief}
+_BY_KIND = {"chat": _take_turn, "brief": write_brief, "watch": check_watch}

@@ -14,7 +14,7 @@ from news_agent.api.middleware import Gate, RequestIds
 from news_agent.api.openai_door import routes as openai
 from news_agent.api.openapi import complete_document
 from news_agent.api.problems import answer_errors_as_problems
-from news_agent.api.routes import checks, exports, health, runs, starting, threads
+from news_agent.api.routes import checks, exports, health, runs, starting, threads, watches
 from news_agent.api.serving import open_serving
 from news_agent.settings import Settings
 
@@ -23,6 +23,7 @@ ROUTERS = (
     runs.router,
     exports.router,
     threads.router,
+    watches.router,
     checks.router,
     openai.router,
     mcp.router,

@@ -21,6 +21,10 @@ def connect(target: Target) -> Iterator[Client]:
         yield client
 
 
+def is_alone(target: Target) -> bool:
+    return target.demo or not (target.url or environment().get("NEWS_AGENT_URL"))
+
+
 def remote_client(target: Target) -> Client | None:
     """None when the command works alone."""
     if target.demo and target.url:

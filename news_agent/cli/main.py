@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune, serve, threads
+from news_agent.cli.commands.watch import watch
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.plain import note
 from news_agent.errors import NewsAgentError
@@ -16,6 +17,7 @@ COMMANDS = [
     chat.chat,
     brief.brief,
     threads.threads,
+    watch,
     export.export,
     serve.serve,
     mcp.mcp,

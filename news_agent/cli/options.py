@@ -80,15 +80,13 @@ display_options = _bundle(
 )
 
 # Each is named after its field in a run request, and is passed on as it is.
-run_options = _all_of(
-    click.option("--thread", "thread_id", metavar="ID", help="Carry on this conversation."),
+research_options = _all_of(
     click.option(
         "--depth",
         type=click.Choice(["auto", "basic", "advanced"]),
         help="One round of searches, or up to three.",
     ),
     click.option("--days", type=int, metavar="N", help="Use only the last N days' articles."),
-    click.option("--as-of", metavar="YYYY-MM-DD", help="Treat this date as today."),
     click.option("--timezone", metavar="ZONE", help='The zone of "today", such as Europe/Paris.'),
     click.option(
         "--include-domain",
@@ -112,6 +110,12 @@ run_options = _all_of(
         help="Mark unsupported sentences, or leave them out.",
     ),
     click.option("--node", "nodes", metavar="NAME", multiple=True, help="Switch on a plug-in."),
+)
+
+run_options = _all_of(
+    click.option("--thread", "thread_id", metavar="ID", help="Carry on this conversation."),
+    click.option("--as-of", metavar="YYYY-MM-DD", help="Treat this date as today."),
+    research_options,
 )
 
 

@@ -25,6 +25,8 @@ class Gathered:
     failures: list[NewsAgentError] = field(default_factory=list)
     """Of searches and of the pages asked for by name; a hit's page has its snippet to fall to."""
     successes: int = 0
+    has_gaps: bool = False
+    """A search was left behind, or one of its providers failed."""
     named: list[str] = field(default_factory=list)
     """The final addresses of the pages asked for by name."""
 
@@ -48,10 +50,12 @@ async def gather(
     queries: Sequence[str] = (),
     urls: Sequence[str] = (),
     known: Iterable[Document] = (),
+    skip: Iterable[str] = (),
 ) -> Gathered:
-    """Documents inside the window and the domain lists, trimmed, and none that is `known`."""
+    """Documents inside the window and the domain lists, trimmed; none `known` or to `skip`."""
     searches = plan_searches(list(queries), window) if queries else []
-    gathered = await _Round(ctx, window, known).run(searches, urls)
+    read = (d.source.url for d in known if d.source.url and d.source.read != "snippet")
+    gathered = await _Round(ctx, window, {*read, *skip}).run(searches, urls)
     gathered.documents = [
         d if d.source.url in gathered.named else trim_page(question, queries, d)
         for d in gathered.documents
@@ -69,10 +73,10 @@ async def _read(ctx: RunContext, url: str, seconds: float | None = None) -> Docu
 
 
 class _Round:
-    def __init__(self, ctx: RunContext, window: Window, known: Iterable[Document]) -> None:
+    def __init__(self, ctx: RunContext, window: Window, known: set[str]) -> None:
         self._ctx = ctx
         self._window = window
-        self._known = {d.source.url for d in known if d.source.url and d.source.read != "snippet"}
+        self._known = known
         self._taken = set(self._known)
         self._found: dict[str, Document | None] = {}
         self._gathered = Gathered()
@@ -97,6 +101,7 @@ class _Round:
                 for search in searches:
                     group.create_task(self._search(search, reads))
         except TimeoutError:
+            self._gathered.has_gaps = True
             for search in self._unanswered:
                 self._gathered.calls.append(f"{_describe(search)}: too slow, left behind")
 
@@ -118,6 +123,7 @@ class _Round:
             return
         self._unanswered.remove(search)
         for failure in result.failures:
+            self._gathered.has_gaps = True
             ctx.warn(WarningCode.PROVIDER_FAILED, f"{failure.provider}: {failure.message}")
         hits = [hit for hit in result.documents if self._refusal(hit, self._window) is None]
         self._gathered.successes += 1

@@ -39,11 +39,11 @@ def rate(tx: Transaction, run: RunRow, feedback: Feedback) -> None:
 def retry_of(tx: Transaction, run: RunRow, trace: dict[str, str] | None) -> NewRun:
     if run.status not in ("failed", "cancelled"):
         raise _wrong_state(f"Only a failed or cancelled run can be retried; this is {run.status}.")
-    # Its checkpoint has moved on: with the thread for a chat turn, otherwise with its retry.
-    if later := runs.later_in_thread(tx, run, retries_only=run.kind != "chat"):
+    # A brief's checkpoint moves on with its retry. A turn's does with the thread, as a watch does.
+    if later := runs.later_in_thread(tx, run, retries_only=run.kind == "brief"):
         raise _wrong_state(
             f"Only the newest turn of a thread can be retried, and {later} came later."
-            if run.kind == "chat"
+            if run.kind != "brief"
             else f"This run has been retried already, as {later}."
         )
     return NewRun.after(run, trace, retry=True)

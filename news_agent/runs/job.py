@@ -10,7 +10,7 @@ from news_agent.metering import Meter
 from news_agent.records import Run
 from news_agent.runs.checkpointer import FencedCheckpointer
 from news_agent.runs.journal import Journal
-from news_agent.store import Store, Transaction, cache, runs, threads
+from news_agent.store import Store, Transaction, cache, runs, threads, watches
 from news_agent.store.runs import RunRow
 from news_agent.work import Job, Turn
 
@@ -56,6 +56,9 @@ class _Thread(_View):
 
     async def latest_brief(self) -> Run | None:
         return await self._journal.read(lambda tx: threads.latest_brief(tx, self._run.thread_key))
+
+    async def watch_memory(self) -> str | None:
+        return await self._journal.read(lambda tx: watches.memory(tx, self._run.thread_key))
 
     async def reserve_source_ids(self, count: int) -> int:
         key = self._run.thread_key

@@ -19,7 +19,7 @@ from news_agent.events import (
 )
 from news_agent.records import Failure
 from news_agent.settings import Settings
-from news_agent.store import Transaction, events, runs, threads
+from news_agent.store import Transaction, deliveries, events, runs, threads, watches
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
 from news_agent.work import Finished
@@ -149,7 +149,11 @@ def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: boo
     revision = (
         {"kind": "brief", "revision_of": finished.revision_of} if finished.revision_of else {}
     )
-    _end(tx, run, "succeeded", {**values, **revision}, remembered=remembered)
+    is_quiet = run.kind == "watch" and not finished.answer.changes
+    if finished.watch_memory is not None:
+        watches.remember(tx, run, finished.watch_memory, reported=not is_quiet)
+    remembered = remembered and not is_quiet
+    _end(tx, run, "succeeded", {**values, **revision}, remembered=remembered, notify=not is_quiet)
 
 
 def fail(tx: Transaction, run: RunRow, failure: Failure) -> None:
@@ -180,9 +184,12 @@ def _end(
     values: dict[str, object],
     *,
     remembered: bool = True,
+    notify: bool = True,
 ) -> None:
     """Every run ends here, once."""
     tx.drop_jobs([run.job_id])
+    if notify and (webhook := run.asked().webhook):
+        deliveries.add(tx, run, webhook)
     # A run that never began has no say over checkpoints: another may be writing its thread's.
     if run.begun_attempt:
         if status == "succeeded" and run.checkpoint_key != run.thread_key:

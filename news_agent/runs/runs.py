@@ -15,6 +15,8 @@ from news_agent.runs.executor import Executor
 from news_agent.runs.feeds import Feeds, shutting_down
 from news_agent.runs.intake import Intake, NewRun
 from news_agent.runs.upkeep import PRUNE_SECONDS, Pruned, Upkeep, every
+from news_agent.runs.watches import SCHEDULE_SECONDS, Watches
+from news_agent.runs.webhooks import Webhooks
 from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, Transaction, erasure, runs, threads
 from news_agent.store.runs import RunRow
@@ -47,6 +49,8 @@ class Runs:
         self._dispatcher = store.dispatcher(self._executor.execute, own_runs_only=own_runs_only)
         self._upkeep = Upkeep(settings, store, self._dispatcher)
         self._drained: asyncio.Task[None] | None = None
+        self.webhooks = Webhooks(settings, store, self._dispatcher.owner)
+        self.watches = Watches(store, self.intake, self.webhooks, self._vet)
 
     @classmethod
     @asynccontextmanager
@@ -64,11 +68,14 @@ class Runs:
         with store.subscribed(self._feeds.notice), store.subscribed(self._executor.notice):
             async with (
                 self._dispatcher.running(),
+                self.webhooks.delivering(),
                 background(
                     self._feeds.stale.work_off(),
                     self._executor.doubts.work_off(),
                     every(self._dispatcher.sweep_seconds, self._upkeep.sweep),
                     every(PRUNE_SECONDS, self._upkeep.prune),
+                    # A command that works alone would not stay to finish a check.
+                    *([] if own_runs_only else [every(SCHEDULE_SECONDS, self.watches.start_due)]),
                 ),
             ):
                 try:
@@ -92,10 +99,7 @@ class Runs:
         limits.check_id(self._settings, "user_id", user_id)
         if idempotency_key is not None:
             limits.check_id(self._settings, "Idempotency-Key", idempotency_key)
-        limits.check_request(self._settings, request)
-        if self._validate:
-            self._validate(request)
-        self.refuse_while_draining()
+        await self._vet(request)
         new = NewRun(
             user_id=user_id,
             request=request,
@@ -248,6 +252,14 @@ class Runs:
         return await self._store.write(
             lambda tx: self.intake.accept(tx, derive(tx, lifecycle.lock_own(tx, user_id, run_id)))
         )
+
+    async def _vet(self, request: RunRequest) -> None:
+        limits.check_request(self._settings, request)
+        if self._validate:
+            self._validate(request)
+        if request.webhook:
+            await self.webhooks.check_address(request.webhook)
+        self.refuse_while_draining()
 
     def _check_ids(self, user_id: str, run_id: str = "") -> None:
         limits.check_id(self._settings, "user_id", user_id)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, exists, select
 
 from news_agent.store.base import Transaction
-from news_agent.store.tables import metadata, runs, threads
+from news_agent.store.tables import metadata, runs, threads, watches
 from news_agent.store.threads import key_of
 
 _BATCH = 200
@@ -64,6 +64,8 @@ def erase_some_runs_before(tx: Transaction, user_id: str, moment: datetime) -> E
     in_use = select(runs.c.checkpoint_key).where(runs.c.thread_key.in_(thread_keys)).distinct()
     tx.delete_checkpoints({row.checkpoint_key for row in gone} - set(tx.execute(in_use).scalars()))
     emptied = delete(threads).where(
-        threads.c.key.in_(thread_keys), ~exists().where(runs.c.thread_key == threads.c.key)
+        threads.c.key.in_(thread_keys),
+        ~exists().where(runs.c.thread_key == threads.c.key),
+        ~exists().where(watches.c.thread_key == threads.c.key),
     )
     return Erased(len(gone), tx.execute(emptied).rowcount)

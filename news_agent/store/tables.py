@@ -146,3 +146,42 @@ cache_entries = Table(
     Index("cache_entries_by_thread", "thread_key"),
     Index("cache_entries_by_expiry", "expires_at"),
 )
+
+watches = Table(
+    "watches",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user_id", Text, nullable=False),
+    Column("thread_key", ForeignKey(threads.c.key, ondelete="CASCADE"), nullable=False),
+    Column("spec", Text, nullable=False),
+    Column("feed_token", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("next_check_at", Moment),
+    Column("last_check_at", Moment),
+    Column("last_run_id", Text),
+    Column("memory", Text, nullable=False),
+    Column("report_ids", JSON, nullable=False),
+    Index("watches_by_user", "user_id", "created_at", "id"),
+    Index("watches_by_thread", "thread_key", unique=True),
+    Index("watches_by_feed_token", "feed_token", unique=True),
+    Index("watches_due", "next_check_at"),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("user_id", Text, nullable=False),
+    Column("owner", Text),
+    Column("url", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Moment, nullable=False),
+    Index("deliveries_due", "due_at"),
+)
+
+webhook_secrets = Table(
+    "webhook_secrets",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("secret", Text, nullable=False),
+)
