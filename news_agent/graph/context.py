@@ -43,6 +43,7 @@ class RunContext:
     """The text being checked. None after a takeover, until it is fed again."""
     streamed: bool = False
     """Whether this attempt's stream holds the current text."""
+    writing: asyncio.Event = field(default_factory=asyncio.Event)
     written: asyncio.Event = field(default_factory=asyncio.Event)
     page_reads: dict[str, asyncio.Task[Document]] = field(default_factory=dict)
     """So that rounds running in parallel read each page once."""

@@ -29,6 +29,8 @@ def start_suggesting(
     """Ask the small model beside the writer, so that nobody waits for it."""
 
     async def ask() -> list[str]:
+        # A server that takes one call at a time must get the writer's first.
+        await ctx.writing.wait()
         titles = "\n".join(f"- {one_line(d.source.title, 150)}" for d in evidence if not d.private)
         reply = await ctx.ask(
             Suggestions,
@@ -49,7 +51,7 @@ def start_suggesting(
 async def suggestions(
     ctx: RunContext, question: str, evidence: Sequence[Document], language: str
 ) -> list[str]:
-    if task := ctx.suggestions:
+    if (task := ctx.suggestions) and ctx.writing.is_set():
         await asyncio.wait([task], timeout=_GRACE_SECONDS)
         if task.done() and not task.exception() and task.result():
             return task.result()

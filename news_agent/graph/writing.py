@@ -53,6 +53,7 @@ async def write(
         try:
             async for text in stream:
                 draft.feed(text)
+                ctx.writing.set()
         except (ModelUnavailable, BudgetSpent) as error:
             if isinstance(error, ContextOverflow) and shrinks_left and shown:
                 shown = [d.with_text(d.text[: len(d.text) // 2]) for d in shown]

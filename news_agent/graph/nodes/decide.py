@@ -26,6 +26,7 @@ from news_common.text import one_line
 
 NAME = "data_fetch_decision_node"
 _MOST_URLS = 5
+_REASON_WORDS = 12
 
 _PROMPT = """\
 You route messages for a news assistant. Today is {today:%A %Y-%m-%d}. Reply in JSON.
@@ -166,7 +167,9 @@ def _explain(decision: Decision, opinion: FetchDecision | None, message: str) ->
     if decision.urls:
         reason = "the message names " + ", ".join(decision.urls)
     elif opinion and opinion.reason and opinion.fetch == researching:
-        reason = one_line(inert(opinion.reason), 200).rstrip(".")
+        # Nothing checks it, and at any length a weak model starts to invent news in it.
+        if len(opinion.reason.split()) <= _REASON_WORDS:
+            reason = one_line(inert(opinion.reason), 200).rstrip(".")
     text = f"Fetch, at {decision.depth} depth: {reason}." if researching else f"No fetch: {reason}."
     if researching and not decision.urls and decision.question != message:
         text += f" Understood as: {one_line(inert(decision.question), 300)}"
