@@ -2,19 +2,20 @@
 
 import argparse
 import asyncio
-import gc
 import json
 import logging
 import signal
 import sys
 
 import structlog
+from uvicorn.loops.auto import auto_loop_factory
 
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Provider
 from mcp_tools.query import Query
 from mcp_tools.settings import PRODUCT, VERSION, Settings
 from mcp_tools.tools import open_tools
+from news_common import collector
 from news_common.files import ConfigError
 from news_common.guard import FetchError
 
@@ -37,7 +38,8 @@ def main() -> None:
         settings = Settings.load()
         if options.probe:
             sys.exit(0 if asyncio.run(_probe(settings)) else 1)
-        asyncio.run(_serve(settings, options))
+        with asyncio.Runner(loop_factory=auto_loop_factory() if options.http else None) as runner:
+            runner.run(_serve(settings, options))
     except ConfigError as error:
         print(f"{PRODUCT}: {error}", file=sys.stderr)
         sys.exit(2)
@@ -87,7 +89,7 @@ async def _serve(settings: Settings, options: argparse.Namespace) -> None:
 
         server = create_server(tools)
         listener = listen(options.host, options.port, settings) if options.http else None
-        gc.freeze()
+        collector.settle()
         async with asyncio.TaskGroup() as group:
             preparing = [group.create_task(_prepare(provider)) for provider in tools.providers]
             if listener:

@@ -54,6 +54,7 @@ async def serve_http(server: Server[Any, Any], listener: socket.socket, settings
         ws="none",
         log_config=None,
         access_log=False,
+        proxy_headers=False,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )

@@ -4,7 +4,6 @@ import argparse
 import json
 import re
 import threading
-from functools import cache
 from pathlib import Path
 
 from benchmarks.answers import read_rows
@@ -46,15 +45,16 @@ class Model(ScriptedModel):
 
 
 class IndexedWeb(Web):
-    """Ranks each query once, so that the stand-in leaves the processor to the service."""
+    """Ranks cheaply, so that the stand-in leaves the processor to the service."""
+
+    def forget_common_words(self, most=300):
+        for word, places in self._postings.items():
+            if len(places) > most:
+                self._postings[word] = {}
 
     def _search(self, ask):
-        return self._ranked(json.dumps(ask, sort_keys=True))
-
-    @cache  # noqa: B019 - there is one web, for the life of the process
-    def _ranked(self, ask):
         self.requests.clear()
-        return super()._search(json.loads(ask))
+        return super()._search(ask)
 
 
 def reworded(request):
@@ -93,6 +93,7 @@ def main():
                 rows[(number + n) % len(rows)]["text"] for n in range(int(args.page_scale) + 1)
             )
             article.text = "\n".join(others)[: int(len(row["text"]) * args.page_scale)]
+    web.forget_common_words()
     with model, web:
         print(json.dumps(model.env | web.env()), flush=True)
         threading.Event().wait()

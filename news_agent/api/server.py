@@ -16,6 +16,7 @@ from uvicorn.loops.auto import auto_loop_factory
 
 from news_agent.api.app import create_app
 from news_agent.settings import Settings
+from news_common import collector
 from news_common.files import ConfigError
 
 log = structlog.get_logger()
@@ -39,6 +40,7 @@ def serve(settings: Settings, on_ready: Callable[[str], None] | None = None) -> 
     async def until_stopped() -> None:
         async with _listening(settings, own_runs_only=False) as url:
             stop = _stop_on_signal()
+            collector.settle()
             log.info("server.ready", url=url)
             if on_ready:
                 on_ready(url)

@@ -9,6 +9,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
+from functools import cached_property
 from typing import Any, Protocol
 
 import structlog
@@ -16,7 +17,7 @@ from procrastinate import App, PsycopgConnector
 from procrastinate.jobs import Job, Status
 from procrastinate.manager import JobManager, NotificationCallback
 from procrastinate.worker import Worker
-from sqlalchemy import BigInteger, Text, column, exists, func, select, table
+from sqlalchemy import BigInteger, Executable, Text, column, exists, func, select, table
 from sqlalchemy.util import await_
 
 from news_agent.settings import Settings
@@ -205,7 +206,9 @@ class ProcrastinateDispatcher(Dispatcher):
     def _missed_beats(self) -> bool:
         return time.monotonic() - self._last_beat > self._settings.takeover_seconds / 2
 
-    def _find_stalls(self, tx: PostgresTransaction) -> list[Stall]:
+    @cached_property
+    def _line_with_doubts(self) -> Executable:
+        """Built once: that costs more than running it."""
         seconds = self._settings.takeover_seconds
         doing = _jobs.c.status.cast(Text) == "doing"
         holder = func.coalesce(_jobs.c.worker_id.cast(Text), runs.c.owner)
@@ -215,13 +218,15 @@ class ProcrastinateDispatcher(Dispatcher):
         )
         gone = (doing | runs.c.owner.is_not(None)) & ~alive
         ours = doing & (holder == self.name)
-        rows = tx.execute(
+        return (
             select(runs.c.id, runs.c.attempt, gone, ours, ~doing & self._is_in_our_way())
             .outerjoin(_jobs, _jobs.c.id == runs.c.job_id)
             .where(runs.c.place.is_not(None))
         )
+
+    def _find_stalls(self, tx: PostgresTransaction) -> list[Stall]:
         stalls = []
-        for run_id, attempt, is_gone, is_ours, is_in_our_way in rows:
+        for run_id, attempt, is_gone, is_ours, is_in_our_way in tx.execute(self._line_with_doubts):
             if is_ours:
                 stalls.append(Stall(run_id, attempt, "dropped"))
             elif is_gone:
