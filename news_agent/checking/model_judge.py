@@ -73,6 +73,13 @@ class ModelJudge:
             return None
         passages = _locate(check.quote or "", case)
         if check.verdict == "unsupported":
+            # A weak model flags true sentences, with any quote at all and no reason.
+            is_relevant = any(map(case.ruling.alignment.shared, passages))
+            is_backed = check.reason or is_relevant or case.ruling.verdict == "unsupported"
+            if check.quote and not is_backed:
+                return Finding(
+                    "unsure", "The model doubted this, but showed no cause.", [], self.name
+                )
             reason = inert(one_line(check.reason or "", 200)) or "The source does not say this."
             return Finding("unsupported", reason, passages, self.name)
         if not passages:

@@ -83,6 +83,12 @@ async def test_the_model_can_overrule_word_overlap(with_model, model):
     assert (claim.verdict, claim.reason) == ("unsupported", "Not so, see")
 
 
+async def test_a_flag_with_an_unrelated_quote_and_no_reason_is_only_a_doubt(with_model, model):
+    script(model, "unsupported", "Ferries to Ostrey")
+    (claim,) = await with_model.check_claims([LIKELY], DOCUMENTS)
+    assert (claim.verdict, claim.checked_by) == ("unsure", "model")
+
+
 @pytest.mark.parametrize("checks", [[], [{"n": 1, "verdict": "unsure"}]])
 async def test_without_an_opinion_the_rules_decide(with_model, model, warnings, checks):
     model.script("SentenceChecks", {"checks": checks})

@@ -155,6 +155,12 @@ def test_only_a_near_copy_is_certain():
     assert not ruling("Two cranes damaged the port of Velmar.", PORT).is_certain
 
 
+def test_a_copy_of_part_of_a_sentence_is_not_taken_on_trust():
+    source = "The ministry denied the report, which claimed: The dam is safe. Work goes on."
+    assert ruling("Work goes on.", source).reason == "The source says this word for word."
+    assert ruling("The dam is safe.", source).verdict != "supported"
+
+
 def test_one_agreeing_source_is_enough_when_another_differs():
     found = ruling("19 workers were killed.", PORT, "By night 19 workers were killed at the port.")
     assert (found.verdict, found.passages[0].source_id) == ("supported", 2)

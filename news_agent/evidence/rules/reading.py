@@ -12,7 +12,7 @@ from news_agent.evidence.figures import Figure, find_figures
 from news_agent.evidence.language import detect_language
 from news_agent.evidence.rules.lexicon import carries_topic, sense_of
 from news_agent.evidence.sentences import split_sentences
-from news_agent.evidence.words import words
+from news_agent.evidence.words import fold, words
 
 _CLAUSE_BREAK = re.compile(
     r"[,;:](?!\d)|[()|—，；]| [-–]{1,2} |\b(?=(?:but|while|whereas|although|because|which|who)\b)"
@@ -21,6 +21,8 @@ _CAPITALISED = re.compile(r"(?<![\w'’])(?:(?:[A-Z]\.){2,6}|[^\W\d_a-z]\w*)")
 # Transcripts and converted PDFs space their numbers: "26, 000", "1. 5 million".
 _SPACED_NUMBER = re.compile(r"(?<=\d)(,(?= \d{3}\b)|\.) (\d+)")
 _LANGUAGE_SAMPLE = 400
+_LIKENESS = 0.5
+_ROUGH_BREAK = re.compile(r"(?<=\w{4})\. |[\n。]")
 _LONGEST_SENTENCE = 1200
 # Words that begin alike for this long are taken as kin: "Ukraine" and "Ukrainian".
 ROOT = 5
@@ -57,6 +59,10 @@ class Sentence:
     @cached_property
     def word_pairs(self) -> frozenset[tuple[str, str]]:
         return frozenset(pairwise(self.words))
+
+    @cached_property
+    def beginnings(self) -> frozenset[str]:
+        return frozenset(word[:4] for word in self.words if carries_topic(word))
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -103,17 +109,40 @@ class Reading:
         self._headlines = [h.title for h in document.headlines if h.title not in document.text]
 
     @cached_property
-    def passages(self) -> list[Passage]:
+    def sentences(self) -> list[str]:
         spans: list[tuple[int, int]] = []
         for start, end in split_sentences(self.text):
             if spans and start > 1 and _SPACED_NUMBER.match(self.text, start - 2):
                 start = spans.pop()[0]
             spans.append((start, end))
-        texts = [piece for span in spans for piece in _PIECE.findall(self.text, *span)]
-        return [
-            Passage(text, self.source.id, position)
-            for position, text in enumerate(texts + self._headlines)
-        ]
+        pieces = [piece for span in spans for piece in _PIECE.findall(self.text, *span)]
+        return pieces + self._headlines
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return [Passage(text, self.source.id, at) for at, text in enumerate(self.sentences)]
+
+    @cached_property
+    def _folded(self) -> str:
+        return fold(self.text)
+
+    def original_of(self, text: str) -> Passage | None:
+        """The whole sentence of which `text` is a copy. Nothing else is taken apart."""
+        text = text.rstrip(" .")
+        if text and text in self.text:
+            for at, sentence in enumerate(self.sentences):
+                if sentence.rstrip(" .") == text:
+                    return Passage(sentence, self.source.id, at)
+        return None
+
+    def has_sentence_like(self, claim: Sentence) -> bool:
+        """A rough look at the raw text, before the cost of taking it apart."""
+        needed = _LIKENESS * len(claim.beginnings)
+        present = list(filter(self._folded.__contains__, claim.beginnings))
+        return len(present) >= needed and any(
+            sum(map(piece.__contains__, present)) >= needed
+            for piece in _ROUGH_BREAK.split(self._folded)
+        )
 
     @cached_property
     def index(self) -> dict[str, list[Passage]]:

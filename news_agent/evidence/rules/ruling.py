@@ -47,10 +47,15 @@ def judge(text: str, readings: Sequence[Reading]) -> Ruling:
     if len(text) > _LONGEST_CLAIM:
         reason = f"At over {_LONGEST_CLAIM:,} characters this is too long to check as one claim."
         return Ruling("unsure", reason, [], align(Sentence(""), readings), is_certain=True)
+    for reading in readings:
+        if original := reading.original_of(text):
+            alignment = Alignment(original, readings, [original], [original])
+            reason = "The source says this word for word."
+            return Ruling("supported", reason, [original], alignment, 1.0, is_certain=True)
     claim = Sentence(without_bylines(text, [reading.source for reading in readings]))
     together = _weigh(align(claim, readings))
     if len(readings) > 1:
-        alone = [_weigh(align(claim, [r])) for r in readings if may_back(claim, r)]
+        alone = [_weigh(align(claim, [r])) for r in readings if _may_back(claim, r)]
         backing = [ruling for ruling in alone if ruling.verdict == "supported"]
         if backing:
             best = max(backing, key=lambda ruling: (ruling.is_certain, ruling.score))
@@ -60,13 +65,15 @@ def judge(text: str, readings: Sequence[Reading]) -> Ruling:
 
 def backing_passage(claim: Sentence, reading: Reading) -> Passage | None:
     """Where one more source says the same, if it does."""
-    if not may_back(claim, reading):
+    if original := reading.original_of(claim.text):
+        return original
+    if not reading.has_sentence_like(claim):
         return None
     ruling = _weigh(align(claim, [reading]))
     return ruling.passages[0] if ruling.verdict == "supported" else None
 
 
-def may_back(claim: Sentence, reading: Reading) -> bool:
+def _may_back(claim: Sentence, reading: Reading) -> bool:
     return len(claim.terms & reading.vocabulary) >= _WORTH_A_LOOK * len(claim.terms)
 
 

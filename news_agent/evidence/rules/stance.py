@@ -162,7 +162,9 @@ def _allegation(alignment: Alignment, passage: Passage) -> str | None:
         ends_sentence = rest[-1].clause == rest[0].clause > 0 and len(rest) <= 3
         # What somebody alleges runs on past commas only after "that".
         alleged = (
-            {t.sense for t in rest} if rest[1:2] and rest[1].word == "that" else _in_clause(rest)
+            {t.sense for t in rest}
+            if rest[1:2] and (rest[1].word == "that" or rest[1].clause > rest[0].clause)
+            else _in_clause(rest)
         )
         if ends_sentence or 2 * len(shared.intersection(alleged)) >= len(shared):
             return word
