@@ -51,13 +51,14 @@ async def gather(
     urls: Sequence[str] = (),
     known: Iterable[Document] = (),
     skip: Iterable[str] = (),
+    trim: bool = True,
 ) -> Gathered:
-    """Documents inside the window and the domain lists, trimmed; none `known` or to `skip`."""
+    """Documents inside the window and the domain lists; none `known` or to `skip`."""
     searches = plan_searches(list(queries), window) if queries else []
     read = (d.source.url for d in known if d.source.url and d.source.read != "snippet")
     gathered = await _Round(ctx, window, {*read, *skip}).run(searches, urls)
     gathered.documents = [
-        d if d.source.url in gathered.named else trim_page(question, queries, d)
+        d if d.source.url in gathered.named or not trim else trim_page(question, queries, d)
         for d in gathered.documents
     ]
     return gathered
