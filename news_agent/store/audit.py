@@ -1,0 +1,63 @@
+"""The trail of who approved, cancelled, exported or deleted what, and of admin calls."""
+
+import hashlib
+import secrets
+from datetime import datetime
+
+import structlog
+from pydantic import AwareDatetime, BaseModel
+from sqlalchemy import delete, insert, select, update
+
+from news_agent.records import Page
+from news_agent.store.base import Transaction
+from news_agent.store.encoding import cursor_at, newest_first
+from news_agent.store.tables import audit_entries, now
+
+
+class AuditEntry(BaseModel, frozen=True):
+    id: str
+    at: AwareDatetime
+    action: str
+    user_id: str | None
+    """Null for the operator, and in the entry that records a user's erasure."""
+    target: str
+    request_id: str | None
+
+
+def entry(action: str, user_id: str | None, target: str) -> AuditEntry:
+    return AuditEntry(
+        id=secrets.token_hex(8),
+        at=now(),
+        action=action,
+        user_id=user_id,
+        target=target,
+        request_id=structlog.contextvars.get_contextvars().get("request_id"),
+    )
+
+
+def add(tx: Transaction, new: AuditEntry) -> None:
+    """An erased id stays only as its SHA-256, which proves the erasure to one who knows the id."""
+    row = new.model_dump()
+    if new.action in ("user.delete", "thread.delete"):
+        row["target"] = "sha256:" + hashlib.sha256(new.target.encode()).hexdigest()
+        same = (audit_entries.c.user_id == new.user_id, audit_entries.c.target == new.target)
+        tx.send(update(audit_entries).where(*same).values(target=row["target"]))
+    if new.action == "user.delete":
+        row["user_id"] = None
+    tx.send(insert(audit_entries), row)
+
+
+def page(
+    tx: Transaction, *, user_id: str | None, cursor: str | None, limit: int
+) -> Page[AuditEntry]:
+    query = newest_first(select(audit_entries), audit_entries.c.at, audit_entries.c.id, cursor)
+    if user_id is not None:
+        query = query.where(audit_entries.c.user_id == user_id)
+    rows = tx.execute(query.limit(limit + 1)).all()
+    items = [AuditEntry(**row._asdict()) for row in rows[:limit]]
+    more = cursor_at(items[-1].at, items[-1].id) if len(rows) > limit else None
+    return Page(items=items, next=more)
+
+
+def delete_before(tx: Transaction, moment: datetime) -> None:
+    tx.send(delete(audit_entries).where(audit_entries.c.at < moment))
