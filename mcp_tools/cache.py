@@ -11,6 +11,7 @@ import diskcache
 import structlog
 
 from mcp_tools.settings import VERSION, Settings
+from news_common.outcomes import note_outcome
 
 T = TypeVar("T")
 log = structlog.get_logger()
@@ -62,12 +63,18 @@ class Cache:
         *,
         fresh: bool,
     ) -> bytes:
-        """`compute` returns a value and the seconds to keep it. What it raises is not kept."""
+        """`compute` returns a value and the seconds to keep it. What it raises is not kept.
+
+        The first word of `name` is the kind of entry, by which hits are counted.
+        """
         key = hashlib.sha256(f"{self._scope} {name}".encode()).hexdigest()
 
         async def look_up() -> bytes:
-            if not fresh and (kept := await self._on_disk(lambda disk: disk.get(key))):
-                return bytes(kept)
+            if not fresh:
+                kept = await self._on_disk(lambda disk: disk.get(key))
+                note_outcome("cache", name.partition(" ")[0], "hit" if kept else "miss")
+                if kept:
+                    return bytes(kept)
             value, seconds = await compute()
             if seconds > 0:
                 await self._on_disk(lambda disk: disk.set(key, value, expire=seconds))

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import json
-import logging
 import signal
 import sys
 
@@ -18,24 +17,21 @@ from mcp_tools.tools import open_tools
 from news_common import collector
 from news_common.files import ConfigError
 from news_common.guard import FetchError
+from news_common.logs import configure_logs
+from news_common.tracing import start_tracing
 
 log = structlog.get_logger()
 
 
 def main() -> None:
     options = _parser().parse_args()
-    # On stdio, standard output belongs to the protocol and standard error to the user's terminal.
-    level = logging.INFO if options.http else logging.ERROR
-    structlog.configure(
-        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
-        wrapper_class=structlog.make_filtering_bound_logger(level),
-    )
-    # The SDK warns at length whenever a newer client asks which protocol versions we speak.
-    logging.basicConfig(level=logging.ERROR)
     # Nothing needs saving, and a thread that waits on stdin would hold up a tidy exit.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         settings = Settings.load()
+        # On stdio, standard error is the user's terminal.
+        level = settings.log_level or ("info" if options.http else "error")
+        configure_logs(level, settings.log_format)
         if options.probe:
             sys.exit(0 if asyncio.run(_probe(settings)) else 1)
         with asyncio.Runner(loop_factory=auto_loop_factory() if options.http else None) as runner:
@@ -87,6 +83,7 @@ async def _serve(settings: Settings, options: argparse.Namespace) -> None:
         from mcp_tools.server import create_server
         from mcp_tools.stdio import serve_stdio
 
+        start_tracing(PRODUCT)
         server = create_server(tools)
         listener = listen(options.host, options.port, settings) if options.http else None
         collector.settle()

@@ -15,6 +15,7 @@ from starlette.types import Receive, Scope, Send
 from mcp_tools.settings import Settings
 from news_common.domains import host_of, is_ip_address
 from news_common.files import ConfigError
+from news_common.tracing import flush_spans
 
 _MAX_REQUEST_BYTES = 1_000_000
 
@@ -59,7 +60,13 @@ async def serve_http(server: Server[Any, Any], listener: socket.socket, settings
         timeout_graceful_shutdown=5,
     )
     async with sessions.run():
-        await uvicorn.Server(config).serve([listener])
+        await _Uvicorn(config).serve([listener])
+
+
+class _Uvicorn(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        flush_spans()  # Uvicorn then dies of its signal, which skips the exit handlers.
 
 
 class _Door:

@@ -16,7 +16,9 @@ from mcp_tools.records import Article, Failure, SearchArguments, SearchResult
 from mcp_tools.standings import Standings
 from news_common.domains import canonical_url, host_of, site_of, url_key
 from news_common.guard import FetchError
+from news_common.outcomes import note_outcome
 from news_common.text import one_line
+from news_common.tracing import span
 
 log = structlog.get_logger()
 
@@ -60,14 +62,16 @@ class NewsSearch:
         for provider in self._standings.ordered(chain) if self._standings else chain:
             problems: Sequence[ToolError | FetchError]
             try:
-                async with asyncio.timeout(self._seconds):
-                    found = await provider.search(query)
+                with span(f"search {provider.name}", kind="CLIENT"):
+                    async with asyncio.timeout(self._seconds):
+                        found = await provider.search(query)
                 hits = [(provider.name, hit) for hit in _fetchable(found.hits)]
                 problems = found.problems
             except TimeoutError:
                 problems = [ToolError("timeout", f"No reply within {self._seconds:g} s.")]
             except (ToolError, FetchError) as error:
                 problems = [error]
+            note_outcome("provider", provider.name, problems[0].code if problems else "ok")
             for problem in problems:
                 log.warning("provider_failed", provider=provider.name, code=problem.code)
                 failure = Failure(provider=provider.name, code=problem.code, message=str(problem))

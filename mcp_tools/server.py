@@ -12,8 +12,12 @@ from mcp_tools.records import ScrapeArguments, ScrapeResult, SearchArguments, Se
 from mcp_tools.settings import PRODUCT, VERSION
 from mcp_tools.tools import Tools
 from news_common.guard import FetchError
+from news_common.outcomes import META_KEY, collecting_outcomes
+from news_common.tracing import annotate, span
 
 log = structlog.get_logger()
+
+_NAMES = ("get_latest_news", "scrape_website")
 
 _SEARCH = """\
 Search recent news. Returns articles, best first, with publisher, date, a snippet and the \
@@ -41,15 +45,17 @@ def create_server(tools: Tools) -> Server[Any, Any]:
         return types.ServerResult(types.ListToolsResult(tools=listed))
 
     async def call_tool(request: types.CallToolRequest) -> types.ServerResult:
-        name = request.params.name
-        try:
-            result = await _call(tools, name, request.params.arguments or {})
-        except (ToolError, FetchError) as error:
-            return _reply(f"{error.code}: {error}")
-        except Exception:
-            log.exception("tool_crashed", tool=name)
-            return _reply("internal_error: The tool failed; the server's log has the cause.")
-        return _reply(result.model_dump_json(), result.model_dump(mode="json"))
+        name, meta = request.params.name, request.params.meta
+        shown = name if name in _NAMES else "unknown"
+        attributes = {"mcp.method.name": "tools/call", "gen_ai.tool.name": shown}
+        caller = (meta and meta.model_extra) or {}
+        with (
+            span(f"tools/call {shown}", attributes, kind="SERVER", parent=caller),
+            collecting_outcomes() as outcomes,
+        ):
+            reply = await _answer(tools, name, request.params.arguments or {})
+        reply.meta = {META_KEY: outcomes} if outcomes else None
+        return types.ServerResult(reply)
 
     # The SDK's decorators would check arguments and results again, at milliseconds a call.
     server.request_handlers[types.ListToolsRequest] = list_tools
@@ -57,8 +63,19 @@ def create_server(tools: Tools) -> Server[Any, Any]:
     return server
 
 
+async def _answer(tools: Tools, name: str, given: dict[str, Any]) -> types.CallToolResult:
+    try:
+        result = await _call(tools, name, given)
+    except (ToolError, FetchError) as error:
+        return _failure(error.code, str(error))
+    except Exception:
+        log.exception("tool_crashed", tool=name)
+        return _failure("internal_error", "The tool failed; the server's log has the cause.")
+    return _reply(result.model_dump_json(), result.model_dump(mode="json"))
+
+
 async def _call(tools: Tools, name: str, given: dict[str, Any]) -> BaseModel:
-    if name not in ("get_latest_news", "scrape_website"):
+    if name not in _NAMES:
         raise ToolError("invalid_request", "The tools are get_latest_news and scrape_website.")
     try:
         model = SearchArguments if name == "get_latest_news" else ScrapeArguments
@@ -74,11 +91,14 @@ async def _call(tools: Tools, name: str, given: dict[str, Any]) -> BaseModel:
     return await tools.pages.read(asked)
 
 
-def _reply(text: str, data: dict[str, Any] | None = None) -> types.ServerResult:
+def _failure(code: str, message: str) -> types.CallToolResult:
+    annotate({}, error=code)
+    return _reply(f"{code}: {message}")
+
+
+def _reply(text: str, data: dict[str, Any] | None = None) -> types.CallToolResult:
     content = types.TextContent(type="text", text=text)
-    return types.ServerResult(
-        types.CallToolResult(content=[content], structuredContent=data, isError=data is None)
-    )
+    return types.CallToolResult(content=[content], structuredContent=data, isError=data is None)
 
 
 def _describe(

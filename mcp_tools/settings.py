@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr
 
+from news_common.logs import Format, Level
 from news_common.settings import CommaList, EnvSettings, HttpAddress, Networks
 
 PRODUCT = "news-tools"
@@ -53,6 +54,10 @@ class Settings(EnvSettings):
     cache_megabytes: PositiveInt = 256
     search_cache_seconds: float = Field(300, ge=0)
     page_cache_seconds: float = Field(6 * 3600, ge=0)
+
+    # Logs
+    log_level: Level | None = None
+    log_format: Format = "auto"
 
     # HTTP
     token: SecretStr | None = None

@@ -6,8 +6,14 @@ from news_agent.answers import StepUsage, Usage
 class Meter:
     """Starts from what earlier attempts spent, so a takeover does not renew the budget."""
 
-    def __init__(self, budget: int, spent: Usage | None = None) -> None:
-        self.budget = budget
+    def __init__(
+        self, budget: int, spent: Usage | None = None, *, allowance_left: int | None = None
+    ) -> None:
+        before = spent.total_tokens if spent else 0
+        self.budget = budget if allowance_left is None else min(budget, before + allowance_left)
+        self.capped_by_allowance = self.budget < budget
+        self.refused = False
+        """A call was not made, for want of tokens."""
         self._steps = {(s.step, s.model): s for s in (spent.steps if spent else ())}
 
     def add(self, spent: StepUsage) -> None:
@@ -27,6 +33,15 @@ class Meter:
     def tokens_left(self) -> int:
         return self.budget - sum(s.input_tokens + s.output_tokens for s in self._steps.values())
 
+    def since(self, earlier: Usage) -> list[StepUsage]:
+        """What has been spent since `usage` gave that."""
+        before = {(s.step, s.model): s for s in earlier.steps}
+        return [
+            _less(step, before[key]) if key in before else step
+            for key, step in self._steps.items()
+            if step != before.get(key)
+        ]
+
     def usage(self) -> Usage:
         steps = list(self._steps.values())
         costs = [s.cost for s in steps if s.cost is not None]
@@ -38,3 +53,14 @@ class Meter:
             cost=sum(costs) if costs else None,
             steps=steps,
         )
+
+
+def _less(now: StepUsage, before: StepUsage) -> StepUsage:
+    return StepUsage(
+        step=now.step,
+        model=now.model,
+        calls=now.calls - before.calls,
+        input_tokens=now.input_tokens - before.input_tokens,
+        output_tokens=now.output_tokens - before.output_tokens,
+        cost=None if now.cost is None else now.cost - (before.cost or 0),
+    )

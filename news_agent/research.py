@@ -3,7 +3,6 @@
 from typing import Any, Literal, overload
 
 import anyio
-import structlog
 from anyio.from_thread import start_blocking_portal
 
 from news_agent.api.server import private_server
@@ -60,12 +59,6 @@ async def arun_research(
     **options: Any,
 ) -> Any:
     """`run_research`, for `await`."""
-    if not structlog.is_configured():
-        # A library stays quiet: leave it to the host program's logging.
-        structlog.configure(
-            [structlog.processors.format_exc_info, structlog.processors.KeyValueRenderer()],
-            logger_factory=structlog.stdlib.LoggerFactory(),
-        )
     request = {"kind": "brief", "depth": search_depth, "approve_plan": False, **options}
     if conversation_context.strip():
         request["history"] = [{"role": "user", "content": conversation_context}]

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+
+import structlog
 
 from news_agent.answers import Claim, Source
 from news_agent.checking import Checker
@@ -15,13 +17,17 @@ from news_agent.metering import Meter
 from news_agent.models import Models
 from news_agent.plugins import Plugins
 from news_agent.requests import CheckRequest, CheckSource
-from news_agent.runs import Runs
+from news_agent.runs import Runs, allowance
 from news_agent.runs.learning import Learner
 from news_agent.settings import Settings
-from news_agent.store import Store, open_store
+from news_agent.store import Store, StoreUnavailable, Transaction, audit, open_store
 from news_agent.toolbox import Toolbox
 from news_agent.workflows import Workflows
+from news_common.logs import defer_to_host_logging
 from news_common.settings import environment
+from news_common.tracing import start_tracing
+
+log = structlog.get_logger()
 
 _CHECKED_PAGE_CHARS = 100_000
 
@@ -41,15 +47,39 @@ class Service:
         settings = self.settings
         _at_most(len(request.sources), settings.max_check_sources, "sources")
         _at_most(len(request.claims or ()), settings.max_check_claims, "claims")
+        left = None
+        if settings.daily_token_allowance:
+            left = await self.store.read(lambda tx: allowance.require_some(tx, settings, user_id))
+        meter = Meter(settings.run_token_budget, allowance_left=left)
+
+        def charge(tx: Transaction) -> None:
+            allowance.charge(tx, user_id, meter.usage().steps)
+            allowance.note_if_spent(tx, settings, user_id, meter)
+
+        try:
+            return await self._check(request, meter)
+        finally:
+            if meter.usage().steps or meter.refused:
+                with suppress(StoreUnavailable):
+                    await self.store.write(charge)
+
+    async def audit(self, action: str, user_id: str | None, target: str) -> None:
+        """Record what has been done. While the database is away, only the log has it."""
+        log.info("audit", action=action, user_id=user_id, target=target)
+        entry = audit.entry(action, user_id, target)
+        with suppress(StoreUnavailable):
+            await self.store.write(lambda tx: audit.add(tx, entry))
+
+    async def _check(self, request: CheckRequest, meter: Meter) -> list[Claim]:
         read = await asyncio.gather(*map(self._document, request.sources))
         documents = assign_stories([d.with_source(id=n) for n, d in enumerate(read, 1)])
-        models = self.models.for_run(Meter(settings.run_token_budget)) if self.models else None
+        models = self.models.for_run(meter) if self.models else None
         # A failed checker shows in each claim's reason; there is no stream to warn.
         checker = self.checker.for_run(models, lambda code, message: None)
         if request.text is None:
             return await checker.check_claims(request.claims or (), documents)
         return await checker.check_text(
-            request.text, documents, max_claims=settings.max_check_claims
+            request.text, documents, max_claims=self.settings.max_check_claims
         )
 
     async def _document(self, given: CheckSource) -> Document:
@@ -74,6 +104,8 @@ class Service:
 async def open_service(
     settings: Settings, *, own_runs_only: bool = False
 ) -> AsyncIterator[Service]:
+    defer_to_host_logging()
+    start_tracing("news-agent")
     plugins = Plugins(settings)
     env = {"NEWS_TOOLS_LEARNING": str(settings.learning)} | environment()
     async with (

@@ -8,15 +8,26 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
-from news_agent.api.access import allowed_origins, refuse_open_network
+from news_agent.api.access import OPEN_PATHS, allowed_origins, refuse_open_network
 from news_agent.api.mcp_door import http as mcp
 from news_agent.api.middleware import Gate, RequestIds
 from news_agent.api.openai_door import routes as openai
 from news_agent.api.openapi import complete_document
 from news_agent.api.problems import answer_errors_as_problems
-from news_agent.api.routes import checks, exports, health, runs, starting, threads, watches
+from news_agent.api.routes import (
+    admin,
+    checks,
+    exports,
+    health,
+    metrics,
+    runs,
+    starting,
+    threads,
+    watches,
+)
 from news_agent.api.serving import open_serving
 from news_agent.settings import Settings
+from news_agent.telemetry.requests import WatchRequests
 
 ROUTERS = (
     starting.router,
@@ -28,6 +39,8 @@ ROUTERS = (
     openai.router,
     mcp.router,
     health.router,
+    metrics.router,
+    admin.router,
 )
 
 _EXPOSED_HEADERS = (
@@ -66,8 +79,8 @@ def create_app(settings: Settings | None = None, *, own_runs_only: bool = False)
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
-        # Its log records would carry the text of invalid requests.
-        telemetry={"logs": False},
+        # Its log records would quote invalid requests, and its spans a feed's token.
+        telemetry={"logs": False, "tracing": False},
     )
     for router in ROUTERS:
         app.include_router(router)
@@ -88,6 +101,7 @@ def _middleware(settings: Settings) -> list[Middleware]:
     )
     return [
         Middleware(RequestIds),
+        Middleware(WatchRequests, probes=OPEN_PATHS),
         *([cors] if settings.cors_origins else []),
         Middleware(Gate, settings),
     ]

@@ -37,6 +37,8 @@ class RequestIds:
         trace = {"request_id": request_id}
         if _TRACEPARENT.fullmatch(parent := headers.get("traceparent", "")):
             trace["traceparent"] = parent
+            if vendors := headers.get("tracestate"):
+                trace["tracestate"] = vendors
         scope.setdefault("state", {})["trace"] = trace
 
         async def send_with_id(message: Message) -> None:

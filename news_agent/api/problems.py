@@ -61,7 +61,10 @@ def _cause(finding: Mapping[str, Any]) -> str:
 
 
 def error_response(error: NewsAgentError, scope: Scope) -> Response:
+    scope["state"]["error_code"] = error.code  # For the request's log line.
     headers = {}
+    if error.status == 401 and route_path(scope).startswith("/admin/"):
+        headers["WWW-Authenticate"] = "Bearer"
     if error.retry_after is not None or error.status in (429, 503):
         headers["Retry-After"] = str(max(1, math.ceil(error.retry_after or 1)))
     faults = error.faults if isinstance(error, InvalidFields) else None

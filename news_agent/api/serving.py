@@ -8,7 +8,6 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from news_agent.answers import ExportFormat
-from news_agent.api.audit import audit
 from news_agent.exports import Exporter, ExportOptions, Rendered
 from news_agent.records import Run
 from news_agent.runs import Runs
@@ -25,14 +24,14 @@ class Serving:
 
     async def approve(self, user: str, run_id: str, questions: list[str] | None) -> Run:
         run = await self.runs.approve(user, run_id, questions)
-        audit("run.approve", user, run_id)
+        await self.service.audit("run.approve", user, run_id)
         return run
 
     async def export_run(
         self, user: str, run_id: str, format: ExportFormat, options: ExportOptions
     ) -> Rendered:
         rendered = await self.exporter.render([await self.runs.get(user, run_id)], format, options)
-        audit("run.export", user, run_id)
+        await self.service.audit("run.export", user, run_id)
         return rendered
 
 

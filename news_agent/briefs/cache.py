@@ -13,6 +13,7 @@ from news_agent.evidence.documents import Document
 from news_agent.graph.context import RunContext
 from news_agent.graph.conversation import Conversation, Memory
 from news_agent.graph.numbering import announce
+from news_agent.telemetry import steps
 
 _BREAKING = timedelta(days=2)
 _BREAKING_SECONDS = 15 * 60
@@ -42,6 +43,8 @@ async def keep(ctx: RunContext, answer: Answer, evidence: Sequence[Document]) ->
 
 async def reuse(ctx: RunContext) -> Answer | None:
     stored = None if ctx.request.fresh else await ctx.job.cache.get(await _key(ctx))
+    if not ctx.request.fresh:
+        steps.cache_lookup("brief", hit=stored is not None)
     if stored is None:
         return None
     entry = _Entry.model_validate(stored)

@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
-from news_agent.cli.logs import configure_logs
 from news_agent.settings import Settings
+from news_common.logs import configure_logs
 
 
 def local_settings(*, demo: bool, serving: bool = False, **flags: Any) -> Settings:

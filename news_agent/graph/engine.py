@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.errors import GraphInterrupt
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
@@ -15,6 +16,7 @@ from news_agent.answers import Answer
 from news_agent.errors import NewsAgentError
 from news_agent.evidence.documents import Document
 from news_agent.graph.context import RunContext
+from news_agent.telemetry import steps
 
 Update = dict[str, Any]
 Route = str | Sequence[str | Send]
@@ -43,8 +45,9 @@ def add_node(
 ) -> None:
     async def node(state: Any, runtime: Runtime[RunContext]) -> Update:
         try:
-            # The argument of a `Send` arrives as it was stored.
-            update = await step(graph.state_schema.model_validate(state), runtime.context)
+            with steps.node(name, GraphInterrupt):
+                # The argument of a `Send` arrives as it was stored.
+                update = await step(graph.state_schema.model_validate(state), runtime.context)
         except NewsAgentError as error:
             error.node_name = error.node_name or name
             raise

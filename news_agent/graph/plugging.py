@@ -14,6 +14,7 @@ from news_agent.evidence.documents import Document
 from news_agent.graph.context import RunContext
 from news_agent.graph.writing import NOTHING, check_quietly, extend
 from news_agent.plugins import NodeResult, NodeView, Place, PluginNode
+from news_agent.telemetry import steps
 from news_common.text import storable
 
 log = structlog.get_logger()
@@ -76,10 +77,11 @@ async def append_checked(
 async def _call(ctx: RunContext, name: str, node: PluginNode, view: NodeView) -> NodeResult | None:
     seconds = ctx.settings.plugin_timeout_seconds
     try:
-        async with asyncio.timeout(seconds):
-            result = await anyio.to_thread.run_sync(node.run, view, abandon_on_cancel=True)
-            if inspect.isawaitable(result):
-                result = await result
+        with steps.node(name):
+            async with asyncio.timeout(seconds):
+                result = await anyio.to_thread.run_sync(node.run, view, abandon_on_cancel=True)
+                if inspect.isawaitable(result):
+                    result = await result
         return NodeResult() if result is None else NodeResult.model_validate(result)
     except TimeoutError:
         problem = f"took more than {seconds:g} s (NEWS_AGENT_PLUGIN_TIMEOUT_SECONDS)"

@@ -1,6 +1,7 @@
 """How a model call fails, by what the caller should do about it."""
 
 from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.metering import Meter
 
 
 class ModelUnavailable(NewsAgentError):
@@ -25,9 +26,12 @@ class UnusableReply(ModelUnavailable):
 class BudgetSpent(NewsAgentError):
     """Finish with what the run has."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, meter: Meter) -> None:
         super().__init__(
-            ErrorCode.BUDGET_SPENT, f"The run's budget of {budget:,} tokens is used up."
+            ErrorCode.BUDGET_SPENT,
+            "Your tokens for today are used up (NEWS_AGENT_DAILY_TOKEN_ALLOWANCE)."
+            if meter.capped_by_allowance
+            else f"The run's budget of {meter.budget:,} tokens is used up.",
         )
 
 

@@ -19,6 +19,7 @@ from news_agent.models.errors import BudgetSpent, ModelTimedOut, UnusableReply
 from news_agent.models.json_replies import parse_as, parse_json
 from news_agent.models.schemas import format_of
 from news_agent.models.text_stream import TextStream
+from news_agent.telemetry import steps
 
 if TYPE_CHECKING:
     from news_agent.work import Cache
@@ -116,8 +117,11 @@ class RunModels:
         endpoint = self._endpoints[role]
         cache = self._cache if cached else None
         key = _cache_key(endpoint.model, request) if cache is not None else ""
-        if cache is not None and isinstance(saved := await cache.get(key), str):
-            return parse(saved)
+        if cache is not None:
+            saved = await cache.get(key)
+            steps.cache_lookup("model", hit=isinstance(saved, str))
+            if isinstance(saved, str):
+                return parse(saved)
         for show_schema in (False, True):
             reply = await self._call(replace(request, show_schema=show_schema), step, role)
             try:
@@ -142,11 +146,13 @@ class RunModels:
         prompt_tokens = _estimate_prompt(request)
         room = min(request.max_tokens, self.tokens_left - prompt_tokens)
         if room < min(request.max_tokens, _SHORTEST_USEFUL_REPLY):
-            raise BudgetSpent(self._meter.budget)
+            self._meter.refused = True
+            raise BudgetSpent(self._meter)
         self._reserved += prompt_tokens + room
         try:
             count = partial(self._count, step, endpoint, prompt_tokens)
-            return await endpoint.call(replace(request, max_tokens=room), count)
+            with steps.model_call(endpoint.model, step, room, streamed=bool(request.on_text)):
+                return await endpoint.call(replace(request, max_tokens=room), count)
         except ModelTimedOut as error:
             until = time.monotonic() + endpoint.timeout_for(request)
             self._timed_out[endpoint.model] = (until, error.message)
@@ -157,16 +163,16 @@ class RunModels:
     def _count(self, step: str, endpoint: Endpoint, prompt_tokens: int, reply: Reply) -> None:
         read = reply.input_tokens or prompt_tokens
         written = reply.output_tokens or count_tokens(reply.text) + reply.thought_chars // 4
-        self._meter.add(
-            StepUsage(
-                step=step,
-                model=endpoint.model,
-                calls=1,
-                input_tokens=read,
-                output_tokens=written,
-                cost=endpoint.price.cost(read, written) if endpoint.price else None,
-            )
+        spent = StepUsage(
+            step=step,
+            model=endpoint.model,
+            calls=1,
+            input_tokens=read,
+            output_tokens=written,
+            cost=endpoint.price.cost(read, written) if endpoint.price else None,
         )
+        self._meter.add(spent)
+        steps.model_spent(spent)
 
 
 def _estimate_prompt(request: Request) -> int:

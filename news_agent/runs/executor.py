@@ -12,7 +12,7 @@ from news_agent.answers import Usage
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.metering import Meter
 from news_agent.records import Failure
-from news_agent.runs import lifecycle
+from news_agent.runs import allowance, lifecycle
 from news_agent.runs.backlog import Backlog
 from news_agent.runs.job import make_job
 from news_agent.runs.journal import AttemptOver, Journal, Timers, patiently
@@ -20,8 +20,10 @@ from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, Transaction, runs
 from news_agent.store.base import Changes
 from news_agent.store.runs import RunRow
+from news_agent.telemetry.runs import RunWatch
 from news_agent.work import Finished, Waiting, Workflow
 from news_common.text import storable
+from news_common.tracing import annotate
 
 log = structlog.get_logger()
 
@@ -41,6 +43,7 @@ class Executor:
         self._attempts: set[asyncio.Task[None]] = set()
         self._last_chance = asyncio.Lock()
         self._out_of_time: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._watch = RunWatch()
         self.draining = False
         self.doubts = Backlog(self._stop_the_replaced)
 
@@ -53,6 +56,7 @@ class Executor:
 
     def notice(self, changes: Changes) -> None:
         """A run that was changed by anything but its own tokens may have been taken from us."""
+        self._watch.committed(changes.runs)
         changed = {id_ for id_, new in changes.runs.items() if not new or new[-1].type == "run"}
         if changed or changes.unknown:
             self.doubts.add(id_ for id_, _ in self._journals if changes.unknown or id_ in changed)
@@ -92,24 +96,36 @@ class Executor:
 
     async def _attempt(self, run_id: str, attempt: int) -> bool:
         """False if the run may still be ours, and unfinished."""
-        begin = partial(lifecycle.begin, run_id=run_id, attempt=attempt)
+        settings = self._settings
+
+        def begin(tx: Transaction) -> tuple[RunRow, int, int | None] | None:
+            begun = lifecycle.begin(tx, run_id, attempt)
+            return begun and (*begun, allowance.tokens_left(tx, settings, begun[0].user_id))
+
         begun = await patiently(lambda: self._store.write(begin), repeatable=True)
         if begun is None:
             return True
-        run, last_seq = begun
+        run, last_seq, left = begun
         structlog.contextvars.bind_contextvars(thread_id=run.thread_id, **(run.trace or {}))
-        settings = self._settings
         budget = settings.brief_token_budget if run.kind == "brief" else settings.run_token_budget
-        meter = Meter(budget, Usage(**run.usage) if run.usage else None)
+        meter = Meter(budget, Usage(**run.usage) if run.usage else None, allowance_left=left)
         journal = self._journals[run_id, attempt] = Journal(self._timers, run, last_seq, meter)
         try:
-            outcome = await self._work(journal, meter)
-            # From here on the fence decides, and our own last commit is no cause for doubt.
-            del self._journals[run_id, attempt]
-            return await self._settle(journal, outcome)
+            with self._watch.attempt(run):
+                outcome = await self._work(journal, meter)
+                if isinstance(outcome, Failure):
+                    annotate({}, error=str(outcome.code))
+                # From here on the fence decides, and our own last commit is no cause for doubt.
+                del self._journals[run_id, attempt]
+                return await self._settle(journal, outcome, meter)
         finally:
             self._journals.pop((run_id, attempt), None)
             journal.stop(AttemptOver())
+            if unstored := meter.since(journal.stored_usage):
+                with suppress(StoreUnavailable):
+                    await self._store.write(
+                        lambda tx: allowance.charge_late(tx, run.user_id, unstored)
+                    )
 
     async def _work(self, journal: Journal, meter: Meter) -> Outcome | None:
         """None if the workflow was interrupted, through no fault of its own."""
@@ -139,14 +155,14 @@ class Executor:
         except (Exception, asyncio.CancelledError) as error:
             return _internal_error(error)
 
-    async def _settle(self, journal: Journal, outcome: Outcome | None) -> bool:
+    async def _settle(self, journal: Journal, outcome: Outcome | None, meter: Meter) -> bool:
         run = journal.run
         # Whatever goes wrong here also stops the journal, with the reason.
         with suppress(Exception):
             if outcome is None:
                 await journal.write(lambda _: None)
                 return False
-            await journal.write(self._ending(run, outcome), last=True)
+            await journal.write(self._ending(run, outcome, meter), last=True)
             log.info(
                 "run_settled", outcome=getattr(outcome, "code", type(outcome).__name__.lower())
             )
@@ -154,10 +170,12 @@ class Executor:
         if isinstance(reason := journal.stopped.result(), AttemptOver):
             return False
         # The store refused something that this run wrote, and would refuse it again.
-        await self._store.write(self._ending(run, _internal_error(reason)))
+        await self._store.write(self._ending(run, _internal_error(reason), meter))
         return True
 
-    def _ending(self, mine: RunRow, outcome: Outcome) -> Callable[[Transaction], None]:
+    def _ending(
+        self, mine: RunRow, outcome: Outcome, meter: Meter
+    ) -> Callable[[Transaction], None]:
         def end(tx: Transaction) -> None:
             run = lifecycle.lock_attempt(tx, mine.user_id, mine.id, mine.attempt)
             if run is None:
@@ -168,6 +186,7 @@ class Executor:
                 lifecycle.pause(tx, run, [storable(question) for question in outcome.plan])
             else:
                 lifecycle.fail(tx, run, outcome)
+            allowance.note_if_spent(tx, self._settings, run.user_id, meter)
             lifecycle.admit(tx, self._settings, run.user_id)
 
         return end

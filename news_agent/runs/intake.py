@@ -11,9 +11,9 @@ from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.events import LoggedEvent, NodeEvent
 from news_agent.records import Kind, Run
 from news_agent.requests import RunRequest
-from news_agent.runs import lifecycle, limits, steering
+from news_agent.runs import allowance, lifecycle, limits, steering
 from news_agent.settings import Settings
-from news_agent.store import Transaction, events, runs, threads
+from news_agent.store import Transaction, audit, events, runs, threads
 from news_agent.store.encoding import digest
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
@@ -79,6 +79,7 @@ class Intake:
         if busy and new.request.if_busy == "interrupt":
             for entry in busy:
                 lifecycle.cancel(tx, lifecycle.lock_own(tx, new.user_id, entry.id))
+                audit.add(tx, audit.entry("run.interrupt", new.user_id, entry.id))
             lifecycle.admit(tx, self.settings, new.user_id)
             line = runs.line(tx, new.user_id)
         elif busy and busy[0].kind == "brief" and new.kind == "chat" and not new.request.if_busy:
@@ -86,6 +87,7 @@ class Intake:
             if steering.is_open(brief):
                 steering.add(tx, brief, new.request.query)
                 return self._acknowledge(tx, self._row(tx, new, thread_id))
+        allowance.require_some(tx, self.settings, new.user_id)
         run = self._row(tx, new, thread_id)
         self._join_line(tx, run, line)
         runs.add(tx, run)

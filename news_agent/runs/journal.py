@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from news_agent.answers import Usage
 from news_agent.events import LoggedEvent, TokenEvent
 from news_agent.metering import Meter
 from news_agent.store import Store, StoreUnavailable, Transaction, events, runs
@@ -46,6 +47,7 @@ async def patiently(action: Callable[[], Awaitable[Result]], *, repeatable: bool
 class _Batch:
     events: list[LoggedEvent] = field(default_factory=list)
     writes: dict[Hashable, Write] = field(default_factory=dict)
+    usage: Usage | None = None
 
 
 class Journal:
@@ -53,6 +55,7 @@ class Journal:
         self.run = run
         self.stopped: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         """Why nothing more can be written."""
+        self.stored_usage = meter.usage()
         self._store = timers.store
         self._timers = timers
         self._last_seq = last_seq
@@ -126,6 +129,7 @@ class Journal:
                 self._last_seq, result = await patiently(
                     lambda: self._store.write(transact), repeatable=False
                 )
+                self.stored_usage = batch.usage or self.stored_usage
                 if last:
                     self.stop(AttemptOver())
                 return result
@@ -139,13 +143,14 @@ class Journal:
         batch, self._pending = self._pending, _Batch()
         if self._meter.tokens_left != self._stored_tokens_left:
             self._stored_tokens_left = self._meter.tokens_left
-            usage = self._meter.usage().model_dump()
+            batch.usage = self._meter.usage()
+            usage = batch.usage.model_dump()
             batch.writes["usage"] = lambda tx: runs.save(tx, self.run.id, usage=usage)
         return batch
 
     def _put_back(self, batch: _Batch) -> None:
         self._pending = _Batch(
-            batch.events + self._pending.events, batch.writes | self._pending.writes
+            batch.events + self._pending.events, batch.writes | self._pending.writes, batch.usage
         )
 
     def _is_due(self) -> bool:
@@ -238,6 +243,7 @@ class Timers:
         for journal, batch in batches.items():
             if journal in stored:
                 journal._last_seq = stored[journal]
+                journal.stored_usage = batch.usage or journal.stored_usage
             else:
                 # Alone, it waits for its lock or for the database, or learns why it cannot write.
                 journal._put_back(batch)

@@ -19,7 +19,7 @@ from news_agent.events import (
 )
 from news_agent.records import Failure
 from news_agent.settings import Settings
-from news_agent.store import Transaction, deliveries, events, runs, threads, watches
+from news_agent.store import Transaction, deliveries, events, runs, threads, usage, watches
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
 from news_agent.work import Finished
@@ -196,6 +196,8 @@ def _end(
             tx.delete_checkpoints([run.checkpoint_key])
         else:
             tx.trim_checkpoints(run.checkpoint_key)
+    if run.usage:
+        usage.charge(tx, run.user_id, run.usage["steps"])
     turn = threads.next_turn(tx, run.thread_key) if remembered else None
     ended = {"status": status, "turn": turn, "waiting_since": None, "finished_at": now()}
     runs.change(tx, run, **_OUT_OF_LINE, **ended, **values)

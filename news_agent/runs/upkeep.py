@@ -10,13 +10,25 @@ import structlog
 
 from news_agent.runs import lifecycle
 from news_agent.settings import Settings
-from news_agent.store import Store, StoreUnavailable, Transaction, cache, erasure, runs
+from news_agent.store import (
+    Store,
+    StoreUnavailable,
+    Transaction,
+    audit,
+    cache,
+    erasure,
+    runs,
+    usage,
+)
 from news_agent.store.dispatch import Dispatcher, Stall
 from news_agent.store.tables import now
+from news_agent.telemetry import metrics
 
 log = structlog.get_logger()
 
 PRUNE_SECONDS = 300
+RECORD_DAYS = 90
+"""How long daily usage and the audit trail are kept."""
 
 
 @dataclass
@@ -50,6 +62,7 @@ class Upkeep:
 
     async def prune(self) -> Pruned:
         pruned = Pruned(cache_entries=await self.store.write(cache.delete_expired))
+        await self.store.write(_delete_old_records)
         overdue = _days_ago(self.settings.approval_days)
         for user_id, run_id in await self.store.read(lambda tx: runs.waiting_before(tx, overdue)):
             expire = partial(self._expire, user_id=user_id, run_id=run_id)
@@ -71,6 +84,7 @@ class Upkeep:
             return bool(run)
 
         if await self.store.write(recover):
+            metrics.TAKEOVERS.labels(stall.cause).inc()
             log.warning("run_recovered", **stall._asdict())
 
     def _expire(self, tx: Transaction, user_id: str, run_id: str) -> bool:
@@ -87,6 +101,12 @@ class Upkeep:
             while (gone := await self.store.write(erase)).runs:
                 pruned.runs += gone.runs
                 pruned.threads += gone.threads
+
+
+def _delete_old_records(tx: Transaction) -> None:
+    oldest = _days_ago(RECORD_DAYS)
+    usage.delete_before(tx, oldest.date())
+    audit.delete_before(tx, oldest)
 
 
 def _days_ago(days: float) -> datetime:

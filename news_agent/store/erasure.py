@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, select
 
+from news_agent.store import usage
 from news_agent.store.base import Transaction
 from news_agent.store.tables import metadata, runs, threads, watches
 from news_agent.store.threads import key_of
@@ -21,6 +22,7 @@ def erase_thread(tx: Transaction, user_id: str, thread_id: str) -> bool:
     tx.lock_user(user_id)
     key = key_of(user_id, thread_id)
     _clear_outside_our_tables(tx, runs.c.thread_key == key)
+    usage.charge_unfinished(tx, user_id, runs.c.thread_key == key)
     return tx.execute(delete(threads).where(threads.c.key == key)).rowcount > 0
 
 

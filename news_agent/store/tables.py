@@ -11,8 +11,10 @@ from sqlalchemy import (
     Boolean,
     Column,
     ColumnElement,
+    Date,
     DateTime,
     Dialect,
+    Double,
     ForeignKey,
     Index,
     Integer,
@@ -115,6 +117,8 @@ _sparse_index("runs_by_turn", runs.c.thread_key, runs.c.turn, unique=True)
 _sparse_index("runs_by_idempotency_key", runs.c.user_id, runs.c.idempotency_key, unique=True)
 _sparse_index("runs_waiting", runs.c.waiting_since)
 _sparse_index("runs_finished", runs.c.finished_at)
+_FAILED = runs.c.error.is_not(None)
+Index("runs_failed", runs.c.finished_at, postgresql_where=_FAILED, sqlite_where=_FAILED)
 
 events = Table(
     "events",
@@ -184,4 +188,40 @@ webhook_secrets = Table(
     metadata,
     Column("user_id", Text, primary_key=True),
     Column("secret", Text, nullable=False),
+)
+
+daily_usage = Table(
+    "daily_usage",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    Column("step", Text, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("calls", BigInteger, nullable=False),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+    Column("cost", Double),
+    Index("daily_usage_by_day", "day"),
+)
+
+# The allowance that cut a run short, so that raising the setting lets the user go on.
+spent_allowances = Table(
+    "spent_allowances",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("day", Date, nullable=False),
+    Column("allowance", BigInteger, nullable=False),
+)
+
+audit_entries = Table(
+    "audit_entries",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("user_id", Text),
+    Column("target", Text, nullable=False),
+    Column("request_id", Text),
+    Index("audit_entries_by_time", "at", "id"),
+    Index("audit_entries_by_user", "user_id", "at"),
 )

@@ -13,6 +13,7 @@ from mcp import ClientSession, McpError, types
 from news_agent.toolbox.servers import Server
 from news_agent.toolbox.sessions import describe, open_session
 from news_common.text import one_line, storable
+from news_common.tracing import trace_context
 
 log = structlog.get_logger()
 
@@ -111,7 +112,10 @@ class Connection:
     async def _send(
         self, link: _Link, name: str, arguments: dict[str, Any], deadline: float
     ) -> types.CallToolResult:
-        params = types.CallToolRequestParams(name=name, arguments=arguments)
+        meta = (
+            types.RequestParams.Meta.model_validate(trace) if (trace := trace_context()) else None
+        )
+        params = types.CallToolRequestParams(name=name, arguments=arguments, _meta=meta)
         request = types.ClientRequest(types.CallToolRequest(params=params))
         wait = asyncio.timeout_at(deadline)
         try:

@@ -15,6 +15,8 @@ from mcp import types
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.evidence.documents import Document
 from news_agent.settings import Settings
+from news_agent.telemetry import steps
+from news_agent.telemetry.providers import ProviderWatch
 from news_agent.toolbox import results
 from news_agent.toolbox.connection import CallFailed, Connection, ServerHealth
 from news_agent.toolbox.results import SearchResult, ToolError
@@ -45,6 +47,7 @@ class Toolbox:
         self._news = news
         self._extras = extras
         self._seconds = seconds
+        self.providers = ProviderWatch()
         self._routes = {
             _offered_name(connection.name, tool): (connection, tool)
             for connection in extras
@@ -100,17 +103,25 @@ class Toolbox:
             "language": language,
             "fresh": fresh,
         }
-        with _failing_as(ErrorCode.SEARCH_UNAVAILABLE, NEWS_SERVER):
+        with (
+            steps.tool_call(NEWS_SERVER, _SEARCH),
+            _failing_as(ErrorCode.SEARCH_UNAVAILABLE, NEWS_SERVER),
+        ):
             arguments = partial(_declared, query, options)
             result = await self._news.call(_SEARCH, arguments, repeatable=True)
+            self.providers.note(result.meta)
             return results.search_result(result, _SEARCH, max_results)
 
     async def read(self, url: str, max_chars: int = 20_000, *, fresh: bool = False) -> Document:
-        with _failing_as(ErrorCode.PAGE_UNREADABLE, NEWS_SERVER):
+        with (
+            steps.tool_call(NEWS_SERVER, _READ),
+            _failing_as(ErrorCode.PAGE_UNREADABLE, NEWS_SERVER),
+        ):
             if not (address := web_url(url if "://" in url else f"https://{url}")):
                 raise ToolError("Only http and https addresses, with no password, can be read.")
             arguments = partial(_declared, url, {"max_chars": max_chars, "fresh": fresh})
             result = await self._news.call(_READ, arguments, repeatable=True)
+            self.providers.note(result.meta)
             return results.page(result, _READ, address, max_chars)
 
     async def extra_tools(self) -> list[ExtraTool]:
@@ -130,7 +141,10 @@ class Toolbox:
         if name not in self._routes:
             raise NewsAgentError(ErrorCode.TOOL_FAILED, f"No tool {line(name, 80)} is allowed.")
         connection, own_name = self._routes[name]
-        with _failing_as(ErrorCode.TOOL_FAILED, connection.name):
+        with (
+            steps.tool_call(connection.name, own_name),
+            _failing_as(ErrorCode.TOOL_FAILED, connection.name),
+        ):
             result = await connection.call(own_name, lambda _: arguments, repeatable=False)
             asked = ", ".join(value for value in arguments.values() if isinstance(value, str))
             return results.private_documents(result, name, asked)

@@ -101,7 +101,10 @@ async def test_erasure_clears_every_table_while_runs_are_live(replica):
     await log_of(runs, await start(runs, "done", user="other"), user="other")
     others_rows = await rows_by_table(replica)
 
-    for erase in (lambda: runs.delete_thread(USER, "t"), lambda: runs.delete_user(USER)):
+    for erase, left in (
+        (lambda: runs.delete_thread(USER, "t"), others_rows | {"daily_usage": 2}),
+        (lambda: runs.delete_user(USER), others_rows),
+    ):
         await log_of(runs, await start(runs, "done"))
         await log_of(runs, await start(runs, "plan", kind="brief", approve_plan=True))
         live = await start(runs, "live", kind="brief")
@@ -115,7 +118,7 @@ async def test_erasure_clears_every_table_while_runs_are_live(replica):
 
         await held.interrupted.wait()
         assert [event async for event in follower][-1].status == "cancelled"
-        assert await rows_by_table(replica) == others_rows
+        assert await rows_by_table(replica) == left
 
 
 async def test_retention_removes_what_has_ended_and_spares_what_has_not(replica):
@@ -131,7 +134,7 @@ async def test_retention_removes_what_has_ended_and_spares_what_has_not(replica)
     held.release("live")
     assert (await runs.wait(USER, live.id)).status == "succeeded"
     assert await runs.prune() == Pruned(runs=1, threads=1)
-    assert await rows_by_table(replica) == {}
+    assert await rows_by_table(replica) == {"daily_usage": 1}
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)

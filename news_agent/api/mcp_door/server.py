@@ -13,6 +13,7 @@ from news_agent.api.mcp_door.tools import Tools
 from news_agent.api.middleware import public_error
 from news_agent.api.problems import InvalidFields
 from news_agent.api.serving import Serving
+from news_common.logs import root_logger_kept
 from news_common.text import storable
 
 _INSTRUCTIONS = (
@@ -29,15 +30,16 @@ _RESUMES_RUN = _ADDS_RUN.model_copy(update={"idempotentHint": True})
 
 class AgentServer(FastMCP[None]):
     def __init__(self, serving: Serving) -> None:
-        super().__init__(
-            "news-agent",
-            _INSTRUCTIONS,
-            log_level="WARNING",
-            stateless_http=True,
-            max_request_body_size=serving.settings.max_body_bytes,
-            # The gate checks Host and Origin, and knows when a gateway is in front.
-            transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-        )
+        # It would give a host program its own handler, with slow tracebacks.
+        with root_logger_kept():
+            super().__init__(
+                "news-agent",
+                _INSTRUCTIONS,
+                stateless_http=True,
+                max_request_body_size=serving.settings.max_body_bytes,
+                # The gate checks Host and Origin, and knows when a gateway is in front.
+                transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+            )
         self._mcp_server.version = version("news-agent")
         tools = Tools(serving)
         for tool, title, hints in (

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from news_agent.answers import ExportFormat
-from news_agent.api.audit import audit
 from news_agent.api.identity import User
 from news_agent.api.openapi import header
 from news_agent.api.paths import PathId
@@ -54,7 +53,7 @@ async def export_thread(
     """A whole conversation."""
     runs = await _oldest_first(serving.runs, user, thread_id)
     rendered = await serving.exporter.render(runs, query.format, query)
-    audit("thread.export", user, thread_id)
+    await serving.service.audit("thread.export", user, thread_id)
     return _download(rendered)
 
 

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from news_agent.api.audit import audit
 from news_agent.api.event_streams import event_stream
 from news_agent.api.identity import Caller, User
 from news_agent.api.openapi import EVENT_STREAM
@@ -83,7 +82,8 @@ async def follow_run(
 async def cancel_run(run_id: PathId, user: User, serving: Running) -> Run:
     """Stop the run. One that has ended stays as it is."""
     run = await serving.runs.cancel(user, run_id)
-    audit("run.cancel", user, run_id)
+    if run.status == "cancelled":
+        await serving.service.audit("run.cancel", user, run_id)
     return run
 
 

@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter
 
-from news_agent.api.audit import audit
 from news_agent.api.identity import User
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import PAGE_SIZE, Cursor, Limit
@@ -29,11 +28,11 @@ async def get_thread(thread_id: PathId, user: User, serving: Running) -> Thread:
 async def delete_thread(thread_id: PathId, user: User, serving: Running) -> None:
     """Erase the thread with its runs, even a live one."""
     await serving.runs.delete_thread(user, thread_id)
-    audit("thread.delete", user, thread_id)
+    await serving.service.audit("thread.delete", user, thread_id)
 
 
 @router.delete("/me", status_code=204)
 async def delete_user(user: User, serving: Running) -> None:
     """Erase everything that is kept for the user."""
     await serving.runs.delete_user(user)
-    audit("user.delete", user, user)
+    await serving.service.audit("user.delete", user, user)

@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from news_agent.api.atom import ATOM, atom_feed
-from news_agent.api.audit import audit
 from news_agent.api.identity import Caller, User
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import PAGE_SIZE, Cursor, Limit
@@ -65,10 +64,10 @@ async def change_watch(
 
 
 @router.delete("/v1/watches/{watch_id}", status_code=204)
-async def delete_watch(watch_id: PathId, user: User, watches: Kept) -> None:
+async def delete_watch(watch_id: PathId, user: User, watches: Kept, serving: Running) -> None:
     """Erase the watch, its memory and its feed. Past reports stay in its thread."""
     await watches.delete(user, watch_id)
-    audit("watch.delete", user, watch_id)
+    await serving.service.audit("watch.delete", user, watch_id)
 
 
 @router.post("/v1/watches/{watch_id}/run", status_code=202, response_model=Run)
@@ -87,10 +86,12 @@ async def check_watch(
 
 
 @router.post("/v1/watches/{watch_id}/revoke-feed")
-async def revoke_feed(watch_id: PathId, request: Request, user: User, watches: Kept) -> Watch:
+async def revoke_feed(
+    watch_id: PathId, request: Request, user: User, watches: Kept, serving: Running
+) -> Watch:
     """The feed's address stops working, and the watch has a new one."""
     watch = await watches.revoke_feed(user, watch_id)
-    audit("watch.revoke_feed", user, watch_id)
+    await serving.service.audit("watch.revoke_feed", user, watch_id)
     return _addressed(watch, request)
 
 
@@ -117,7 +118,7 @@ async def get_webhook_secret(user: User, serving: Running) -> WebhookSecret:
 async def replace_webhook_secret(user: User, serving: Running) -> WebhookSecret:
     """A new secret, which signs every attempt from now on."""
     secret = await serving.runs.webhooks.secret(user, replace=True)
-    audit("webhook_secret.replace", user, user)
+    await serving.service.audit("webhook_secret.replace", user, user)
     return WebhookSecret(webhook_secret=secret)
 
 

@@ -30,7 +30,9 @@ def prune(days: float | None, as_json: bool, demo: bool) -> None:
 
     async def apply() -> dict[str, int]:
         async with open_service(settings, own_runs_only=True) as service:
-            return dataclasses.asdict(await service.runs.prune())
+            pruned = await service.runs.prune()
+            await service.audit("admin.prune", None, f"{pruned.runs} runs")
+            return dataclasses.asdict(pruned)
 
     counts = anyio.run(apply)
     if as_json:
