@@ -20,6 +20,7 @@ from news_agent.api.routes import (
     exports,
     health,
     metrics,
+    policy,
     runs,
     starting,
     threads,
@@ -41,6 +42,7 @@ ROUTERS = (
     health.router,
     metrics.router,
     admin.router,
+    policy.router,
 )
 
 _EXPOSED_HEADERS = (

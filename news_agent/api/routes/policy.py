@@ -1,0 +1,18 @@
+"""What the service has learned about depth, for the operator."""
+
+from fastapi import APIRouter
+
+from news_agent.api.routes.admin import Admin
+from news_agent.policy import Policy
+
+router = APIRouter(prefix="/admin/policy", include_in_schema=False)
+
+
+@router.get("")
+async def show_policy(serving: Admin) -> Policy:
+    return await serving.service.learner.refresh()
+
+
+@router.delete("", status_code=204)
+async def reset_policy(serving: Admin) -> None:
+    await serving.service.learner.reset()
