@@ -1,14 +1,21 @@
 """Sub-questions without a model: the topic, seen from the sides that any story has."""
 
+import re
+
 from news_common.text import one_line
 
-_ASPECTS = (
-    "what is the latest?",
-    "what caused it?",
-    "who is affected, and how many?",
-    "how have officials responded?",
-    "what is expected next?",
-)
+LATEST = "what is the latest?"
+# Each with the wording by which a sentence shows that it answers it.
+_ASPECTS = {
+    LATEST: "",
+    "what caused it?": r"caus|because|due to|blam|driven by|led to|triggered|sparked|reason|"
+    r"stem(?:s|med) from|result of|demand|asking for|objects? to",
+    "who is affected, and how many?": r"affect|exposed|resident|famil|victim|cost|loss|shortage|"
+    r"struggl|killed|injured|displaced|price",
+    "how have officials responded?": r"government|minist|official|authorit|police|president|court|"
+    r"regulator|parliament|council",
+    "what is expected next?": r"expect|will |plans? to|likely|next |deadline|scheduled|forecast",
+}
 
 
 def aspects_of(topic: str) -> list[str]:
@@ -22,6 +29,11 @@ def about(topic: str, aspect: str) -> str:
 def subject_of(question: str, topic: str) -> str:
     """What the sources must cover: none need say "caused" to explain a cause."""
     return topic if question in aspects_of(topic) else question
+
+
+def cues_for(question: str, topic: str) -> re.Pattern[str] | None:
+    cues = _ASPECTS.get(question.removeprefix(_lead_in(topic)))
+    return re.compile(rf"\b(?:{cues})", re.IGNORECASE) if cues else None
 
 
 def heading_for(question: str, topic: str) -> str:

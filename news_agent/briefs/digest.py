@@ -1,9 +1,9 @@
 """A brief without a model: cited extracts, organised by sub-question."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
-from news_agent.briefs.aspects import about, heading_for
+from news_agent.briefs.aspects import LATEST, about, cues_for, heading_for, subject_of
 from news_agent.briefs.directions import Directions
 from news_agent.briefs.sections import heading, title
 from news_agent.briefs.state import BriefState
@@ -16,7 +16,7 @@ from news_agent.evidence.sentences import sentences_of
 from news_agent.graph.quoting import quoted
 
 _SUMMARY_WORDS = 90
-_FINDING_WORDS = 130
+_FINDING_WORDS = 110
 
 
 def digest(state: BriefState, directions: Directions, today: date) -> CheckedText:
@@ -24,14 +24,29 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
     used: set[str] = set()
 
     def best(question: str, documents: Sequence[Document], words: int) -> list[Extract]:
-        unused = [_without(document, used, directions) for document in documents]
+        cues = cues_for(question, state.topic)
+
+        def fits(sentence: str) -> bool:
+            return (
+                (cues is None or cues.search(sentence) is not None)
+                and not any(sentence in text or text in sentence for text in used)
+                and not directions.rules_out(sentence)
+            )
+
+        fitting = [_only(document, fits) for document in documents]
         extracts = extract_answer(
-            question, unused, today=today, named=True, words=int(words * directions.length)
+            subject_of(question, state.topic),
+            fitting,
+            today=today,
+            named=True,
+            words=int(words * directions.length),
         )
         used.update(extract.text for extract in extracts)
         return extracts
 
-    summary = best(" ".join([state.topic, *directions.focus]), evidence, _SUMMARY_WORDS)
+    summary = best(
+        " ".join([state.topic, *directions.focus]), _newest(evidence, 30), _SUMMARY_WORDS
+    )
     parts: list[CheckedText | str] = [
         f"{title(state.topic)}*{phrase('digest', language)}*\n\n",
         heading("executive_summary", language),
@@ -42,18 +57,26 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         finding.question: [d for d in evidence if d.source.id in finding.source_ids]
         for finding in state.findings
     }
-    for question, documents in sections.items():
-        label = heading_for(question, state.topic)
-        if not directions.rules_out(label) and (found := best(question, documents, _FINDING_WORDS)):
-            parts += [f"### {inert(label)}\n\n", quoted(found, evidence, language), "\n"]
+    if (latest := about(state.topic, LATEST)) in sections:
+        sections[latest] = _newest(sections[latest], 7)
+    # Those that only some sentences fit choose first; the others take what is left.
+    found = {
+        question: best(question, sections[question], _FINDING_WORDS)
+        for question in sorted(sections, key=lambda text: cues_for(text, state.topic) is None)
+        if not directions.rules_out(heading_for(question, state.topic))
+    }
+    for question in filter(found.get, sections):
+        label = inert(heading_for(question, state.topic))
+        parts += [f"### {label}\n\n", quoted(found[question], evidence, language), "\n"]
     return CheckedText.join(*parts)
 
 
-def _without(document: Document, used: set[str], directions: Directions) -> Document:
-    kept = (
-        sentence
-        for sentence in sentences_of(document.text)
-        if not any(sentence in text or text in sentence for text in used)
-        and not directions.rules_out(sentence)
-    )
-    return document.with_text("\n\n".join(kept))
+def _only(document: Document, wanted: Callable[[str], bool]) -> Document:
+    return document.with_text("\n\n".join(filter(wanted, sentences_of(document.text))))
+
+
+def _newest(documents: Sequence[Document], days: int) -> list[Document]:
+    """Those published within so many days of the last one, or all if none has a date."""
+    dated = [(d.source.published, d) for d in documents if d.source.published]
+    last = max((when for when, _ in dated), default=None)
+    return [d for when, d in dated if last and (last - when).days <= days] or list(documents)
