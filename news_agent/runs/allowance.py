@@ -34,8 +34,12 @@ def require_some(tx: Transaction, settings: Settings, user_id: str) -> int | Non
 
 def note_if_spent(tx: Transaction, settings: Settings, user_id: str, meter: Meter) -> None:
     """No call is made that would overdraw, so a remainder too small for one counts as spent."""
-    if meter.refused and meter.capped_by_allowance and settings.daily_token_allowance:
-        usage.note_ran_out(tx, user_id, settings.daily_token_allowance)
+    allowance = settings.daily_token_allowance
+    if not (allowance and meter.refused and meter.capped_by_allowance):
+        return
+    # There is more than the run began with if midnight has passed since.
+    if usage.tokens_left(tx, user_id, allowance) <= meter.budget:
+        usage.note_ran_out(tx, user_id, allowance)
 
 
 def charge(tx: Transaction, user_id: str, steps: Sequence[StepUsage]) -> None:
