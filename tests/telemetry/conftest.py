@@ -3,11 +3,14 @@
 import httpx
 import pytest
 
+from tests.runs.conftest import database, replica, reused_postgres
 from tests.support.agent import Agent
 from tests.support.postgres import shared_server
 from tests.support.stories import strike
 from tests.support.web import Reply, Web
 from tests.telemetry.watching import ALLOWANCE, SECRETS
+
+__all__ = ["database", "replica", "reused_postgres"]
 
 PLUGIN = """
 import logging, warnings

@@ -13,9 +13,6 @@ from news_agent.requests import RunRequest
 from news_agent.store import audit, usage
 from news_agent.store.tables import audit_entries, daily_usage, now
 from news_agent.work import Finished
-from tests.runs.conftest import database, replica, reused_postgres
-
-__all__ = ["database", "replica", "reused_postgres"]
 
 
 def spend(job, tokens):
@@ -97,6 +94,20 @@ async def test_a_remainder_that_refused_a_call_is_spent_until_the_allowance_is_r
     await runs.drain()
     raised = await replica(spender, daily_token_allowance=2000)
     assert (await ask(raised, "1")).answer.text == "1100"
+
+
+async def test_yesterdays_remainder_does_not_close_today(replica):
+    async def across_midnight(job):
+        if job.request.query.endswith("refused"):
+            yesterday = update(daily_usage).values(day=now().date() - timedelta(days=1))
+            await replica.store.write(lambda tx: tx.send(yesterday))
+        return await spender(job)
+
+    runs = await replica(across_midnight, daily_token_allowance=1000)
+    await ask(runs, "900")
+
+    assert (await ask(runs, "50 refused")).answer.text == "100"
+    assert (await ask(runs, "1")).answer.text == "950"
 
 
 async def test_a_late_charge_does_not_bring_an_erased_user_back(replica):

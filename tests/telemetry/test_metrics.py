@@ -2,12 +2,16 @@ import re
 from pathlib import Path
 
 import pytest
+from sqlalchemy import update
 
+from news_agent.requests import RunRequest
+from news_agent.runs.intake import NewRun
+from news_agent.store import status, tables
 from news_agent.telemetry import metrics
 from news_agent.telemetry.providers import ProviderWatch
 from news_common.outcomes import META_KEY
 from tests.support.model import Gate, Reply
-from tests.support.stories import STRIKE_QUESTION
+from tests.support.stories import STRIKE_QUESTION, days_ago
 from tests.telemetry.watching import scrape
 
 ROOT = Path(__file__).parents[2]
@@ -74,6 +78,19 @@ def test_the_queue_is_measured_at_the_scrape(user, model):
     assert now["store_up"] == now["mcp_server_up server=news-tools"] == 1
     gate.release()
     assert user.follow(runs[-1]).status == "succeeded"
+
+
+async def test_a_run_that_no_worker_takes_ages_the_queue(replica):
+    runs = await replica()
+    await runs.drain()
+    new = NewRun(user_id="u", request=RunRequest(query="Anything?"), kind="chat")
+    await replica.store.write(lambda tx: runs.intake.accept(tx, new))
+    earlier = update(tables.runs).values(created_at=days_ago(1))
+    await replica.store.write(lambda tx: tx.send(earlier))
+
+    queue = await replica.store.read(status.queue)
+
+    assert (queue.queued, queue.running, queue.oldest_seconds // 3600) == (1, 0, 24)
 
 
 def test_a_foreign_tools_server_cannot_name_series_without_end():
