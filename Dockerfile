@@ -5,9 +5,10 @@ FROM base AS build
 RUN python -m venv /opt/venv
 WORKDIR /src
 COPY . .
+ARG EXTRAS=exports
 # pip compiles the bytecode, which halves the time to start.
 RUN --mount=type=cache,target=/root/.cache/pip \
-    /opt/venv/bin/pip install --compile --disable-pip-version-check -c requirements.txt '.[exports]'
+    /opt/venv/bin/pip install --compile --disable-pip-version-check -c requirements.txt ".[$EXTRAS]"
 
 FROM base
 # Exports need fonts for every script. The base image comes without the standard library's bytecode.

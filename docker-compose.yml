@@ -16,7 +16,10 @@ x-confined: &confined
 
 x-agent: &agent
   <<: *confined
-  build: .
+  build: &image
+    context: .
+    args:
+      EXTRAS: ${NEWS_IMAGE_EXTRAS:-exports}
   networks: [front, database, tools]
   volumes: ["./config:/home/news/config:ro"]
   env_file: .env
@@ -74,7 +77,7 @@ services:
 
   tools:
     <<: *confined
-    build: .
+    build: *image
     command: ["news-tools", "--http", "--host", "0.0.0.0", "--port", "8000"]
     networks: [tools]
     volumes: ["tools-cache:/data", "./config:/home/news/config:ro"]
@@ -107,6 +110,12 @@ services:
       NEWS_TOOLS_CACHE_MEGABYTES:
       NEWS_TOOLS_SEARCH_CACHE_SECONDS:
       NEWS_TOOLS_PAGE_CACHE_SECONDS:
+      NEWS_TOOLS_LOG_LEVEL:
+      NEWS_TOOLS_LOG_FORMAT:
+      OTEL_EXPORTER_OTLP_ENDPOINT:
+      OTEL_EXPORTER_OTLP_HEADERS:
+      OTEL_TRACES_SAMPLER:
+      OTEL_TRACES_SAMPLER_ARG:
     healthcheck:
       test: ["CMD", "python", "-c", "import http.client; c = http.client.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/healthz'); raise SystemExit(c.getresponse().status != 200)"]
       interval: 5s
