@@ -22,6 +22,7 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 60
 # A package runner may have to download the server first.
 _CHILD_START_SECONDS = 120
 _MAX_TOOL_PAGES = 50
+_RESTART_SECONDS, _KNOCK_SECONDS = 10, 0.5
 _GONE = (anyio.ClosedResourceError, anyio.BrokenResourceError, anyio.EndOfStream)
 
 
@@ -56,6 +57,7 @@ class Connection:
         self._seconds = seconds
         self._link: _Link | None = None
         self._error: str | None = None
+        self._expected_until = 0.0
         self._attempt: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._attention = asyncio.Event()
         self._closing = False
@@ -96,7 +98,7 @@ class Connection:
     ) -> types.CallToolResult:
         deadline = asyncio.get_running_loop().time() + self._seconds
         for _ in range(2):
-            await self.settle(deadline - asyncio.get_running_loop().time())
+            await self._reach(deadline)
             if not (link := self._link):
                 raise CallFailed(f"is unavailable: {self._error or 'it does not answer'}")
             if not (tool := link.tools.get(name)):
@@ -108,6 +110,14 @@ class Connection:
                 if lost.sent and not (repeatable or _says_repeatable(tool)):
                     break
         raise CallFailed("lost its connection during the call")
+
+    async def _reach(self, deadline: float) -> None:
+        """An HTTP server that was there moments ago is probably restarting, and is waited for."""
+        now = asyncio.get_running_loop().time
+        await self.settle(deadline - now())
+        while not self._link and now() + _KNOCK_SECONDS < min(deadline, self._expected_until):
+            await asyncio.sleep(_KNOCK_SECONDS)
+            await self.settle(deadline - now())
 
     async def _send(
         self, link: _Link, name: str, arguments: dict[str, Any], deadline: float
@@ -147,6 +157,8 @@ class Connection:
         """Ends the link, and the waits on it, which the MCP library may leave hanging."""
         if link and link is self._link:
             self._link = None
+            if self.server.url:
+                self._expected_until = asyncio.get_running_loop().time() + _RESTART_SECONDS
             for wait in link.waits:
                 if not wait.expired():
                     wait.reschedule(0)

@@ -78,7 +78,9 @@ async def test_a_wrong_path_is_explained(other_uri):
     assert "usually ends in /mcp" in health.error
 
 
-async def test_an_http_server_may_start_late_restart_and_die_in_a_call(tmp_path):
+async def test_an_http_server_may_start_late_restart_and_die_in_a_call(tmp_path, monkeypatch):
+    restart_seconds = "news_agent.toolbox.connection._RESTART_SECONDS"
+    monkeypatch.setattr(restart_seconds, 1000)
     port = free_port()
     # Longer than the test may take: no step may end by waiting for the deadline.
     settings = Settings(mcp_uri=f"http://127.0.0.1:{port}/mcp", tool_timeout_seconds=1000)
@@ -90,8 +92,10 @@ async def test_an_http_server_may_start_late_restart_and_die_in_a_call(tmp_path)
             assert (await toolbox.search("port")).documents
             first.popen.kill()
 
+        meanwhile = asyncio.create_task(toolbox.search("port"))
         with await asyncio.to_thread(start_other_server, port):
-            assert (await toolbox.search("port")).documents
+            assert (await meanwhile).documents
+            monkeypatch.setattr(restart_seconds, 0)
             with pytest.raises(NewsAgentError, match="MCP server news-tools"):
                 await toolbox.search(f"die-once {tmp_path / 'died'}")
         assert (await toolbox.connected())[0].state == "down"
