@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import AwareDatetime, BaseModel
 
 from news_agent.answers import Source
+from news_agent.evidence.calendar_dates import find_dates
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
 from news_agent.evidence.figures import Figure
@@ -21,11 +22,10 @@ from news_agent.evidence.rules.reading import ROOT, Sentence, topic_terms
 Kind = Literal["new", "updated", "contradicted"]
 
 # The share of a sentence's words that a known one must hold for it to be a repeat. A day or a
-# figure in common pins both to one event, however differently they are worded.
-_REPEAT = 0.55
+# figure in common anchors both to one event, so each allows more of the wording to differ.
+_REPEAT_BY_ANCHORS = (0.55, 0.34, 0.2, 0.0)
 _REPEAT_ON_ANOTHER_DAY = 0.8
-_REPEAT_WITH_AN_ANCHOR = 0.34
-_REPEAT_WITH_TWO_ANCHORS = 0.15
+_DISTINCTIVE_AMOUNT = 100
 _REPEAT_OF_TWO_SENTENCES = 0.75
 _SAME_MATTER = 0.5
 _SAME_WEEK = timedelta(days=6)
@@ -41,6 +41,13 @@ _RUNNING_TOTAL = re.compile(
     r"\b(?:toll|total|so far|now|revis\w+|(?:r[io]se[ns]?|climb\w*|gr[eo]w\w*|f[ae]ll\w*) to)\b",
     re.IGNORECASE,
 )
+_ATTRIBUTION = re.compile(
+    r", (?:according to [^,]{1,100}|[^,]{1,100} (?:said|says|told)(?: [^\s,]+){0,3})$"
+)
+_SUBORDINATE = re.compile(r"(?<!said) (?:that|which|who|where|after|since|following) ")
+# These part a figure from what it counts: "the toll from the flood, the worst in years, is 19".
+_ASIDE = re.compile(r", [^,\d]{1,100},| from(?= \D)")
+_JUST_NOW = re.compile(r"\b(?:today|yesterday|tonight|overnight|this (?:morning|week)|weekend)\b")
 _STILL_TO_COME = HEDGES | {"will", "would", "to"}
 # What turns a story. One word of these can be all that is new in a sentence.
 _TURNS = frozenset(
@@ -71,7 +78,15 @@ class Said(Sentence):
     def __init__(self, fact: Fact, subject: frozenset[str]) -> None:
         super().__init__(fact.text)
         self.fact = fact
-        self.own = (_roots(self.terms) - subject) or _roots(self.terms)
+        told = _roots(topic_terms(_ATTRIBUTION.sub("", fact.text))) - subject
+        self.own = told or _roots(self.terms)
+        """Without who said it, which two accounts of one event need not share."""
+
+    @cached_property
+    def main_clause(self) -> "Said":
+        """What follows it is often old news: "… the flood that killed 12 on Monday"."""
+        text = _SUBORDINATE.split(self.text, maxsplit=1)[0]
+        return Said(self.fact.model_copy(update={"text": text}), frozenset())
 
     @cached_property
     def amounts(self) -> list[Figure]:
@@ -89,6 +104,11 @@ class Said(Sentence):
     @cached_property
     def names(self) -> frozenset[str]:
         return _roots(term for name in find_names(self.text) for term in topic_terms(name.text))
+
+    @cached_property
+    def speaker(self) -> frozenset[str]:
+        found = _ATTRIBUTION.search(self.text)
+        return self.names & _roots(topic_terms(found[0] if found else ""))
 
     @cached_property
     def still_to_come(self) -> frozenset[str]:
@@ -132,8 +152,9 @@ class Knowledge:
         alike = [old for old in self._likeliest(said) if _stance(said, old) is None]
         is_turn = any(all(turn not in old.turns for old in alike) for turn in said.turns)
         for old in alike:
-            least = _least_for_a_repeat(said, old)
-            if said.share_in(old) >= least and (not is_turn or least == _REPEAT_WITH_TWO_ANCHORS):
+            # On the day itself, two outlets may have two words for one turn.
+            is_comparable = not is_turn or bool(said.main_clause.days & old.days)
+            if is_comparable and said.share_in(old) >= _least_for_a_repeat(said, old):
                 return True
         same_days = [old for old in alike if not _on_other_days(said, old)]
         return not is_turn and any(
@@ -148,7 +169,7 @@ class Knowledge:
 
     def has_new_particulars(self, said: Said) -> bool:
         """A figure, a name or a turn of events, which a mere retelling would not have."""
-        names = said.names - self._subject
+        names = said.names & said.own
         return (
             any(all(name not in old.own for old in self._known) for name in names)
             or any(all(turn not in old.turns for old in self._known) for turn in said.turns)
@@ -167,9 +188,7 @@ class Knowledge:
             if old.fact.published > said.fact.published:
                 continue
             if self._changes_figure(said, old):
-                return Revision(
-                    "contradicted" if _DENIAL.search(said.text) else "updated", old.fact
-                )
+                return Revision("contradicted" if _disputes(said, old) else "updated", old.fact)
             if kind := _stance(said, old):
                 return Revision(kind, old.fact)
         return None
@@ -178,14 +197,14 @@ class Knowledge:
         def likeness(old: Said) -> float:
             return said.share_in(old) + any(_gives(old, amount) for amount in said.amounts)
 
-        related = [old for old in self._known if not said.own.isdisjoint(old.own)]
+        related = [old for old in self._known if not said.terms.isdisjoint(old.terms)]
         return sorted(related, key=likeness, reverse=True)[:_LIKELIEST]
 
     def _changes_figure(self, new: Said, old: Said) -> bool:
         if not (new.amounts and old.amounts) or all(_gives(old, one) for one in new.amounts):
             return False
         starts = [one for one in new.amounts if new.text.endswith("from ", 0, one.start)]
-        if any(_gives(old, one) for one in starts):
+        if any((a.value, a.unit) == (b.value, b.unit) for a in starts for b in old.amounts):
             return True
         is_total = _RUNNING_TOTAL.search(new.text) is not None
         if new.fact.published - old.fact.published > _SAME_EVENT:
@@ -194,15 +213,24 @@ class Knowledge:
             return False
         # "The toll rose to 19" need not say again what the watch is about.
         setting = f", {self._question[:100].lower()}" if is_total else ""
-        texts = (f"{one.text.rstrip('.')}{setting}" for one in (new, old))
+        texts = (_ASIDE.sub("", one.text).rstrip(".") + setting for one in (new, old))
         return bool(find_disagreements([_as_document(text, new.fact) for text in texts]))
+
+
+def _disputes(new: Said, old: Said) -> bool:
+    """Whether another figure is a rival's, and not a later count."""
+    is_rival = bool(new.speaker and old.speaker) and new.speaker.isdisjoint(old.speaker)
+    return bool(_DENIAL.search(new.text) or (is_rival and not _RUNNING_TOTAL.search(new.text)))
 
 
 def _least_for_a_repeat(new: Said, old: Said) -> float:
     if _on_other_days(new, old):
         return _REPEAT_ON_ANOTHER_DAY
-    anchors = bool(new.days & old.days) + sum(_gives(old, one) for one in new.amounts)
-    return (_REPEAT, _REPEAT_WITH_AN_ANCHOR, _REPEAT_WITH_TWO_ANCHORS)[min(anchors, 2)]
+    main = new.main_clause
+    anchors = bool(main.days & old.days) + sum(
+        1 + (one.value >= _DISTINCTIVE_AMOUNT) for one in main.amounts if _gives(old, one)
+    )
+    return _REPEAT_BY_ANCHORS[min(anchors, 3 if main.days else 2)]
 
 
 def _on_other_days(new: Said, old: Said) -> bool:
@@ -230,7 +258,8 @@ def _stance(new: Said, old: Said) -> Kind | None:
 
 
 def _gives(said: Said, amount: Figure) -> bool:
-    return any(amount.agrees_with(one) or one.agrees_with(amount) for one in said.amounts)
+    alike = (one for one in said.amounts if bool(one.unit) == bool(amount.unit))
+    return any(amount.agrees_with(one) or one.agrees_with(amount) for one in alike)
 
 
 def _roots(terms: Iterable[str]) -> frozenset[str]:
@@ -251,6 +280,11 @@ def _as_document(text: str, fact: Fact) -> Document:
         retrieved_at=fact.published,
     )
     return Document(source=source, text=text)
+
+
+def names_a_day(sentence: str) -> bool:
+    days = (named.day or named.weekday is not None for named in find_dates(sentence))
+    return any(days) or _JUST_NOW.search(sentence) is not None
 
 
 def nearest(sentence: str, facts: Sequence[Fact], most: int) -> list[Fact]:

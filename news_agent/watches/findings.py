@@ -7,19 +7,28 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from news_agent.evidence.changes import Fact, Kind, Knowledge, Said
+from news_agent.evidence.changes import Fact, Kind, Knowledge, Said, names_a_day
 from news_agent.evidence.documents import Document
 
-_NEWS_COMES_WITHIN = 12
 _EACH_ARTICLE = 4
+_UNDATED_NEWS_COMES_WITHIN = 10
+# A bulletin this short has no room for colour.
+_SENTENCES_OF_A_BULLETIN = 3
 _FEWEST_WORDS = 6
+_FEWEST_WORDS_UNDATED = 8
+_LEAD_WORTH = 10.0
 # Closer than this, two figures are two accounts of the moment, and both are told.
 _OVERTAKEN_AFTER = timedelta(hours=12)
 _LEANS_BACK = re.compile(
-    r"[\"“‘']|(?:He|She|They|It|His|Her|Their|Its|Th(?:at|is|ese|ose)|But|And|Then|Instead|Like"
-    r"|I|We|Here|Many of)\b"
+    r"[\"“‘'–—-]|(?:He|She|They|It|His|Her|Their|Its|Th(?:at|is|ese|ose)|But|And|Then|Instead|Like"
+    r"|I|We|Here|Many of|Among those|As a result|As for)\b"
 )
-_JUST_NOW = re.compile(r"\b(?:today|yesterday|tonight|overnight|this (?:morning|week)|weekend)\b")
+_LOOKS_BACK = re.compile(r"\b(?:previously|(?:years?|months?) ago|last (?:year|month)|the years)\b")
+_ACT = re.compile(
+    r"\b(?:declared|imposed|ordered|sued|filed|voted|ruled|banned|arrested|killed|died|injured"
+    r"|denied)\b"
+)
+_TALLIES = frozenset({"", "%", "USD", "EUR", "GBP", "JPY", "CNY", "INR", "RUB"})
 
 
 class Finding(BaseModel, frozen=True):
@@ -57,65 +66,78 @@ def find_changes(
 ) -> list[Finding]:
     """Oldest first. Every article has its main point told before any has its second."""
     known, told = Knowledge(question, facts), Knowledge(question, ())
-    newest_first = sorted(articles, key=lambda article: article.published, reverse=True)
-    queues = [_options(article, known) for article in newest_first]
+    newest_first = sorted(articles, key=lambda a: (a.published, len(a.sentences)), reverse=True)
     chosen: list[_Option] = []
-    for _ in range(_EACH_ARTICLE):
-        for queue in queues:
-            option = next((one for one in queue if _adds_to(told, chosen, one)), None)
-            if option and len(chosen) < most:
-                chosen.append(option)
-                told.add(option.said)
+    queues = [_untold(_options(article, known), told, chosen) for article in newest_first]
+    for queue in queues * _EACH_ARTICLE:
+        if len(chosen) < most and (option := next(queue, None)):
+            chosen.append(option)
+            told.add(option.said)
     chosen.sort(key=lambda one: (one.said.fact.published, one.finding.source_id, one.position))
     return [option.finding for option in chosen]
 
 
-def _adds_to(told: Knowledge, chosen: Sequence[_Option], option: _Option) -> bool:
-    previous = option.finding.previous
-    if previous and any(one.finding.previous == previous for one in chosen):
-        return False
-    return not told.holds(option.said) and not told.has_overtaken(option.said, _OVERTAKEN_AFTER)
+def _untold(
+    options: Iterator[_Option], told: Knowledge, chosen: Sequence[_Option]
+) -> Iterator[_Option]:
+    """Those that add to what this check has chosen by the time that each is asked for."""
+    is_retelling = False
+    for option in options:
+        said, previous = option.said, option.finding.previous
+        if told.holds(said) or told.has_overtaken(said, _OVERTAKEN_AFTER):
+            is_retelling |= option.position == 0
+        elif previous:
+            if all(one.finding.previous != previous for one in chosen):
+                yield option
+        elif not is_retelling or (names_a_day(said.text) and told.has_new_particulars(said)):
+            yield option
 
 
 def _options(article: Article, known: Knowledge) -> Iterator[_Option]:
     """Revisions, then the lead, then whatever else reads as an event."""
     sentences = [known.read(fact) for fact in article.facts]
     unknown = [(at, said) for at, said in enumerate(sentences) if not known.holds(said)]
-    is_retelling = not unknown or unknown[0][0] > 0 or 2 * len(unknown) < len(sentences)
     is_copy = 2 * len(unknown) < len(sentences)
+    is_retelling = is_copy or not unknown or unknown[0][0] > 0
     source_id = article.document.source.id
     news: list[tuple[float, _Option]] = []
     for at, said in unknown:
-        if known.has_overtaken(said):
+        if _is_half_a_quotation(said.text) or known.has_overtaken(said):
             continue
+        finding = Finding(kind="new", source_id=source_id, text=said.text)
         if revision := known.revised_by(said):
-            finding = Finding(
-                kind=revision.kind,
-                source_id=source_id,
-                text=said.text,
-                previous=revision.previous.text,
-            )
-            yield _Option(finding, said, at)
+            revised = {"kind": revision.kind, "previous": revision.previous.text}
+            yield _Option(finding.model_copy(update=revised), said, at)
             continue
-        is_lead = at == 0 and (not is_copy or bool(said.days))
         is_particular = known.has_new_particulars(said)
-        if (is_lead or is_particular or not is_retelling) and (worth := _worth(said, at)):
-            option = _Option(Finding(kind="new", source_id=source_id, text=said.text), said, at)
-            news.append((worth + is_particular / 2, option))
+        # Copies differ in their first sentence more than anywhere else.
+        is_new_lead = at == 0 and names_a_day(said.text)
+        if (is_particular or is_new_lead or not is_retelling) and (worth := _worth(sentences, at)):
+            news.append((worth + is_particular / 2, _Option(finding, said, at)))
     yield from (option for _, option in sorted(news, key=lambda pair: -pair[0]))
 
 
-def _worth(said: Said, position: int) -> float:
-    """Zero for colour and background: an event has a day, a count or a turn, and comes early."""
-    if position == 0:
-        return 10.0
-    if position >= _NEWS_COMES_WITHIN or len(said.words) < _FEWEST_WORDS:
+def _worth(sentences: Sequence[Said], at: int) -> float:
+    """Zero for colour and background: an event has a day, a count or a deed, and comes early."""
+    said = sentences[at]
+    text = said.text
+    if len(sentences) > 1 and _LEANS_BACK.match(text):
         return 0.0
-    if _LEANS_BACK.match(said.text):
+    if at == 0:
+        return _LEAD_WORTH
+    if len(said.words) < _FEWEST_WORDS or _LOOKS_BACK.search(text):
         return 0.0
-    is_dated = bool(said.days or _JUST_NOW.search(said.text))
-    is_history = any(
-        figure.unit == "year" and figure.value < said.fact.published.year for figure in said.figures
-    )
-    signs = is_dated + 0.75 * bool(said.amounts) + 0.75 * bool(said.turns)
-    return signs + 2 / (1 + position) if signs and (is_dated or not is_history) else 0.0
+    year = said.fact.published.year
+    is_history = any(figure.unit == "year" and figure.value < year for figure in said.figures)
+    if not names_a_day(said.text) and (is_history or at >= _UNDATED_NEWS_COMES_WITHIN):
+        return 0.0
+    counts = any(amount.unit in _TALLIES for amount in said.amounts)
+    if not (names_a_day(said.text) or counts) and len(said.words) < _FEWEST_WORDS_UNDATED:
+        return 0.0
+    turns = said.turns.difference(*(earlier.turns for earlier in sentences[:at]))
+    signs = names_a_day(said.text) + 0.75 * counts + 0.75 * bool(turns or _ACT.search(text))
+    return signs + 4 / (2 + at) if signs or len(sentences) <= _SENTENCES_OF_A_BULLETIN else 0.0
+
+
+def _is_half_a_quotation(text: str) -> bool:
+    return sum(map(text.count, '"“”„')) % 2 == 1

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import BaseModel
 
 from news_agent.evidence.changes import Fact
 from news_agent.evidence.documents import Document
@@ -24,14 +24,17 @@ class Seen(BaseModel, frozen=True):
     url: str
     wording: str | None
     """A digest of its sentences on the question, if it has some and was read in full."""
-    published: AwareDatetime | None
+    skimmed: bool = False
+    """Only its snippet was read, which said nothing. Another day, the page may."""
 
     @classmethod
     def of(cls, document: Document, sentences: Iterable[str]) -> "Seen":
         source, text = document.source, "\n".join(sentences)
-        wording = _digest(text) if text and source.read != "snippet" else None
+        is_snippet = source.read == "snippet"
         return cls(
-            url=source.url or _digest(document.text), wording=wording, published=source.published
+            url=source.url or _digest(document.text),
+            wording=_digest(text) if text and not is_snippet else None,
+            skimmed=is_snippet and not text,
         )
 
 
@@ -57,12 +60,15 @@ class Memory(BaseModel, frozen=True):
     """Like `seen`, in the order in which they were met."""
 
     @classmethod
-    def load(cls, stored: str, request: RunRequest) -> "Memory":
+    def load(cls, stored: str, request: RunRequest, today: date) -> "Memory":
         """After a change of question or filters, articles deserve another look; facts stay."""
         fields = {"query", "days", "include_domains", "exclude_domains"}
         asked = _digest(request.model_dump_json(include=fields))
         memory = cls.model_validate_json(stored) if stored else cls()
-        return memory if memory.asked == asked else cls(asked=asked, facts=memory.facts)
+        if memory.asked != asked:
+            return cls(asked=asked, facts=memory.facts)
+        seen = [one for one in memory.seen if not one.skimmed or memory.checked_on == today]
+        return memory.model_copy(update={"seen": seen})
 
     def start_of_search(self, today: date) -> date | None:
         """Fixed for a day: other dates would bring other hits, and a second check would differ."""

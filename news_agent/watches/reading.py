@@ -1,15 +1,31 @@
 """The sentences in which an article reports on a watch's question."""
 
 import re
-from datetime import date
+from collections.abc import Iterable
 
 from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
 from news_agent.evidence.calendar_dates import find_dates
+from news_agent.evidence.changes import names_a_day
 from news_agent.evidence.documents import Document
-from news_agent.evidence.extracts import covers
-from news_agent.evidence.questions import Question, parse_question
+from news_agent.evidence.questions import parse_question
+from news_agent.evidence.rules.reading import topic_terms
 from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import count_words, terms
+
+_LEAST_SHARE = 0.65
+_LONG_QUESTION = 4.5
+_NAMES_THAT_MAKE_A_SUBJECT = 0.5
+_SHARE_OF_A_MENTION = 0.5
+_SENTENCES_FOR_A_MENTION = 8
+_LEAST_SHARE_OF_A_SEQUEL = 0.15
+# In "cholera outbreak", the first word is the subject, and many other stories share the second.
+_KINDS_OF_STORY = frozenset(
+    terms(
+        """affair case conflict controversy crisis deal developments disaster dispute epidemic
+        investigation outbreak scandal situation story talks unrest war"""
+    )
+)
+_WEIGHT_OF_A_KIND = 0.4
 
 _MOST_SENTENCES = 25
 _OPENING = 3
@@ -17,60 +33,99 @@ _FEWEST_WORDS = 4
 _LONGEST_CHARS = 500
 _ITEMS_OF_A_ROUND_UP = 3
 _FINISHED = re.compile(r"[.!。！۔।։។။][\"'”’»“)」』*_]*$(?<!\.\.)")
-_CAPTION = re.compile(r"\b(?:pictured|file photo|(?:is|are) seen)\b|\((?:left|right|cent\w+)\)")
-_CREDIT = re.compile(r"\w/(?:AP|AFP|Reuters|Getty|EPA|Bloomberg)\b")
+_CAPTION = re.compile(
+    r"\b(?:pictured|file photo|(?:is|are) (?:seen|displayed))\b|\((?:left|right|cent\w+)\)"
+)
+_ABOUT_ITSELF = re.compile(r"Corrections?\b|.{0,40}\b[Tt]his (?:story|article|post)\b")
+_CREDIT = re.compile(
+    r"\w/(?:AP|AFP|Reuters|Getty|EPA|Bloomberg)\b|[a-z]/[A-Z]\w{1,20}/[A-Z]\w{1,20} [A-Z]"
+)
+_NARRATES = re.compile(r"\b(?:said|says|was|were|has|have|had|will)\b|ed on \w+ \w+,? \d{4}")
 _NOT_PRESENT_TENSE = re.compile(
     r"\b(?:[a-z]+ed|said|says|was|were|has|have|had|will|began|won|lost|rose|fell|took|met|left"
     r"|struck|hit|went|came|shut|quit|set|due|found|held|made|broke|begins|starts|ends)\b"
 )
 
 
-def report_on(question: str, document: Document, today: date) -> list[str]:
-    """Verbatim and in order: all of an article on the subject, one item of a round-up, or none."""
-    asked = parse_question(question)
-    if document.headlines or not covers(question, [document], today=_its_day(document, today)):
-        return []
-    paragraphs = [found for block in document.text.split("\n") if (found := _prose(block))]
-    sentences = [sentence for paragraph in paragraphs for sentence in paragraph]
-    title = document.source.title
-    if not sentences:
-        # A search result's snippet is often a single unfinished sentence.
-        scrap = without_dateline((sentences_of(document.text) or [""])[0])
-        sentences = [scrap] if _is_statement(scrap) else []
-    is_round_up = title.count(",") + title.count(";") >= _ITEMS_OF_A_ROUND_UP
-    opening = " ".join([title * (not is_round_up), *sentences[:_OPENING]])
-    if is_round_up or not _is_about(asked, opening):
-        sentences = [
-            sentence
-            for paragraph in paragraphs
-            if _names_it(asked, paragraph[0]) and _is_about(asked, " ".join(paragraph))
-            for sentence in paragraph
-        ]
-    return list(dict.fromkeys(sentences))[:_MOST_SENTENCES]
+class Subject:
+    """`reported` is what the watch has told so far, by which a sequel is recognised."""
 
+    def __init__(self, question: str, reported: Iterable[str] = ()) -> None:
+        self._asked = parse_question(question)
+        self._weights = {
+            term: weight * (_WEIGHT_OF_A_KIND if term in _KINDS_OF_STORY else 1)
+            for term, weight in self._asked.weights.items()
+        }
+        self._reported = [frozenset(topic_terms(text)) for text in reported]
 
-def _its_day(document: Document, today: date) -> date:
-    """An article is judged as on the day it came out: the window has settled its age."""
-    return document.source.published.date() if document.source.published else today
+    def sentences_in(self, document: Document) -> list[str]:
+        """Verbatim and in order: an article on the subject, one item of a round-up, or none."""
+        if document.headlines:
+            return []
+        paragraphs = [found for block in document.text.split("\n") if (found := _prose(block))]
+        sentences = [sentence for paragraph in paragraphs for sentence in paragraph]
+        if not sentences:
+            # A search result's snippet is often a single unfinished sentence.
+            scrap = without_dateline((sentences_of(document.text) or [""])[0])
+            sentences = [scrap] if _is_statement(scrap) else []
+        title = document.source.title
+        lists_items = sum(map(title.count, (", ", "; ", ": "))) >= _ITEMS_OF_A_ROUND_UP
+        wanders = lists_items or not self._stays_on_it(sentences[:_MOST_SENTENCES])
+        opening = " ".join([title, *sentences[:_OPENING]])
+        if wanders or not self._is_about(opening, f"{title} {document.text}"):
+            sentences = [
+                sentence
+                for paragraph in paragraphs
+                # In an article on something else, one that names no day is a passing mention.
+                if (lists_items or any(map(names_a_day, paragraph)))
+                and self._is_about(paragraph[0], " ".join(paragraph))
+                for sentence in paragraph
+            ]
+        else:
+            sentences = self._from_the_point(title, sentences)
+        return list(dict.fromkeys(sentences))[:_MOST_SENTENCES]
 
+    def _is_about(self, opening: str, whole: str) -> bool:
+        names, first, anywhere = self._asked.names, self._found(opening), self._found(whole)
+        topic = self._weights.keys() - names
+        core = topic - _KINDS_OF_STORY
+        if 2 * len(names & anywhere) < len(names):
+            return False
+        opens_with_it = self._share(first) >= _LEAST_SHARE or bool(core and core <= first)
+        lacks_topic = 3 * len(core - anywhere) > len(core) or (topic and not topic & anywhere)
+        if opens_with_it and not lacks_topic:
+            return True
+        # The name alone may be another story from the same place, or this one's next turn.
+        if not names <= first or self._share(names) < _NAMES_THAT_MAKE_A_SUBJECT:
+            return False
+        own = set(topic_terms(opening)) - self._weights.keys()
+        shared = max((len(own & told) for told in self._reported), default=len(own))
+        return shared >= _LEAST_SHARE_OF_A_SEQUEL * len(own)
 
-def _names_it(asked: Question, text: str) -> bool:
-    found = _found(asked, text)
-    return 2 * len(found & asked.names) > len(asked.names) if asked.names else bool(found)
+    def _share(self, found: frozenset[str]) -> float:
+        whole = min(sum(self._weights.values()), _LONG_QUESTION)
+        return sum(self._weights[term] for term in found) / whole if whole else 1.0
 
+    def _stays_on_it(self, sentences: list[str]) -> bool:
+        mentions = sum(self._share(self._found(one)) >= _SHARE_OF_A_MENTION for one in sentences)
+        return mentions >= len(sentences) // _SENTENCES_FOR_A_MENTION
 
-def _is_about(asked: Question, text: str) -> bool:
-    if not asked.weights:
-        return True
-    held = sum(asked.weights[term] for term in _found(asked, text))
-    return _names_it(asked, text) and 2 * held >= min(sum(asked.weights.values()), 5)
+    def _from_the_point(self, title: str, sentences: list[str]) -> list[str]:
+        """A long article may open with an anecdote, or with a word from its publisher."""
+        if len(sentences) < _SENTENCES_FOR_A_MENTION:
+            return sentences
+        headline = set(topic_terms(title))
+        for at, sentence in enumerate(sentences[: 2 * _OPENING]):
+            if self._found(sentence) or len(headline.intersection(topic_terms(sentence))) > 1:
+                return sentences[at:]
+        return sentences
 
-
-def _found(asked: Question, text: str) -> frozenset[str]:
-    said = terms(text)
-    # "Sri Lankan" names Sri Lanka.
-    derived = {n for n in asked.names if len(n) > 3 and any(t[: len(n)] == n for t in said)}
-    return asked.found_in(said) | derived
+    def _found(self, text: str) -> frozenset[str]:
+        said = set(terms(text))
+        # "Sri Lankan" names Sri Lanka.
+        stems = (name for name in self._asked.names if len(name) > 3)
+        derived = {name for name in stems if any(term.startswith(name) for term in said)}
+        return self._asked.found_in(said) | derived
 
 
 def _prose(paragraph: str) -> list[str]:
@@ -88,12 +143,14 @@ def _is_statement(sentence: str) -> bool:
         and count_words(sentence) >= _FEWEST_WORDS
         and not sentence.startswith(("#", "|"))
         and not is_boilerplate(sentence)
+        and not _CAPTION.search(sentence)
+        and not _ABOUT_ITSELF.match(sentence)
     )
 
 
 def _is_caption(sentence: str) -> bool:
     """A caption tells in the present tense what a picture shows, and ends with its date."""
-    if _CAPTION.search(sentence):
-        return True
-    ends_with_date = any(len(sentence) - named.end <= 1 for named in find_dates(sentence))
-    return ends_with_date and not _NOT_PRESENT_TENSE.search(sentence)
+    last = [named for named in find_dates(sentence) if len(sentence) - named.end <= 1]
+    if last and last[0].day and last[0].year:
+        return not _NARRATES.search(sentence)
+    return bool(last) and not _NOT_PRESENT_TENSE.search(sentence)

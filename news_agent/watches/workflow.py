@@ -32,7 +32,7 @@ from news_agent.graph.plugging import Additions, append_checked, run_plugins
 from news_agent.graph.writing import NOTHING, extend
 from news_agent.watches.findings import Article, Finding, find_changes
 from news_agent.watches.memory import Lesson, Memory, Seen
-from news_agent.watches.reading import report_on
+from news_agent.watches.reading import Subject
 from news_agent.watches.wording import report, word
 from news_agent.work import Finished
 
@@ -63,7 +63,7 @@ class CheckState(RunState):
 async def check_watch(ctx: RunContext) -> Finished:
     start = CheckState(today=ctx.window("").today).model_dump()
     state = CheckState.model_validate(await run_graph(_graph(), ctx, start))
-    before = await _memory(ctx)
+    before = await _memory(ctx, state)
     after = before.after(state.lesson, state.today)
     return replace(
         finished(ctx, state), watch_memory=None if after == before else after.model_dump_json()
@@ -82,17 +82,17 @@ def _graph() -> Graph:
     return graph.compile()
 
 
-async def _memory(ctx: RunContext) -> Memory:
+async def _memory(ctx: RunContext, state: CheckState) -> Memory:
     stored = await ctx.job.thread.watch_memory()
     if stored is None:
         raise NewsAgentError(ErrorCode.NOT_FOUND, "This check's watch has been deleted.")
-    return Memory.load(stored, ctx.request)
+    return Memory.load(stored, ctx.request, state.today)
 
 
 async def _search(state: CheckState, ctx: RunContext) -> Update:
-    memory, question = await _memory(ctx), ctx.request.query
+    memory, question = await _memory(ctx, state), ctx.request.query
     queries = memory.queries or await _queries(ctx)
-    search = partial(gather, ctx, question, skip=memory.settled_urls())
+    search = partial(gather, ctx, question, skip=memory.settled_urls(), trim=False)
     rounds = await asyncio.gather(
         ctx.spawn(search(_window(ctx, memory.start_of_search(state.today)), queries=queries)),
         # On a busy subject, articles already seen would crowd the newest out of the results.
@@ -129,10 +129,10 @@ def _window(ctx: RunContext, since: date | None) -> Window:
 
 
 async def _compare(state: CheckState, ctx: RunContext) -> Update:
-    memory, question = await _memory(ctx), ctx.request.query
+    memory, question = await _memory(ctx, state), ctx.request.query
     # What a plug-in drops is not remembered, so it can be reported once an embargo ends.
     found, additions = await run_plugins(ctx, "after_gathering", question, state.found, Additions())
-    read = await to_thread.run_sync(_unseen, question, state, found, memory)
+    read = await to_thread.run_sync(_unseen, question, state.lesson.queries, found, memory)
     on_subject = [article for article in read if article.sentences]
     documents = await numbered(ctx, assign_stories([one.document for one in on_subject]))
     kept, additions = await run_plugins(ctx, "before_writer", question, documents, additions)
@@ -170,16 +170,17 @@ async def _compare(state: CheckState, ctx: RunContext) -> Update:
 
 
 def _unseen(
-    question: str, state: CheckState, found: Sequence[Document], memory: Memory
+    question: str, queries: Sequence[str], found: Sequence[Document], memory: Memory
 ) -> list[Article]:
     """Oldest first. A query may be in the sources' language when the question is not."""
+    reported = [fact.text for fact in memory.facts if fact.reported]
+    subjects = [Subject(wording, reported) for wording in (question, *queries)]
+    language = detect_language(question)
 
     def read(document: Document) -> Article:
-        wordings = [question]
-        if detect_language(document.text) != detect_language(question):
-            wordings += state.lesson.queries
-        reports = (report_on(wording, document, state.today) for wording in wordings)
-        return Article(document, next(filter(None, reports), []))
+        is_foreign = detect_language(document.text, language) != language
+        readings = (one.sentences_in(document) for one in subjects[: None if is_foreign else 1])
+        return Article(document, next(filter(None, readings), []))
 
     articles = sorted(map(read, found), key=lambda article: article.published)
     return [one for one in articles if memory.is_news(Seen.of(one.document, one.sentences))]
@@ -204,7 +205,7 @@ async def _report(state: CheckState, ctx: RunContext) -> Update:
         ctx,
         state.findings,
         evidence,
-        (await _memory(ctx)).facts if state.findings else (),
+        (await _memory(ctx, state)).facts if state.findings else (),
         language=language,
         instructions=list(state.additions.instructions.values()),
     )

@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -33,7 +34,7 @@ def watch() -> None:
     """
 
 
-def _action(name: str) -> Any:
+def _action(name: str) -> Callable[[Command], click.Command]:
     def register(command: Command) -> click.Command:
         return watch.command(name)(json_option(target_options(command)))
 

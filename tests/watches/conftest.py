@@ -1,0 +1,1 @@
+from tests.runs.conftest import database, replica, reused_postgres  # noqa: F401

@@ -1,0 +1,179 @@
+"""Whole checks, through HTTP, against the scripted web and model."""
+
+import itertools
+from xml.etree import ElementTree
+
+import feedparser
+import httpx
+import pytest
+
+from news_agent.evidence.sentences import sentences_of
+from tests.support.model import Reply as ModelReply
+from tests.support.web import Article, Reply
+from tests.watches.story import FIRST, INQUIRY, QUESTION, TOLL, article, check, create, kinds
+
+
+def feed(watch):
+    return httpx.get(watch["feed_url"], trust_env=False, verify=False)
+
+
+def test_a_story_is_told_as_it_develops_and_nothing_twice(extractive_user, web):
+    user, watch = extractive_user, create(extractive_user)
+    web.add(article(FIRST, 9))
+    first = check(user, watch)
+    assert set(kinds(first)) == {"new"} and first.answer["outcome"] == "answered"
+    assert first.streamed.rstrip() == first.text[: first.answer["body_end"]]
+
+    web.add(article(FIRST, 8, "Coast Wire"))
+    quiet = check(user, watch)
+    assert (quiet.answer["outcome"], kinds(quiet)) == ("nothing_found", [])
+
+    url = web.add(article(TOLL, 2, "Evening Ledger"))
+    update = check(user, watch).answer
+    [change], [source] = update["changes"], update["sources"]
+    assert (change["kind"], change["text"]) == ("updated", f"{TOLL} [{source['id']}]")
+    assert "12 people" in change["previous"] and source["url"] == url
+    assert [claim["verdict"] for claim in update["claims"]] == ["supported"]
+
+    assert kinds(check(user, watch)) == []
+    runs = user.get("/v1/runs", params={"thread_id": watch["thread_id"]}).json()["items"]
+    assert [run["kind"] for run in runs] == ["watch"] * 4
+    entries = feedparser.parse(feed(watch).content).entries
+    assert [entry.title for entry in entries] == [TOLL, FIRST.partition(" The water")[0]]
+    assert entries[0].link == url
+
+
+def test_a_replay_sees_nothing_that_came_later(extractive_user, web):
+    web.add(Article(QUESTION, FIRST, published="2021-03-01"))
+    web.add(Article(QUESTION, INQUIRY, published="2021-03-12"))
+    watch = create(extractive_user)
+
+    days = ["2021-02-28", "2021-03-07", "2021-03-14", "2021-03-21"]
+    texts = [check(extractive_user, watch, as_of=day).text for day in days]
+
+    assert [("killed 12" in text, "inquiry" in text) for text in texts] == [
+        (False, False),
+        (True, False),
+        (False, True),
+        (False, False),
+    ]
+
+
+def test_a_page_that_is_rewritten_in_place_is_read_again(extractive_user, web):
+    story = article(f"{FIRST}\n\n{INQUIRY}")
+    url, watch = web.add(story), create(extractive_user)
+    check(extractive_user, watch)
+
+    story.text = story.text.replace("12", "19")
+
+    update = check(extractive_user, watch)
+    assert kinds(update) == ["updated"] and update.answer["sources"][0]["url"] == url
+
+
+def test_a_page_that_could_not_be_read_gets_another_chance_on_another_day(extractive_user, web):
+    story = Article(QUESTION, "Loading…", published="2021-03-01")
+    web.add(story)
+    watch = create(extractive_user)
+    assert kinds(check(extractive_user, watch, as_of="2021-03-01")) == []
+
+    story.text = f"{FIRST}\n\n{INQUIRY}"
+
+    assert "killed 12" in check(extractive_user, watch, as_of="2021-03-02").text
+
+
+def test_more_hits_than_one_check_reads_do_not_come_out_in_the_next(extractive_user, web):
+    for n in range(14):
+        text = f"The Kestrel Valley flood closed {20 + n} roads near Ward{n} on Monday."
+        web.add(article(f"{text} Crews from District{n} pumped {100 + n} cellars.", 30 * n + 1))
+    watch = create(extractive_user)
+
+    assert kinds(check(extractive_user, watch))
+    assert kinds(check(extractive_user, watch)) == []
+
+
+def test_a_failed_search_is_never_a_quiet_day_and_loses_nothing(extractive_user, web):
+    user, watch = extractive_user, create(extractive_user)
+    calls = itertools.count()
+    web.route("/search", lambda _: Reply({}, 400) if next(calls) else Reply({"results": []}))
+    partly = check(user, watch)
+    assert partly.answer["outcome"] == "partial" and "searches failed" in partly.text
+
+    web.add(article(FIRST))
+    failed = check(user, watch)
+    assert (failed.status, failed.error["code"]) == ("failed", "search_unavailable")
+
+    web.unroute("/search")
+    assert "killed 12" in check(user, watch).text
+    assert user.post(f"/v1/runs/{failed.run_id}/retry").status_code == 409
+
+
+def test_filters_apply_and_a_change_of_filter_repeats_nothing(extractive_user, web):
+    web.add(article(FIRST, 3))
+    web.add(article(INQUIRY, 2, "Coast Wire"))
+    watch = create(extractive_user, exclude_domains=[web.host("Coast Wire")])
+    assert "inquiry" not in check(extractive_user, watch).text
+
+    extractive_user.patch(f"/v1/watches/{watch['id']}", json={"exclude_domains": []})
+
+    [change] = check(extractive_user, watch).answer["changes"]
+    assert change["text"].startswith(INQUIRY)
+
+
+def test_the_feed_keeps_text_as_text_and_its_token_can_be_revoked(extractive_user, web):
+    web.add(article("The Kestrel Valley flood cut power to R&D_labs at < 5% of sites on Monday."))
+    watch = create(extractive_user, query=f"{QUESTION} <b>\x0b&")
+    check(extractive_user, watch)
+
+    reply = feed(watch)
+    parsed = feedparser.parse(reply.content)
+    assert reply.headers["content-type"] == "application/atom+xml" and not parsed.bozo
+    assert parsed.feed.title == f"{QUESTION} <b> &"
+    assert "R&D_labs at < 5% of" in "".join(ElementTree.fromstring(reply.content).itertext())
+
+    renewed = extractive_user.post(f"/v1/watches/{watch['id']}/revoke-feed").json()
+    assert feed(watch).status_code == 404
+    assert feedparser.parse(feed(renewed).content).entries[0].id == parsed.entries[0].id
+
+
+def test_a_model_words_the_changes_but_cannot_invent_or_lose_one(user, web, model):
+    web.add(article(FIRST, 3))
+    web.add(article(INQUIRY, 2, "Coast Wire"))
+    worded = "A flood killed 12 people in Kestrel Valley on Monday."
+    edits = [
+        {"n": 1, "text": worded, "earlier": None, "kind": "new"},
+        {"n": 3, "text": "About 90,000 residents were evacuated.", "earlier": 7, "kind": "repeat"},
+    ]
+    model.script("WatchChanges", {"changes": edits})
+    watch = create(user)
+
+    answer = check(user, watch).answer
+
+    texts = [change["text"].rpartition(" [")[0] for change in answer["changes"]]
+    _, inspected, evacuated = sentences_of(FIRST)
+    assert texts == [worded, evacuated, inspected, INQUIRY] and answer["mode"] == "model"
+    model.reset()
+    assert kinds(check(user, watch)) == [] and model.requests == []
+
+
+@pytest.mark.parametrize("reply", [{"changes": []}, ModelReply(status=503)], ids=["mute", "down"])
+def test_changes_are_quoted_when_the_model_adds_nothing(user, web, model, reply):
+    web.add(article(INQUIRY))
+    model.script("WatchChanges", reply)
+
+    answer = check(user, create(user)).answer
+
+    assert INQUIRY in answer["changes"][0]["text"] and answer["mode"] == "extractive"
+
+
+def test_a_model_may_drop_a_repeat_but_not_a_new_figure(user, web, model):
+    web.add(article(INQUIRY, 5))
+    watch = create(user)
+    check(user, watch)
+    web.add(article("Lawmakers will probe the causes of the Kestrel Valley flood.", 3, "A Wire"))
+    web.add(article(TOLL, 2, "Coast Wire"))
+    repeats = [{"n": n, "text": None, "earlier": 1, "kind": "repeat"} for n in (1, 2)]
+    model.script("WatchChanges", {"changes": repeats})
+
+    [change] = check(user, watch).answer["changes"]
+
+    assert "Lawmakers" in model.calls("WatchChanges")[-1].prompt and TOLL in change["text"]
