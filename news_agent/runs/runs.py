@@ -49,8 +49,8 @@ class Runs:
         self._dispatcher = store.dispatcher(self._executor.execute, own_runs_only=own_runs_only)
         self._upkeep = Upkeep(settings, store, self._dispatcher)
         self._drained: asyncio.Task[None] | None = None
-        self.webhooks = Webhooks(settings, store, self._dispatcher.owner)
-        self.watches = Watches(store, self.intake, self.webhooks, self._vet)
+        self.webhooks = Webhooks(settings, store, self._dispatcher)
+        self.watches = Watches(settings, store, lambda: self.intake, self.webhooks, self._vet)
 
     @classmethod
     @asynccontextmanager

@@ -15,6 +15,7 @@ from news_agent.requests import RunRequest
 from news_agent.runs import lifecycle, limits
 from news_agent.runs.intake import Intake, NewRun, new_id
 from news_agent.runs.webhooks import Webhooks
+from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, Transaction, deliveries, runs, threads
 from news_agent.store import watches as stored
 from news_agent.store.tables import now
@@ -37,12 +38,13 @@ class Watches:
 
     def __init__(
         self,
+        settings: Settings,
         store: Store,
-        intake: Intake,
+        intake: Callable[[], Intake],
         webhooks: Webhooks,
         vet: Callable[[RunRequest], Awaitable[None]],
     ) -> None:
-        self._settings = intake.settings
+        self._settings = settings
         self._store = store
         self._intake = intake
         self._webhooks = webhooks
@@ -169,7 +171,7 @@ class Watches:
     ) -> Run:
         request = _spec(row).check(row.id, as_of)
         new = NewRun(user_id=row.user_id, request=request, kind="watch", trace=trace)
-        run = self._intake.accept(tx, new)
+        run = self._intake().accept(tx, new)
         stored.change(tx, row, last_check_at=run.created_at, last_run_id=run.id)
         return run
 

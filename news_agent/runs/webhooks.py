@@ -23,6 +23,7 @@ from news_agent.runs.upkeep import every
 from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, Transaction, deliveries, runs
 from news_agent.store.deliveries import SECRET_PREFIX, Delivery
+from news_agent.store.dispatch import Dispatcher
 from news_agent.store.tables import now
 from news_agent.store.tasks import background
 
@@ -43,10 +44,10 @@ _GONE = 410
 
 
 class Webhooks:
-    def __init__(self, settings: Settings, store: Store, owner: str | None) -> None:
+    def __init__(self, settings: Settings, store: Store, dispatcher: Dispatcher) -> None:
         self._settings = settings
         self._store = store
-        self._owner = owner
+        self._dispatcher = dispatcher
         self._shared_secret = settings.webhook_secret and settings.webhook_secret.get_secret_value()
         self._connections = AsyncExitStack()
         self._guarded: GuardedHttp | None = None
@@ -102,11 +103,11 @@ class Webhooks:
         return self._guarded
 
     async def _send_due(self) -> None:
-        room = _MOST_IN_FLIGHT - len(self._in_flight)
-        if not room or not await self._store.read(lambda tx: deliveries.any_due(tx, self._owner)):
+        room, owner = _MOST_IN_FLIGHT - len(self._in_flight), self._dispatcher.owner
+        if not room or not await self._store.read(lambda tx: deliveries.any_due(tx, owner)):
             return
         for delivery in await self._store.write(
-            lambda tx: deliveries.claim(tx, self._owner, limit=room, until=now() + _CLAIM)
+            lambda tx: deliveries.claim(tx, owner, limit=room, until=now() + _CLAIM)
         ):
             task = asyncio.create_task(self._attempt(delivery))
             self._in_flight.add(task)
@@ -114,7 +115,7 @@ class Webhooks:
 
     async def _close(self) -> None:
         """Whatever is cut short here is sent again when its claim runs out."""
-        if self._owner:
+        if self._dispatcher.owner:
             # A command that works alone ends with its run, and may have no successor.
             with suppress(StoreUnavailable):
                 await self._send_due()

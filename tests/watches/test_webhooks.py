@@ -96,11 +96,11 @@ async def test_a_failure_is_delivered_after_a_restart_under_the_operators_secret
     )
 
 
-async def test_a_private_address_is_refused_when_given_and_again_at_delivery(tmp_path, receiver):
+async def test_a_private_address_is_refused_when_given_and_again_at_delivery(database, receiver):
     request = RunRequest(query="flood", webhook=receiver.url)
-    allowing = Settings(data_dir=tmp_path, **LOOPBACK)
+    allowing = Settings(**database, **LOOPBACK)
     # The agent's own setting, once given, stands in place of the tools server's.
-    strict = Settings(data_dir=tmp_path, webhook_allow_networks="127.9.9.9/32", **LOOPBACK)
+    strict = Settings(**database, webhook_allow_networks="127.9.9.9/32", **LOOPBACK)
     receiver.statuses = [503]
     async with open_store(allowing) as store:
         async with Runs.open(allowing, store, echo, own_runs_only=True) as runs:
