@@ -18,6 +18,7 @@ _ANYWHERE = (
     "contributed to this story",
     " our newsletter",
     "your inbox",
+    "sign up here",
     "/getty images",
     "hide caption",
     "earn us a commission",
@@ -27,17 +28,16 @@ _ANYWHERE = (
 # A link to another story, as in "New photos:The harbour after the storm".
 _TEASER = re.compile(r"[^:]{1,60}\S:['\"“‘]?[A-Z]")
 _DATELINE = re.compile(
-    r"(?:[\w ,.]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
+    r"(?:[\w ,./]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
     r"|[A-Z][A-Z .]{3,25}(?:, [\w. ]{2,15})?(?: \([\w .]{2,30}\))? ?(?:[–—]|--| - )"
     r"|[\w ]{0,20}CNN[\w ]{0,10} —) ?(?=[A-Z\"“])"
 )
 
 
 def is_boilerplate(sentence: str) -> bool:
-    lowered = sentence.lower()
-    if _OPENING.match(sentence) or any(phrase in lowered for phrase in _ANYWHERE):
+    if _OPENING.match(sentence) or any(map(sentence.lower().__contains__, _ANYWHERE)):
         return True
-    return _TEASER.match(sentence) is not None and not sentence.endswith(".")
+    return not sentence.endswith(".") and _TEASER.match(sentence) is not None
 
 
 def without_dateline(sentence: str) -> str:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
 
 from news_agent.evidence.documents import Document
-from news_agent.evidence.figures import Figure, find_figures
+from news_agent.evidence.figures import NUMBER_WORDS, Figure, find_figures
 from news_agent.evidence.names import Name, find_names
 from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms
@@ -35,15 +35,18 @@ _WHEN = re.compile(
     r"|November|December|(?:last|next) (?:week|month|year))\b"
 )
 _SAYS = re.compile(r",? (?:\w+ ){0,2}(?:said|says|reported|estimate[sd]|put|told)\b")
-# Far cheaper than the parser, which most sentences don't need. "One" is seldom a count.
-_MAY_COUNT = re.compile(
-    r"\d|\b(?:[Tt](?:wo|hree|en|welve)|[Ff](?:our|ive)|[Ss](?:ix|even)|[Ee](?:ight|leven)|[Nn]ine|dozen)\b|teen\b|[nrfx]ty\b"
+# "One" is seldom a count.
+_COUNTING_WORDS = frozenset(
+    word
+    for word in NUMBER_WORDS
+    if word not in ("one", "k", "m", "b", "per", "second", "third") and not word.endswith("th")
 )
 _SAME_EVENT = timedelta(days=7)
 _LEAST_OVERLAP = 0.6
 _LEAST_OVERLAP_FOR_A_FATE = 0.3
-_MOST_SENTENCES = 40
+_MOST_SENTENCES = 20
 _LONGEST_SENTENCE = 500
+_COMPARED_CHARS = 10_000
 
 
 class Statement(NamedTuple):
@@ -58,33 +61,66 @@ class Disagreement(NamedTuple):
 
 @dataclass(frozen=True)
 class _Measure:
-    """A figure, and the words that say what it measures."""
+    """A figure, and the words beside it that say what it measures."""
 
     figure: Figure
-    sentence: str
     fate: str | None
     before: tuple[str, ...]
     after: tuple[str, ...]
-    context: frozenset[str]
-    names: frozenset[str]
-    when: frozenset[str]
+
+
+class _Count:
+    """A sentence that may hold figures. They are parsed only if another source's is like it."""
+
+    def __init__(self, sentence: str) -> None:
+        self.sentence = sentence
+        self.topic = frozenset(_topic(sentence))
+        self.fates = self.topic.intersection(_FATES.values())
+
+    @cached_property
+    def _named(self) -> list[Name]:
+        return find_names(self.sentence)
+
+    @cached_property
+    def context(self) -> frozenset[str]:
+        speakers = (terms(name.text) for name in self._named if _is_speaker(name, self.sentence))
+        return self.topic.difference(self.fates, ["peopl"], *speakers)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return self.context.intersection(term for name in self._named for term in terms(name.text))
+
+    @cached_property
+    def measures(self) -> list[_Measure]:
+        measures = []
+        for figure in find_figures(self.sentence):
+            if figure.unit in ("year", "ordinal"):
+                continue
+            before = _topic(_CLAUSE_END.split(self.sentence[: figure.start])[-1])
+            after = _topic(_CLAUSE_END.split(self.sentence[figure.end :])[0])[:3]
+            fates = [term for term in (*after, *reversed(before)) if term in self.fates]
+            fate = fates[0] if fates and not figure.unit else None
+            measures.append(_Measure(figure, fate, tuple(before[-3:]), tuple(after)))
+        return measures
 
 
 def find_disagreements(documents: Sequence[Document]) -> list[Disagreement]:
     """Pairs of sentences, those of the earlier documents first. A sentence is in one at most."""
     found = []
     used: set[str] = set()
+    counts = cache(lambda text: _counts(text[:_COMPARED_CHARS]))
     for first, second in combinations(documents, 2):
         if not _same_days(first, second):
             continue
-        ours, theirs = _measures(first.text), _measures(second.text)
+        ours, theirs = counts(first.text), counts(second.text)
         for one, other in product(ours, theirs):
-            if (
-                _measure_one_thing(one, other)
-                and used.isdisjoint((one.sentence, other.sentence))
-                # A source that gives both figures is telling two things apart.
-                and not (_gives(theirs, one) or _gives(ours, other))
-            ):
+            if not _may_be_alike(one, other):
+                continue
+            # A source that gives both figures is telling two things apart.
+            if any(
+                not (_gives(theirs, our) or _gives(ours, their))
+                for our, their in _rival_measures(one, other)
+            ) and used.isdisjoint((one.sentence, other.sentence)):
                 used |= {one.sentence, other.sentence}
                 found.append(
                     Disagreement(Statement(first, one.sentence), Statement(second, other.sentence))
@@ -97,60 +133,67 @@ def _same_days(first: Document, second: Document) -> bool:
     return ours is None or theirs is None or abs(ours - theirs) <= _SAME_EVENT
 
 
-def _gives(measures: Sequence[_Measure], wanted: _Measure) -> bool:
+def _gives(counts: Sequence[_Count], wanted: _Measure) -> bool:
     return any(
         one.fate == wanted.fate
         and one.figure.unit == wanted.figure.unit
         and (one.figure.agrees_with(wanted.figure) or wanted.figure.agrees_with(one.figure))
-        for one in measures
+        for count in counts
+        for one in count.measures
     )
 
 
-def _measure_one_thing(one: _Measure, other: _Measure) -> bool:
-    if one.figure.unit != other.figure.unit or one.fate != other.fate:
+def _may_be_alike(one: _Count, other: _Count) -> bool:
+    """A first sieve, which most pairs fail."""
+    shared = len(one.topic & other.topic)
+    if shared < 2:
         return False
-    if not one.fate:
-        same_after = one.after[:1] == other.after[:1] != ()
-        same_before = not set(one.before).isdisjoint(other.before)
-        if not (same_after or (one.figure.unit and same_before)):
-            return False
+    return bool(one.fates & other.fates) or 3 * shared >= min(len(one.topic), len(other.topic))
+
+
+def _rival_measures(one: _Count, other: _Count) -> list[tuple[_Measure, _Measure]]:
+    """The pairs of their figures that measure one thing."""
     shared = len(one.context & other.context)
-    fewest, least = (1, _LEAST_OVERLAP_FOR_A_FATE) if one.fate else (2, _LEAST_OVERLAP)
+    if not shared:
+        return []
     smaller, larger = sorted((len(one.context), len(other.context)))
-    if shared < max(fewest, least * smaller, 0 if one.fate else least / 2 * larger):
-        return False
-    other_subjects = one.names - other.context and other.names - one.context
-    other_times = one.when and other.when and one.when != other.when
-    return not (other_subjects or other_times)
+    is_alike = shared >= max(2, _LEAST_OVERLAP * smaller, _LEAST_OVERLAP / 2 * larger)
+    shares_a_fate = one.fates & other.fates and shared >= _LEAST_OVERLAP_FOR_A_FATE * smaller
+    if not (is_alike or shares_a_fate) or _are_of_other_events(one, other):
+        return []
+    return [
+        (ours, theirs)
+        for ours, theirs in product(one.measures, other.measures)
+        if (ours.figure.unit, ours.fate) == (theirs.figure.unit, theirs.fate)
+        and (ours.fate or (is_alike and _are_worded_alike(ours, theirs)))
+    ]
 
 
-@lru_cache(maxsize=64)
-def _measures(text: str) -> tuple[_Measure, ...]:
-    measures = []
-    for sentence in sentences_of(text)[:_MOST_SENTENCES]:
-        if len(sentence) > _LONGEST_SENTENCE or not _MAY_COUNT.search(sentence):
-            continue
-        figures = [one for one in find_figures(sentence) if one.unit not in ("year", "ordinal")]
-        if not figures:
-            continue
-        named = find_names(sentence)
-        speakers = [name for name in named if _is_speaker(name, sentence)]
-        context = frozenset(_topic(sentence)).difference(
-            _FATES.values(), ["peopl"], *(terms(name.text) for name in speakers)
-        )
-        names = context.intersection(term for name in named for term in terms(name.text))
-        when = frozenset(_WHEN.findall(sentence))
-        for figure in figures:
-            before = _topic(_CLAUSE_END.split(sentence[: figure.start])[-1])
-            after = _topic(_CLAUSE_END.split(sentence[figure.end :])[0])[:3]
-            fates = [term for term in (*after, *reversed(before)) if term in _FATES.values()]
-            fate = fates[0] if fates and not figure.unit else None
-            measures.append(
-                _Measure(
-                    figure, sentence, fate, tuple(before[-3:]), tuple(after), context, names, when
-                )
-            )
-    return tuple(measures)
+def _are_of_other_events(one: _Count, other: _Count) -> bool:
+    if one.names - other.context and other.names - one.context:
+        return True
+    ours, theirs = set(_WHEN.findall(one.sentence)), set(_WHEN.findall(other.sentence))
+    return bool(ours and theirs and ours != theirs)
+
+
+def _are_worded_alike(one: _Measure, other: _Measure) -> bool:
+    same_before = not set(one.before).isdisjoint(other.before)
+    return one.after[:1] == other.after[:1] != () or (bool(one.figure.unit) and same_before)
+
+
+@lru_cache(maxsize=32)
+def _counts(text: str) -> tuple[_Count, ...]:
+    """Remembered, since a turn asks before it writes and again after."""
+    sentences = sentences_of("\n".join(filter(_may_count, text.splitlines())))
+    counting = [one for one in sentences if len(one) <= _LONGEST_SENTENCE and _may_count(one)]
+    return tuple(map(_Count, counting[:_MOST_SENTENCES]))
+
+
+def _may_count(text: str) -> bool:
+    if any(map(text.__contains__, "0123456789")):
+        return True
+    spelled = text.lower().replace(".", " ").replace("-", " ").replace(",", " ").split()
+    return not _COUNTING_WORDS.isdisjoint(spelled)
 
 
 def _is_speaker(name: Name, sentence: str) -> bool:

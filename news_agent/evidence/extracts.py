@@ -12,15 +12,9 @@ from news_agent.evidence.candidates import find_candidates
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
 from news_agent.evidence.questions import Question, parse_question
-from news_agent.evidence.relevance import (
-    Ranked,
-    freshness,
-    misses_the_names,
-    rank,
-    sentence_terms,
-)
+from news_agent.evidence.relevance import Ranked, freshness, misses_the_names, rank
 from news_agent.evidence.sentences import split_sentences
-from news_agent.evidence.words import count_words
+from news_agent.evidence.words import count_words, terms
 
 # The share of a question that one passage must hold. Years of old reports hold a few of any
 # question's words by chance, so an old one has more to prove.
@@ -60,16 +54,16 @@ class _Option:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(sentence_terms(self.text))
+        return frozenset(terms(self.text))
 
     @cached_property
     def words(self) -> int:
         return count_words(self.text) + _BULLET_WORDS
 
-    @property
+    @cached_property
     def prominence(self) -> float:
         """A report's main point comes early and echoes its title."""
-        title = set(sentence_terms(self.document.source.title))
+        title = set(terms(self.document.source.title))
         return 0.5 + 1 / (2 + self.position) + len(title & self.terms) / (len(title) + 1)
 
 
@@ -136,7 +130,7 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
             ends_snippet = one.document.source.read == "snippet" and sentence is one.sentences[-1]
             is_scrap = (
                 (ends_snippet and at > 0 and not is_finished)
-                or len(sentence.terms) < (_FEWEST_TERMS if is_finished else 2 * _FEWEST_TERMS)
+                or len(terms(text)) < (_FEWEST_TERMS if is_finished else 2 * _FEWEST_TERMS)
                 or count_words(text) > _MOST_WORDS
                 or text.startswith("#")
                 or text.rstrip("\"”'’").endswith(("?", "？"))
@@ -213,7 +207,7 @@ def _votes(
     ballots = [(option.relevance**4, offer) for option, offer in offers.items()]
     for one in ranked:
         title = one.document.source.title
-        if question.found_in(sentence_terms(title)):
+        if question.found_in(terms(title)):
             weight = _TITLE_VOTES * (one.best / ranked[0].best) ** 4
             ballots.append((weight, find_candidates(question, title)))
     votes: defaultdict[str, float] = defaultdict(float)
@@ -221,13 +215,13 @@ def _votes(
         for candidate, fit in offer.items():
             votes[candidate] += weight * fit
     for one in ranked:
-        votes.update(dict.fromkeys(sentence_terms(one.document.source.publisher), 0.0))
+        votes.update(dict.fromkeys(terms(one.document.source.publisher), 0.0))
     most = max(votes.values(), default=0.0) or 1.0
     return {candidate: (vote / most) ** 1.5 for candidate, vote in votes.items()}
 
 
-def _repeats(terms: frozenset[str], said: frozenset[str]) -> bool:
-    return len(terms & said) >= _REPEAT * len(terms)
+def _repeats(new: frozenset[str], said: frozenset[str]) -> bool:
+    return len(new & said) >= _REPEAT * len(new)
 
 
 def _with_other_sides(chosen: list[_Option], documents: Sequence[Document]) -> list[Extract]:
@@ -242,7 +236,7 @@ def _with_other_sides(chosen: list[_Option], documents: Sequence[Document]) -> l
         sides = [
             side
             for pair in disputes
-            if any(_repeats(frozenset(sentence_terms(side.text)), option.terms) for side in pair)
+            if any(_repeats(frozenset(terms(side.text)), option.terms) for side in pair)
             for side in sorted(pair, key=lambda side: side.text != option.text)
         ]
         for extract in (own, *sides):

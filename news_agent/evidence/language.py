@@ -68,23 +68,29 @@ _COMMON_WORDS = {
     code: frozenset(f"{STOP_WORDS[code]} {_TELLING_WORDS.get(code, '')}".split())
     for code in ("en", "es", "fr", "de", "pt", "it", "nl", "sv", "pl", "tr", "id", "vi")
 }
+_WORD = re.compile(r"[^\W\d_]+(?:'\w+)?")
+_OTHER_SCRIPT = re.compile("|".join(letters for letters, _, _ in _SCRIPTS))
 _SAMPLE = 1000
 
 
 def detect_language(text: str, default: str = "en") -> str:
     """An ISO 639-1 code; `default` where the text gives too little to go on."""
     sample = text[:_SAMPLE]
-    if not sample.isascii() and (code := _by_script(sample.lower())):
+    if _OTHER_SCRIPT.search(sample) and (code := _by_script(sample.lower())):
         return code
-    votes: Counter[str] = Counter()
-    for number, word in enumerate(re.findall(r"[^\W\d_]+(?:'\w+)?", sample.replace("’", "'"))):
-        # A capital inside a sentence marks a name: "Los Angeles", "Van der Valk".
-        if word.islower() or (number == 0 and not re.match(r"\W*\w+ [A-Z]", sample)):
-            for code, common in _COMMON_WORDS.items():
-                votes[code] += word.lower() in common
-    lowered = "".join(word for word in sample.split() if not word[0].isupper())
-    for code, letters in _TELLING_LETTERS.items():
-        votes[code] += any(letter in lowered for letter in letters)
+    found = _WORD.findall(sample.replace("’", "'"))
+    # A capital inside a sentence marks a name: "Los Angeles", "Van der Valk".
+    plain = Counter(filter(str.islower, found[1:]))
+    if found and (found[0].islower() or not re.match(r"\W*\w+ [A-Z]", sample)):
+        plain[found[0].lower()] += 1
+    votes = {
+        code: sum(plain[word] for word in common.intersection(plain))
+        for code, common in _COMMON_WORDS.items()
+    }
+    if not sample.isascii():
+        lowered = set("".join(word for word in sample.split() if not word[0].isupper()))
+        for code, letters in _TELLING_LETTERS.items():
+            votes[code] += not lowered.isdisjoint(letters)
     best = max(_COMMON_WORDS, key=lambda code: (votes[code], code == default))
     # One stray word, as in "troops die", is not enough in a longer text.
     needed = 1 if best == "en" or len(words(sample)) <= 2 or not sample.isascii() else 2

@@ -3,18 +3,17 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from news_agent.answers import Source
 from news_agent.evidence.documents import Document
 from news_agent.evidence.questions import Question
-from news_agent.evidence.sentences import split_sentences
-from news_agent.evidence.words import terms
+from news_agent.evidence.sentences import Span, split_sentences
+from news_agent.evidence.words import find_terms
 
 # What each signal adds to a score. The share of the question in the sentence itself adds 1.
 _PASSAGE = 0.75
@@ -36,7 +35,6 @@ class Sentence(NamedTuple):
     start: int
     end: int
     text: str
-    terms: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -56,17 +54,29 @@ class Ranked:
         return max(self.scores, default=0.0)
 
 
-def rank(question: Question, documents: Sequence[Document], today: date | None) -> list[Ranked]:
+class _Scan(NamedTuple):
+    """Where a document has the question's terms."""
+
+    document: Document
+    sentences: list[Sentence]
+    mentions: list[list[str]]
+    """For each sentence, in its own order and its own words."""
+    matches: list[frozenset[str]]
+    """For each sentence, in the question's words."""
+    in_title: frozenset[str]
+    in_byline: frozenset[str]
+
+
+def rank(
+    question: Question,
+    documents: Sequence[Document],
+    today: date | None,
+    split: Callable[[str], list[Span]] = split_sentences,
+) -> list[Ranked]:
     """The documents that have text, best first. Without `today`, their dates don't count."""
-    documents = [document for document in documents if document.text.strip()]
-    parsed = [_sentences(document.text) for document in documents]
-    matches = [[question.found_in(sentence.terms) for sentence in page] for page in parsed]
-    weights = _weights(question, [found for page in matches for found in page])
-    ranked = [
-        _rank_one(question, weights, document, sentences, found, today)
-        for document, sentences, found in zip(documents, parsed, matches, strict=True)
-        if sentences
-    ]
+    scans = [_scan(question, document, split(document.text)) for document in documents]
+    weights = _weights(question, [found for scan in scans for found in scan.matches])
+    ranked = [_rank_one(question, weights, scan, today) for scan in scans if scan.sentences]
     return sorted(ranked, key=lambda one: -one.best)
 
 
@@ -82,26 +92,17 @@ def freshness(source: Source, today: date) -> float:
     return 1 / (1 + max(0, (today - source.published.date()).days) / _HALF_FRESH_DAYS)
 
 
-def _sentences(text: str) -> list[Sentence]:
-    return [
-        Sentence(start, end, text[start:end], sentence_terms(text[start:end]))
-        for start, end in split_sentences(text)
-    ]
-
-
-def sentence_terms(sentence: str) -> tuple[str, ...]:
-    """Remembered, since a turn meets a sentence again as it trims, selects and extracts."""
-    return _remembered_terms(sentence) if len(sentence) < 1000 else tuple(terms(sentence))
-
-
-@lru_cache(maxsize=8192)
-def _remembered_terms(sentence: str) -> tuple[str, ...]:
-    return tuple(terms(sentence))
+def _scan(question: Question, document: Document, spans: list[Span]) -> _Scan:
+    sentences = [Sentence(start, end, document.text[start:end]) for start, end in spans]
+    texts = [document.source.title, document.source.publisher, *(one.text for one in sentences)]
+    mentions = find_terms(question.forms, texts)
+    in_title, in_byline, *matches = map(question.found_in, mentions)
+    return _Scan(document, sentences, mentions[2:], matches, in_title, in_byline)
 
 
 def _weights(question: Question, matches: list[frozenset[str]]) -> dict[str, float]:
     """Each term's share of the question: more for one that few sentences have."""
-    counts = Counter(term for found in matches for term in found)
+    counts = Counter(chain.from_iterable(matches))
     weights = {
         term: weight * math.log(2 + (len(matches) + 20) / (counts[term] + 3))
         for term, weight in question.weights.items()
@@ -111,27 +112,23 @@ def _weights(question: Question, matches: list[frozenset[str]]) -> dict[str, flo
 
 
 def _rank_one(
-    question: Question,
-    weights: dict[str, float],
-    document: Document,
-    sentences: Sequence[Sentence],
-    matches: list[frozenset[str]],
-    today: date | None,
+    question: Question, weights: dict[str, float], scan: _Scan, today: date | None
 ) -> Ranked:
     def share(found: frozenset[str]) -> float:
         # Exact, so that the order of a set never breaks a tie.
         return math.fsum(map(weights.__getitem__, found))
 
+    document, sentences, mentions, matches, in_title, in_byline = scan
     source = document.source
-    in_title = question.found_in(sentence_terms(source.title))
     passages = [
         share(in_title.union(*matches[max(0, at - 2) : at + 2])) for at in range(len(matches))
     ]
+    coverage = max(passages)
     # As in BM25: repeating a term counts for less and less, and less in a long document.
-    counts = Counter(term for found in matches for term in found)
+    counts = Counter(chain.from_iterable(matches))
     damping = (1 + len(matches) / _USUAL_SENTENCES) / 2
     about = math.fsum(weights[term] * count / (count + damping) for term, count in counts.items())
-    base = _DOCUMENT * (about + max(passages) + share(in_title)) if weights else 1.0
+    base = _DOCUMENT * (about + coverage + share(in_title)) if weights else 1.0
     standing = _CREDIBILITY[source.credibility]
     if today:
         standing *= 1 - _RECENCY + _RECENCY * freshness(source, today)
@@ -139,10 +136,9 @@ def _rank_one(
     for at, (sentence, found) in enumerate(zip(sentences, matches, strict=True)):
         score = base + share(found) + _PASSAGE * passages[at] + _LEAD / (1 + at / 2)
         if question.wanted in _COUNTED and _NUMBER.search(sentence.text):
-            score += _FIGURE * max(passages)
+            score += _FIGURE * coverage
         if len(found) > 1 and question.pairs:
-            pairs = question.pairs.intersection(pairwise(sentence.terms))
+            pairs = question.pairs.intersection(pairwise(mentions[at]))
             score += _WORD_ORDER * len(pairs) / len(question.pairs)
         scores.append(score * standing)
-    in_byline = question.found_in(sentence_terms(source.publisher))
-    return Ranked(document, sentences, scores, max(passages), in_title.union(counts, in_byline))
+    return Ranked(document, sentences, scores, coverage, in_title.union(counts, in_byline))

@@ -1,9 +1,10 @@
 """Choose the passages that a writer is given."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 
 from news_agent.evidence.boilerplate import is_boilerplate
 from news_agent.evidence.disagreements import find_disagreements
@@ -11,13 +12,15 @@ from news_agent.evidence.documents import Document
 from news_agent.evidence.language import detect_language
 from news_agent.evidence.questions import Question, parse_question
 from news_agent.evidence.relevance import Ranked, Sentence, misses_the_names, rank
+from news_agent.evidence.sentences import split_passages
 from news_agent.evidence.syndication import assign_stories
-from news_agent.evidence.words import count_tokens
+from news_agent.evidence.words import count_tokens, stop_words
 
 _LEAST_SHARE = 0.3
 _LONG_QUESTION = 5
 _LEAST_SHARE_OF_BEST = 0.4
 _MOST_SOURCES = 8
+_SAMPLE = 300
 _FENCE_TOKENS = 30
 _LEAD_SENTENCES = 3
 _SHORTEST_SENTENCE_TOKENS = 15
@@ -38,11 +41,15 @@ def select_evidence(
     Copies of one report take one place. Documents that the user `named` are all kept.
     """
     readable = [one if one.text.strip() else one.with_text(one.source.title) for one in documents]
-    readable = assign_stories(_fullest(readable), known)
-    ranked = rank(_with_queries(question, queries), readable, None if named else today)
+    asked = _with_queries(question, queries)
+    ranked = rank(asked, _fullest(readable), None if named else today, split_passages)
     if not named:
-        ranked = _one_per_story(_relevant(ranked, question, queries))[:_MOST_SOURCES]
-    chosen = _fill(ranked, tokens, overhead=True)
+        ranked = _relevant(ranked, question, queries)
+    told = assign_stories([one.document for one in ranked], known)
+    ranked = [replace(one, document=document) for one, document in zip(ranked, told, strict=True)]
+    if not named:
+        ranked = list(islice(_one_per_story(ranked), _MOST_SOURCES))
+    chosen = _fill(ranked, _by_worth(ranked), tokens, overhead=True)
     return [
         one.document.with_text(_passages(one, picked))
         for one, picked in zip(ranked, chosen, strict=True)
@@ -56,13 +63,14 @@ def trim_page(
     """The page's opening, by which its copies are known, and its best passages."""
     if count_tokens(document.text) <= tokens:
         return document
-    found = rank(_with_queries(question, queries), [document], None)
+    found = rank(_with_queries(question, queries), [document], None, split_passages)
     if not found:
         return document.with_text("")
     [ranked] = found
-    lead = min(_LEAD_SENTENCES, len(ranked.scores))
-    ranked = replace(ranked, scores=[ranked.best] * lead + ranked.scores[lead:])
-    [picked] = _fill([ranked], tokens, overhead=False)
+    places = range(len(ranked.scores))
+    by_score = sorted(places, key=ranked.scores.__getitem__, reverse=True)
+    order = [by_score[0], *places[:_LEAD_SENTENCES], *by_score]
+    [picked] = _fill([ranked], ((0, at) for at in order), tokens, overhead=False)
     return document.with_text(_passages(ranked, picked))
 
 
@@ -103,7 +111,7 @@ def _relevant(ranked: list[Ranked], question: str, queries: Sequence[str]) -> li
         for one in ranked
         if any(_holds_a_fair_part(one, wording) for wording in wordings)
         # Across languages, a name may be all that the two share.
-        or (one.found and detect_language(one.document.text, language) != language)
+        or (one.found and detect_language(one.document.text[:_SAMPLE], language) != language)
     ]
     best = max((one.coverage for one in kept), default=0.0)
     return [one for one in kept if one.coverage >= _LEAST_SHARE_OF_BEST * best]
@@ -114,39 +122,40 @@ def _holds_a_fair_part(one: Ranked, wording: Question) -> bool:
     return held > _LEAST_SHARE * min(sum(wording.weights.values()), _LONG_QUESTION)
 
 
-def _one_per_story(ranked: list[Ranked]) -> list[Ranked]:
+def _one_per_story(ranked: list[Ranked]) -> Iterator[Ranked]:
     """The best copy of each report, and any copy that gives other figures, as an update does."""
     stories: dict[str, list[Document]] = {}
-    kept = []
     for one in ranked:
         copies = stories.setdefault(one.document.source.story, [])
         if len(copies) < 2 and all(find_disagreements([copy, one.document]) for copy in copies):
             copies.append(one.document)
-            kept.append(one)
-    return kept
+            yield one
 
 
-def _fill(ranked: list[Ranked], tokens: int, *, overhead: bool) -> list[dict[int, Sentence]]:
+def _fill(
+    ranked: list[Ranked], order: Iterable[tuple[int, int]], tokens: int, *, overhead: bool
+) -> list[dict[int, Sentence]]:
     """For each document, the sentences taken while the tokens last, by their number."""
     chosen: list[dict[int, Sentence]] = [{} for _ in ranked]
-    said: set[str] = set()
+    said: set[tuple[int, str]] = set()
     longest = max(tokens // 4, min(tokens // 2, 200))
-    for number, at in _by_worth(ranked, said):
+    for number, at in order:
         sentence = _cut(ranked[number].sentences[at], longest)
         cost = count_tokens(sentence.text) + 1
         if overhead and not chosen[number]:
             cost += _FENCE_TOKENS + count_tokens(ranked[number].document.source.title)
-        if cost <= tokens and at not in chosen[number] and not is_boilerplate(sentence.text):
+        is_new = (number, sentence.text) not in said
+        if cost <= tokens and is_new and not is_boilerplate(sentence.text):
             chosen[number][at] = sentence
-            said.update(sentence.terms)
+            said.add((number, sentence.text))
             tokens -= cost
         if tokens < _SHORTEST_SENTENCE_TOKENS:
             break
     return chosen
 
 
-def _by_worth(ranked: list[Ranked], said: set[str]) -> Iterator[tuple[int, int]]:
-    """Each document's best sentence and its lead, then whatever adds most to what is `said`."""
+def _by_worth(ranked: list[Ranked]) -> Iterator[tuple[int, int]]:
+    """Each document's best sentence and its lead, then whatever adds most to those before."""
     for number, one in enumerate(ranked):
         yield number, one.scores.index(one.best)
     yield from ((number, 0) for number in range(len(ranked)))
@@ -156,16 +165,19 @@ def _by_worth(ranked: list[Ranked], said: set[str]) -> Iterator[tuple[int, int]]
         for at, score in enumerate(one.scores)
     ]
     heapq.heapify(queue)
+    said: set[str] = set()
+    wordings: dict[tuple[int, int], set[str]] = {}
     while queue:
-        bound, number, at = heapq.heappop(queue)
-        found = ranked[number].sentences[at].terms
-        new = len(set(found) - said) / (len(found) + 1)
-        worth = ranked[number].scores[at] * (1 + new) / 2
-        # A sentence's worth only falls, so one that still leads the queue is the best.
-        if not queue or -worth <= max(bound, queue[0][0]):
+        _, number, at = heapq.heappop(queue)
+        if (number, at) in wordings:
+            said |= wordings[number, at]
             yield number, at
         else:
-            heapq.heappush(queue, (-worth, number, at))
+            # Marked down once, for what was said by the time its score came up.
+            own = set(ranked[number].sentences[at].text.lower().split()) - stop_words()
+            wordings[number, at] = own
+            new = len(own - said) / (len(own) + 1)
+            heapq.heappush(queue, (-ranked[number].scores[at] * (1 + new) / 2, number, at))
 
 
 def _cut(sentence: Sentence, tokens: int) -> Sentence:

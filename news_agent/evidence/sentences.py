@@ -44,6 +44,7 @@ _LAST_WORD = re.compile(r"[\w.]*")
 _NEXT_WORD = re.compile(r"\s+[\"'“‘«„(\[¿¡*_]{0,4}(\w{0,30})(\.?)")
 _SHORTEST_THAI_SENTENCE = 40
 _LONGEST_ABBREVIATION = 12
+_LONGEST_PASSAGE = 400
 
 
 def split_sentences(text: str) -> list[Span]:
@@ -60,6 +61,20 @@ def split_sentences(text: str) -> list[Span]:
     return spans
 
 
+def split_passages(text: str) -> list[Span]:
+    """As `split_sentences`, but far cheaper, since a short paragraph stays whole."""
+    spans: list[Span] = []
+    start = 0
+    for line in text.splitlines(keepends=True):
+        if len(line) > _LONGEST_PASSAGE:
+            spans += [(start + first, start + last) for first, last in split_sentences(line)]
+        elif passage := line.strip():
+            first = start + line.index(passage[0])
+            spans.append((first, first + len(passage)))
+        start += len(line)
+    return spans
+
+
 def sentences_of(text: str) -> list[str]:
     return [text[start:end] for start, end in split_sentences(text)]
 
@@ -72,7 +87,7 @@ def _split_line(text: str, start: int, end: int, endings: re.Pattern[str]) -> li
     spans: list[Span] = []
     start = marker.end()
     for ending in endings.finditer(text, start, end):
-        if _ends_sentence(text, ending, start, end):
+        if ending.end() < end and _ends_sentence(text, ending, start, end):
             spans += _trimmed(text, start, ending.end())
             start = ending.end()
     return spans + _trimmed(text, start, end)

@@ -8,13 +8,13 @@ from news_agent.evidence.documents import Document
 from news_agent.evidence.names import find_names
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.queries import keywords
-from news_agent.evidence.sentences import sentences_of
+from news_agent.evidence.sentences import split_sentences
 from news_agent.evidence.words import terms
 
 _TEMPLATES = ("ask_latest", "ask_background", "ask_latest")
 _SOURCES = 3
 _ROLES = frozenset(terms("president minister director secretary chief governor gov sen rep dr mr"))
-_OPENING_CHARS = 2000
+_OPENING_CHARS = 700
 _LONGEST_NAME = 50
 
 
@@ -25,7 +25,7 @@ def suggest_questions(
     public = [document for document in documents if not document.private][:_SOURCES]
     scores: defaultdict[str, float] = defaultdict(float)
     for place, document in enumerate(public, 1):
-        text = document.text[:_OPENING_CHARS]
+        text = document.text[: 2 * _OPENING_CHARS]
         for name, count in Counter(_subjects(text)).items():
             in_title = name in document.source.title
             # A later "Norland" also speaks for the earlier "Norland Port Authority".
@@ -55,7 +55,10 @@ def _about_the_subject(question: str, language: str) -> list[str]:
 def _subjects(text: str) -> list[str]:
     """Names that can stand alone: not "Norlandic" in "Norlandic ports", nor a headline's words."""
     subjects = []
-    for sentence in sentences_of(text):
+    for start, end in split_sentences(text):
+        sentence = text[start:end]
+        if start > _OPENING_CHARS:
+            break
         if sentence.startswith(("#", "|")) or is_boilerplate(sentence):
             continue
         for name in find_names(without_dateline(sentence)):

@@ -3,7 +3,10 @@
 import re
 import threading
 import unicodedata
+from bisect import bisect
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 import Stemmer
 
@@ -15,11 +18,15 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*")
 _ASCII_WORD = re.compile(r"[a-z0-9]++(?:(?:'|[.,](?<=\d.)(?=\d))[a-z0-9]++)*+")
+# A word that begins just here. Bounded, since it is tried wherever a term may begin.
+_FROM_HERE = r"(?<!{0})(?<!\d[.,](?=\d)){0}{{1,40}}+(?:(?:'|(?<=\d)[.,](?=\d)){0}{{1,40}}+){{0,8}}"
+_WORD_START = re.compile(_FROM_HERE.format(_LETTER))
+_ASCII_WORD_START = re.compile(_FROM_HERE.format("[a-z0-9]"))
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
-_INITIALS = re.compile(r"(?<![\w.])(?:[a-z]\.){2,6}")
-_HAS_INITIALS = re.compile(r"\.[a-z]\.")
+# From the first dot on: a pattern that opens with a plain character is found far sooner.
+_INITIALS = re.compile(r"\.(?<=[a-z]\.)(?<![\w.][a-z]\.)(?:[a-z]\.){1,5}")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u00ad\u200b-\u200d]")
-_PUNCTUATION = re.compile("[“”–—…\u00a0]")
+_PUNCTUATION = "“”–—…\u00a0"
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|dell|all|nell|sull|dall)'(?=\w\w)")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
 _LONGEST_STEMMED = 40
@@ -41,9 +48,7 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Every word, folded, in order. Text without spaces gives overlapping pairs of letters."""
-    folded = fold(text if text.isascii() else _PUNCTUATION.sub(" ", text.replace("’", "'")))
-    if _HAS_INITIALS.search(folded):
-        folded = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", folded)
+    folded = _plain(text)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
     found: list[str] = []
@@ -53,6 +58,14 @@ def words(text: str) -> list[str]:
         else:
             found.append(word)
     return found
+
+
+def _plain(text: str) -> str:
+    """Folded, with "U.S." as "us". Most English comes out as ASCII, which is quickest to search."""
+    if not text.isascii():
+        for mark in _PUNCTUATION:
+            text = text.replace(mark, " ")
+    return _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", fold(text))
 
 
 def stem(word: str) -> str:
@@ -74,11 +87,47 @@ def terms(text: str, language: str = "en") -> list[str]:
     """The stems of the words that carry meaning, in order. Negations are stop words."""
     skipped = stop_words(language)
     return [
-        # Not through `stem`: this loop is most of the cost of ranking.
+        # Not through `stem`, to save a call for each word.
         _stem(word) if len(word) <= _LONGEST_STEMMED else word
         for word in words(text)
         if word not in skipped
     ]
+
+
+def find_terms(wanted: Collection[str], texts: Sequence[str]) -> list[list[str]]:
+    """For each text, those of its `terms` that are `wanted`, in order.
+
+    Searches for how each term begins and stems only the words found, not every word.
+    """
+    whole = _plain("\n".join([text.replace("\n", " ") for text in texts]))
+    ends = list(accumulate([len(line) + 1 for line in whole.split("\n")]))
+    found: list[list[str]] = [[] for _ in texts]
+    places = [(at, term) for term in wanted for at in _places(term, whole)]
+    for at, term in sorted(places):
+        found[bisect(ends, at)].append(term)
+    return found
+
+
+def _places(term: str, text: str) -> Iterator[int]:
+    start, is_unspaced = _opening(term), not term.isascii() and _UNSPACED_LETTER.match(term)
+    word_at = (_ASCII_WORD_START if text.isascii() else _WORD_START).match
+    at = -1
+    while (at := text.find(start, at + 1)) >= 0:
+        if is_unspaced or ((word := word_at(text, at)) and _term_of(word[0]) == term):
+            yield at
+
+
+def _term_of(word: str) -> str | None:
+    return None if word in stop_words() else stem(word)
+
+
+def _opening(term: str) -> str:
+    """What its words begin with: "citi" stands for "city" too, and "1200" for "1,200"."""
+    if term.isdigit():
+        return term[: len(term) % 3 or 3]
+    if term[0].isdigit():
+        return term[0]
+    return term[:-1] if len(term) > 2 and term[-1] in "eil" else term
 
 
 @lru_cache(maxsize=64)
@@ -97,6 +146,6 @@ def count_tokens(text: str) -> int:
     """An estimate of a model's tokens: four ASCII characters, two others or one of CJK."""
     if text.isascii():
         return (len(text) + 3) // 4
-    plain = len(text.encode("ascii", "ignore"))
+    narrow = len(text.encode("ascii", "ignore"))
     dense = len(_DENSE.findall(text))
-    return (plain + 2 * (len(text) - plain - dense) + 4 * dense + 3) // 4
+    return (narrow + 2 * (len(text) - narrow - dense) + 4 * dense + 3) // 4
