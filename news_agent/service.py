@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import structlog
 
-from news_agent.answers import Claim, Source
+from news_agent.answers import Claim
 from news_agent.checking import Checker
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.evidence.documents import Document
@@ -85,19 +84,7 @@ class Service:
     async def _document(self, given: CheckSource) -> Document:
         if given.text is None:
             return await self.toolbox.read(given.url or "", _CHECKED_PAGE_CHARS)
-        source = Source(
-            id=0,
-            url=given.url,
-            title="",
-            publisher="",
-            published=None,
-            credibility="unverified",
-            read="full",
-            story="",
-            origin="request",
-            retrieved_at=datetime.now(UTC),
-        )
-        return Document(source=source, text=given.text)
+        return Document.of_text(given.text, url=given.url)
 
 
 @asynccontextmanager

@@ -1,5 +1,7 @@
 """A source together with its text."""
 
+from datetime import UTC, datetime
+
 from pydantic import BaseModel
 
 from news_agent.answers import Source
@@ -21,6 +23,23 @@ class Document(BaseModel, frozen=True):
     """From an operator's own tool: it never enters a prompt that writes web queries."""
     fingerprint: str = ""
     """Of the whole text, to know a document without a URL again once it has been trimmed."""
+
+    @classmethod
+    def of_text(cls, text: str, *, source_id: int = 0, url: str | None = None) -> "Document":
+        """Text that came with a request: nothing is known of its publisher or date."""
+        source = Source(
+            id=source_id,
+            url=url,
+            title="",
+            publisher="",
+            published=None,
+            credibility="unverified",
+            read="full",
+            story="",
+            origin="request",
+            retrieved_at=datetime.now(UTC),
+        )
+        return cls(source=source, text=text)
 
     def with_text(self, text: str) -> "Document":
         return self.model_copy(update={"text": text})

@@ -12,6 +12,7 @@ from news_agent.evidence.conversation import is_small_talk, resolve_question
 from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse
 from news_agent.graph.context import RunContext
+from news_agent.graph.filters import refusal_of
 from news_agent.requests import Message
 from news_agent.work import Turn
 from news_common.text import one_line
@@ -59,7 +60,9 @@ class Conversation:
     async def documents(self, ctx: RunContext, *, last_answer: bool = False) -> list[Document]:
         cited = [turn.source_ids for turn in reversed(self.turns) if turn.source_ids]
         ids = dict.fromkeys(n for group in (cited[:1] if last_answer else cited) for n in group)
-        return await ctx.job.thread.documents(list(ids)[:_MOST_SOURCES]) if ids else []
+        kept = await ctx.job.thread.documents(list(ids)[:_MOST_SOURCES])
+        window = ctx.window("")
+        return [document for document in kept if not refusal_of(ctx.request, document, window)]
 
     def for_prompt(self, *, private: bool) -> str:
         """With `private` false, leave out the answers that drew on a private tool."""

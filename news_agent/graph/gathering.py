@@ -10,6 +10,7 @@ from news_agent.evidence.searches import Search, pick_pages, plan_searches
 from news_agent.evidence.selection import trim_page
 from news_agent.evidence.windows import Window
 from news_agent.graph.context import RunContext
+from news_agent.graph.filters import refusal_of, site_refusal
 from news_agent.graph.numbering import distinct, fingerprinted, identity
 from news_common import domains
 from news_common.text import one_line
@@ -126,7 +127,11 @@ class _Round:
         for failure in result.failures:
             self._gathered.has_gaps = True
             ctx.warn(WarningCode.PROVIDER_FAILED, f"{failure.provider}: {failure.message}")
-        hits = [hit for hit in result.documents if self._refusal(hit, self._window) is None]
+        hits = [
+            hit
+            for hit in result.documents
+            if refusal_of(self._ctx.request, hit, self._window) is None
+        ]
         self._gathered.successes += 1
         self._gathered.calls.append(f"{_describe(search)}: {counted(len(hits), 'result')}")
         for hit in hits:
@@ -153,14 +158,14 @@ class _Round:
                 outcome = "a list of headlines, using its snippet"
             else:
                 page = _merged(hit, page)
-                refusal = self._refusal(page, self._window)
+                refusal = refusal_of(self._ctx.request, page, self._window)
                 self._found[url] = None if refusal else page
                 outcome = f"left out: {refusal}" if refusal else _size(page)
         self._gathered.calls.append(f"scrape_website({url}): {outcome}")
 
     async def _read_named(self, url: str) -> None:
         call = f"scrape_website({url})"
-        refusal = self._domain_refusal(url)
+        refusal = site_refusal(self._ctx.request, url)
         if refusal is None:
             try:
                 page = await _read(self._ctx, url)
@@ -168,7 +173,7 @@ class _Round:
                 self._fail(call, WarningCode.PAGE_UNREADABLE, error)
                 return
             # Naming a page overrides the times that the question implies, not the request's.
-            refusal = self._refusal(page, self._ctx.window(""))
+            refusal = refusal_of(self._ctx.request, page, self._ctx.window(""))
             if refusal is None:
                 self._found[url] = page
                 self._gathered.named.append(page.source.url or url)
@@ -182,19 +187,6 @@ class _Round:
         self._gathered.failures.append(error)
         self._gathered.calls.append(f"{call}: failed ({error.message})")
         self._ctx.warn(code, error.message)
-
-    def _refusal(self, document: Document, window: Window) -> str | None:
-        if not window.contains(document.source.published):
-            return "not published within the dates asked for"
-        return self._domain_refusal(document.source.url or "")
-
-    def _domain_refusal(self, url: str) -> str | None:
-        request = self._ctx.request
-        if domains.matches(url, request.exclude_domains):
-            return "its site is in exclude_domains"
-        if request.include_domains and not domains.matches(url, request.include_domains):
-            return "its site is not in include_domains"
-        return None
 
 
 def counted(count: int, noun: str) -> str:

@@ -104,3 +104,12 @@ def test_a_long_thread_stops_growing_and_keeps_no_page_bodies(which, request, we
     assert all(late <= early * 1.03 for early, late in zip(sizes[20], sizes[40], strict=True))
     if which == "agent":
         assert b"Seagulls" not in checkpoint_bytes(agent)
+
+
+def test_a_follow_up_keeps_to_its_own_filters(user, web, model):
+    web.add(strike())
+    web.add(strike_costs())
+    user.ask(STRIKE_QUESTION)
+    model.script("FetchDecision", {"fetch": False})
+    log = user.ask("Summarise that.", exclude_domains=[web.host("Coast Ledger")])
+    assert [event["source"]["publisher"] for event in log.of("source")] == ["Harbour Times"]

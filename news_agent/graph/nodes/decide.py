@@ -166,10 +166,10 @@ def _explain(decision: Decision, opinion: FetchDecision | None, message: str) ->
     reason = _REASONS[decision.task]
     if decision.urls:
         reason = "the message names " + ", ".join(decision.urls)
-    elif opinion and opinion.reason and opinion.fetch == researching:
-        # Nothing checks it, and at any length a weak model starts to invent news in it.
-        if len(opinion.reason.split()) <= _REASON_WORDS:
-            reason = one_line(inert(opinion.reason), 200).rstrip(".")
+    elif opinion and opinion.fetch == researching:
+        # Nothing checks it, and given room a weak model starts to invent news in it.
+        is_short = 0 < len((opinion.reason or "").split()) <= _REASON_WORDS
+        reason = one_line(inert(opinion.reason or ""), 200).rstrip(".") if is_short else reason
     text = f"Fetch, at {decision.depth} depth: {reason}." if researching else f"No fetch: {reason}."
     if researching and not decision.urls and decision.question != message:
         text += f" Understood as: {one_line(inert(decision.question), 300)}"
