@@ -13,7 +13,6 @@ import gzip
 import json
 import random
 import time
-import zlib
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -40,6 +39,11 @@ SOURCE = Source(
 )
 
 
+def load(path):
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
 def grouped(rows, key):
     groups = defaultdict(list)
     for row in rows:
@@ -56,11 +60,6 @@ def sample(rows, size, seed):
     return [rows[at] for at in chosen + chance.sample(rest, min(size - len(chosen), len(rest)))]
 
 
-def is_held_out(row):
-    """Split by document, so that no article is in both halves."""
-    return zlib.crc32(row["document"].encode()) % 2 == 1
-
-
 def share(rows, supported, *verdicts):
     """Of the true or the false sentences, averaged over sets."""
     sets = grouped([row for row in rows if row["supported"] == supported], lambda row: row["set"])
@@ -69,9 +68,13 @@ def share(rows, supported, *verdicts):
     )
 
 
+def balanced_accuracy(rows):
+    return (share(rows, True, "supported") + 1 - share(rows, False, "supported")) / 2
+
+
 def print_row(name, rows):
     passed, missed = share(rows, True, "supported"), share(rows, False, "supported")
-    figures = ((passed + 1 - missed) / 2, passed, share(rows, True, "unsupported"), 1 - missed)
+    figures = (balanced_accuracy(rows), passed, share(rows, True, "unsupported"), 1 - missed)
     print(f"| {name} | {len(rows):,} | " + " | ".join(f"{figure:.3f}" for figure in figures) + " |")
 
 
@@ -81,8 +84,6 @@ def report(rows):
     )
     print("|---|---|---|---|---|---|")
     print_row("All", rows)
-    for held_out, half in grouped(rows, is_held_out).items():
-        print_row("Held-out half" if held_out else "Tuning half", half)
     for name, part in grouped(rows, lambda row: row["set"]).items():
         print_row(name, part)
     true_count = sum(row["supported"] for row in rows)
@@ -118,8 +119,7 @@ def main():
     parser.add_argument("--check-model", help="a local entailment model")
     parser.add_argument("--small-model", action="store_true")
     options = parser.parse_args()
-    with gzip.open(options.data, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = load(options.data)
     if options.sample:
         rows = sample(rows, options.sample, options.seed)
     settings = Settings.load() if options.small_model else Settings.load({})

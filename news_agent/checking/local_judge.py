@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from news_agent.checking.cases import Case, Finding
 from news_agent.checking.entailment import EntailmentModel, Inference
@@ -9,10 +10,22 @@ from news_agent.evidence.rules import Ruling
 
 # Such models are sharpest on a short premise. The longer one is for what that left unproven.
 _PREMISE_CHARS = (450, 900)
-# A logistic fit: support is the log-odds that the sentence is true to its source.
-_MODEL_WEIGHT, _WORDING_WEIGHT, _CONFLICT_WEIGHT, _BIAS = 0.32, 1.3, -0.7, -1.26
 _CLEAR_SUPPORT = 1.0
 _CLEAR_CONTRADICTION = 0.95
+
+
+class Signs(NamedTuple):
+    margin: float
+    """The model's log-odds of entailment, less those of contradiction."""
+    wording: float
+    """The rules' score."""
+    conflict: float
+    """A rule found a difference, or suspects one."""
+
+
+# A logistic fit, printed by `python -m benchmarks.fit_checks --check-model`.
+_WEIGHTS = Signs(margin=0.17, wording=1.29, conflict=-0.61)
+_BIAS = -1.17
 
 
 class LocalJudge:
@@ -28,12 +41,10 @@ class LocalJudge:
 
     async def _decide(self, ruling: Ruling) -> Finding | None:
         alignment = ruling.alignment
-        if ruling.is_translated or not alignment.cover:
+        if not (readings := premises(ruling)):
             return None
-        sizes = _PREMISE_CHARS if self._is_last else _PREMISE_CHARS[:1]
-        premises = [" ".join(p.text for p in alignment.context(size)) for size in sizes]
         contradicted = 1.0
-        for premise in dict.fromkeys(premises):
+        for premise in readings if self._is_last else readings[:1]:
             inference = await self._model.infer(premise, alignment.claim.text)
             if _support(inference, ruling) > (0 if self._is_last else _CLEAR_SUPPORT):
                 return Finding("supported", "The source implies this.", alignment.cover, self.name)
@@ -47,11 +58,31 @@ class LocalJudge:
         return Finding("unsure", reason, alignment.closest()[:1], self.name)
 
 
+def premises(ruling: Ruling) -> list[str]:
+    """What the model reads, shortest first. Nothing if it could not tell."""
+    alignment = ruling.alignment
+    if ruling.is_translated or not alignment.cover:
+        return []
+    # Such models overlook a lost "claims" or "may" in a near copy. The rules do not.
+    if ruling.verdict == "unsupported" and alignment.claim.terms <= alignment.cover[0].terms:
+        return []
+    texts = (" ".join(p.text for p in alignment.context(size)) for size in _PREMISE_CHARS)
+    return list(dict.fromkeys(texts))
+
+
+def read_signs(inference: Inference, ruling: Ruling) -> Signs:
+    # To a model with two labels, all that is not entailed speaks against the sentence.
+    against = inference.contradicted or 1 - inference.entailed
+    margin = _log_odds(inference.entailed) - _log_odds(against)
+    return Signs(margin, ruling.score, ruling.has_conflict)
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-6), 1 - 1e-6)
+    return math.log(chance / (1 - chance))
+
+
 def _support(inference: Inference, ruling: Ruling) -> float:
-    chance = min(max(inference.entailed, 1e-6), 1 - 1e-6)
-    return (
-        _MODEL_WEIGHT * math.log(chance / (1 - chance))
-        + _WORDING_WEIGHT * ruling.score
-        + _CONFLICT_WEIGHT * ruling.has_conflict
-        + _BIAS
-    )
+    """The log-odds that the sentence is true to its source."""
+    signs = read_signs(inference, ruling)
+    return _BIAS + sum(weight * sign for weight, sign in zip(_WEIGHTS, signs, strict=True))

@@ -48,6 +48,17 @@ async def test_the_local_model_decides_what_the_rules_leave_open(local_model, ve
     assert await checked(local_model, PARAPHRASE) == (verdict, "local_model")
 
 
+async def test_it_cannot_overrule_a_conflict_in_a_near_copy():
+    assert await checked(FixedModel(0.9999), "40 workers were killed.") == ("unsupported", "rules")
+
+
+async def test_close_wording_tips_what_the_model_is_half_sure_of():
+    model = FixedModel(0.9, 0.02)
+    close = "A storm that wrecked two cranes forced Velmar to shut its port on Tuesday."
+    assert await checked(model, close) == ("supported", "local_model")
+    assert await checked(model, "Bad weather hit the port.") == ("unsure", "local_model")
+
+
 async def test_it_is_not_asked_about_another_language():
     sentence = "El puerto de Velmar cerró por la tormenta."
     assert await checked(FixedModel(0.999), sentence) == ("unsure", "rules")

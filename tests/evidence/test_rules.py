@@ -37,6 +37,10 @@ AGREEING = [
     ("The mayor didn't resign.", "The mayor did not resign after the vote."),
     ("The mayor resigned.", "The mayor resigned, but did not give a reason."),
     ("The flood hit the valley.", "The flood that claimed 30 lives hit the valley."),
+    ("Acme cut 300 jobs.", "Considering that Acme cut 300 jobs, the mood was calm."),
+    ("Ferries are running normally to Ostrey.", PORT),
+    ("The port of Velmar, which shut on Tuesday, had two cranes damaged in a storm.", PORT),
+    ("A storm that wrecked two cranes forced Velmar to shut its port on Tuesday.", PORT),
     ("The EU fined the carrier.", "The European Union fined the carrier."),
     ("The European Union fined the carrier.", "The EU fined the carrier on Monday."),
     ("Acme was sued by Borealis.", "Borealis sued Acme."),
@@ -116,6 +120,8 @@ def test_departures_from_the_source_are_unsupported(sentence, source):
     [
         "The port of Velmar closed on Tuesday and the mayor resigned in disgrace.",
         "The port of Velmar was sold.",
+        "The port of Velmar, which serves as the port of Ostrey, closed on Tuesday after a storm.",
+        "Ferries to Ostrey damaged two cranes.",
         "The port of Velmar closed on 14 July.",
         "The port of Velmar closed on Tuesday, the Norland Herald reported.",
         "The Velmar Courier reported on 2 March that the port closed.",
@@ -141,6 +147,14 @@ def test_shared_words_alone_are_no_support(sentence):
 @pytest.mark.parametrize("publisher", ["Velmar Courier", "velmarcourier.example"])
 def test_naming_the_publisher_and_its_date_is_no_error(sentence, publisher):
     assert ruling(sentence, PORT, publisher=publisher).is_certain
+
+
+def test_a_pronoun_that_fits_nobody_in_the_source_is_doubted():
+    source = "The mayor said she had closed the port."
+    found = ruling("The mayor said he had closed the port.", source)
+    assert (found.verdict, found.reason) == ("unsure", 'The source says "she", not "he".')
+    with_a_man = "The captain left his ship. The mayor said she had seen the captain in the port."
+    assert ruling("The mayor said he was seen in the port.", with_a_man).verdict == "supported"
 
 
 def test_the_reason_and_passage_show_the_difference():

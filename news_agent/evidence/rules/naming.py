@@ -1,4 +1,4 @@
-"""Names and quotations must be the source's."""
+"""Names, pronouns and quotations must be the source's."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ _OMISSION = re.compile(r"…|\. ?\. ?\.|\[[^\[\]]*\]")
 _LONG_QUOTATION = 3
 _BEFORE_OPENER = ".!?:|—–\"“‘'¿¡"
 _ORDINARY_ENDINGS = ("s", "ly", "ed", "ing")
+_MALE, _FEMALE = frozenset({"he", "him", "his"}), frozenset({"she", "her", "hers"})
 _ALIASES = (
     ("us", "usa", "united states", "america", "american", "americans"),
     ("uk", "united kingdom", "britain", "british"),
@@ -153,6 +154,21 @@ def _between(sentence: Sentence, first: str, second: str) -> list[str]:
     if span[0].clause != span[-1].clause or any(t.word in ("by", "and", "with") for t in span):
         return []
     return [t.sense for t in span if t.is_topic and t.sense not in sentence.capitalised]
+
+
+def pronoun_conflicts(alignment: Alignment) -> Iterator[Conflict]:
+    """`He` where the passage has `she`, and the source speaks of no man."""
+    for own, other in ((_MALE, _FEMALE), (_FEMALE, _MALE)):
+        used = own.intersection(alignment.claim.words)
+        for passage in alignment.closest()[:1] if used else ():
+            theirs = other.intersection(passage.words)
+            if theirs and not any(
+                f" {word} " in reading.running_words
+                for reading in alignment.readings
+                for word in own
+            ):
+                reason = f'The source says "{min(theirs)}", not "{min(used)}".'
+                yield Conflict(reason, passage, is_doubt=True)
 
 
 def quotation_conflicts(alignment: Alignment) -> Iterator[Conflict]:

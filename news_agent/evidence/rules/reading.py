@@ -163,10 +163,6 @@ class Reading:
         return frozenset(term[:ROOT] for term in self.vocabulary)
 
     @cached_property
-    def word_pairs(self) -> frozenset[tuple[str, str]]:
-        return frozenset(pair for passage in self.passages for pair in pairwise(passage.words))
-
-    @cached_property
     def running_words(self) -> str:
         """Every word, with a space on both sides, for finding phrases."""
         return f" {' '.join(word for passage in self.passages for word in passage.words)} "

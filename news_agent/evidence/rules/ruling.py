@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from news_agent.answers import Verdict
 from news_agent.evidence.language import detect_language
-from news_agent.evidence.rules import naming, quantities, stance, timing, wording
+from news_agent.evidence.rules import naming, quantities, scoring, stance, timing, wording
 from news_agent.evidence.rules.alignment import Alignment, Conflict, align
 from news_agent.evidence.rules.bylines import without_bylines
 from news_agent.evidence.rules.reading import Passage, Reading, Sentence
@@ -18,9 +18,11 @@ _RULES = (
     stance.certainty_conflicts,
     naming.quotation_conflicts,
     naming.name_conflicts,
+    naming.pronoun_conflicts,
     wording.additions,
 )
-_SUPPORTED_FROM = 0.39
+# However long a sentence is, this much of it must come from one passage.
+_LEAST_SHARE = 0.3
 _UNRELATED_BELOW = 0.35
 _WORTH_A_LOOK = 0.5
 _SAME_LANGUAGE_FROM = 0.6
@@ -36,7 +38,9 @@ class Ruling:
     alignment: Alignment
     """Against all the sources in question, for a stronger checker to start from."""
     score: float = 0.0
-    """How closely the wording follows the source, up to 1."""
+    """The log-odds that it is true to the source, by its wording alone."""
+    is_by_score: bool = False
+    """No rule spoke, so the score alone decided."""
     has_conflict: bool = False
     is_certain: bool = False
     is_translated: bool = False
@@ -51,7 +55,7 @@ def judge(text: str, readings: Sequence[Reading]) -> Ruling:
         if original := reading.original_of(text):
             alignment = Alignment(original, readings, [original], [original])
             reason = "The source says this word for word."
-            return Ruling("supported", reason, [original], alignment, 1.0, is_certain=True)
+            return Ruling("supported", reason, [original], alignment, is_certain=True)
     claim = Sentence(without_bylines(text, [reading.source for reading in readings]))
     together = _weigh(align(claim, readings))
     if len(readings) > 1:
@@ -89,7 +93,8 @@ def _weigh(alignment: Alignment) -> Ruling:
         )
 
     conflicts = [conflict for rule in _RULES for conflict in rule(alignment)]
-    score = wording.closeness(alignment)
+    signs = scoring.read_signs(alignment)
+    score = scoring.score(signs)
     if conflicts:
         return _departure(min(conflicts, key=lambda c: c.is_doubt), alignment, known, score)
     if known < _UNRELATED_BELOW or not cover:
@@ -97,12 +102,17 @@ def _weigh(alignment: Alignment) -> Ruling:
     if wording.is_verbatim(alignment):
         reason = "The source says this in almost the same words."
         return Ruling("supported", reason, cover[:1], alignment, score, is_certain=True)
-    if score >= _SUPPORTED_FROM:
+    is_by_score = scoring.best_share(alignment) >= _LEAST_SHARE
+    if is_by_score and score > 0:
         reason = "The source covers this, and its figures, dates and names agree."
         passages = cover + quantities.figure_passages(alignment)
-        return Ruling("supported", reason, passages, alignment, score)
-    reason = "The source covers only part of this, or words it too differently to tell."
-    return Ruling("unsure", reason, alignment.closest()[:1], alignment, score)
+        return Ruling("supported", reason, passages, alignment, score, is_by_score)
+    reason = (
+        "The source has these words, but does not put them together this way."
+        if signs.recombined
+        else "The source covers only part of this, or words it too differently to tell."
+    )
+    return Ruling("unsure", reason, alignment.closest()[:1], alignment, score, is_by_score)
 
 
 def _departure(conflict: Conflict, alignment: Alignment, known: float, score: float) -> Ruling:

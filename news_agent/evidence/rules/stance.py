@@ -148,7 +148,8 @@ def _hedge(alignment: Alignment, passage: Passage) -> str | None:
     for word, rest in _governed(passage, HEDGES.__contains__):
         terms = _in_clause(rest)
         is_month = word == "may" and any(named.month == 5 for named in passage.dates)
-        if terms and terms[0] in alignment.claim.terms and not is_month:
+        is_given = word == "considering" and "Considering" in passage.text
+        if terms and terms[0] in alignment.claim.terms and not (is_month or is_given):
             shared = alignment.claim.terms.intersection(terms)
             if 2 * len(shared) >= min(len(set(terms)), len(alignment.claim.terms)):
                 return word

@@ -7,6 +7,7 @@ from news_agent.evidence.rules.alignment import Alignment, Conflict
 from news_agent.evidence.rules.reading import Token
 
 _OPENS_CLAUSE = frozenset({"and", "after", "as", "amid", "when", "due", "following"})
+_OPENS_ASIDE = frozenset({"which", "who"})
 _SMALL_WORDS_THAT_MATTER = frozenset(
     """all any only most few both will would must not no never before after until because against
     for from to by with without above below more up down he she""".split()
@@ -18,22 +19,6 @@ def known_share(alignment: Alignment) -> float:
     """The share of the sentence's terms that the sources have anywhere."""
     terms = alignment.claim.terms
     return sum(map(alignment.knows, terms)) / (len(terms) or 1)
-
-
-def closeness(alignment: Alignment) -> float:
-    """The share of the sentence that one passage holds, less what is stitched on from others.
-
-    Copied phrases from different places are how true words come to say something false.
-    """
-    claim = alignment.claim
-    if not alignment.cover:
-        return 0.0
-    best, pairs = alignment.cover[0], claim.word_pairs
-    copied = sum(any(pair in r.word_pairs for r in alignment.readings) for pair in pairs)
-    stitched = copied - len(pairs & best.word_pairs)
-    return (
-        len(alignment.shared(best)) / len(claim.terms) - copied * stitched / (len(pairs) or 1) ** 2
-    )
 
 
 def is_verbatim(alignment: Alignment) -> bool:
@@ -64,6 +49,18 @@ def additions(alignment: Alignment) -> Iterator[Conflict]:
     new = [token for token in plain if not alignment.knows(token.sense)]
     if new and 2 * len(new) >= len(plain):
         yield _addition(new, alignment)
+    yield from _invented_asides(alignment)
+
+
+def _invented_asides(alignment: Alignment) -> Iterator[Conflict]:
+    """A relative clause whose only support is a name, or a term from the rest of the sentence."""
+    claim = alignment.claim
+    for opener in (token for token in claim.tokens if token.word in _OPENS_ASIDE):
+        outside = {token.sense for token in claim.tokens if token.clause != opener.clause}
+        borrowed = outside.union(claim.capitalised)
+        own = [token for token in claim.tokens if token.is_topic and token.sense not in borrowed]
+        if own and not any(alignment.knows(token.sense) for token in own):
+            yield _addition(own, alignment)
 
 
 def _addition(new: list[Token], alignment: Alignment) -> Conflict:
