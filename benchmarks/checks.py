@@ -14,29 +14,14 @@ import json
 import random
 import time
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 
-from news_agent.answers import Source
 from news_agent.checking import Checker
 from news_agent.evidence.documents import Document
 from news_agent.metering import Meter
 from news_agent.models import Models
 from news_agent.settings import Settings
-
-SOURCE = Source(
-    id=1,
-    url=None,
-    title="",
-    publisher="",
-    published=None,
-    credibility="unverified",
-    read="full",
-    story="",
-    origin="benchmark",
-    retrieved_at=datetime.now(UTC),
-)
 
 
 def load(path):
@@ -104,7 +89,7 @@ async def check(rows, settings, use_small_model):
         run = checker.for_run(run_models, lambda _, message: print(message))
         started = time.process_time()
         for text, part in grouped(rows, lambda row: row["document"]).items():
-            documents = [Document(source=SOURCE, text=text)]
+            documents = [Document.of_text(text, source_id=1)]
             claims = await run.check_claims([row["claim"] for row in part], documents)
             for row, claim in zip(part, claims, strict=True):
                 row.update(verdict=claim.verdict, checked_by=claim.checked_by)

@@ -15,7 +15,7 @@ from collections import Counter
 from operator import mul
 from pathlib import Path
 
-from benchmarks.checks import SOURCE, balanced_accuracy, grouped, load, sample
+from benchmarks.checks import balanced_accuracy, grouped, load, sample
 from news_agent.checking import local_judge
 from news_agent.checking.entailment import EntailmentModel
 from news_agent.checking.statements import plain_text
@@ -30,7 +30,7 @@ FOLDS = 5
 
 def rulings(rows):
     for text, part in grouped(rows, lambda row: row["document"]).items():
-        readings = [Reading(Document(source=SOURCE, text=text))]
+        readings = [Reading(Document.of_text(text, source_id=1))]
         for row in part:
             ruling = judge(plain_text(row["claim"]), readings)
             row["verdict"] = ruling.verdict

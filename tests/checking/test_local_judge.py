@@ -56,7 +56,7 @@ async def test_close_wording_tips_what_the_model_is_half_sure_of():
     model = FixedModel(0.9, 0.02)
     close = "A storm that wrecked two cranes forced Velmar to shut its port on Tuesday."
     assert await checked(model, close) == ("supported", "local_model")
-    assert await checked(model, "Bad weather hit the port.") == ("unsure", "local_model")
+    assert await checked(model, "Bad weather hit the port of Velmar.") == ("unsure", "local_model")
 
 
 async def test_it_is_not_asked_about_another_language():
