@@ -49,6 +49,10 @@ def _storable_json(value: JsonValue) -> JsonValue:
     return value
 
 
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "").removesuffix("s")
+
+
 Text = Annotated[str, AfterValidator(_storable)]
 Words = Annotated[Text, AfterValidator(_not_blank)]
 Id = Annotated[Words, BeforeValidator(_number_as_id, json_schema_input_type=str | int)]
@@ -86,6 +90,17 @@ class RunOptions(BaseModel, frozen=True):
         None, max_length=2000, description="An address to notify when the run ends."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _no_misspelt_field(cls, given: object) -> object:
+        """Others are ignored, but a run that quietly lost its `as_of` would mislead."""
+        unknown = given.keys() - cls.model_fields.keys() if isinstance(given, dict) else ()
+        known = {_letters(name): name for name in cls.model_fields} if unknown else {}
+        for name in map(str, unknown):
+            if meant := known.get(_letters(name)):
+                raise ValueError(f"there is no field {name[:40]!r}. Did you mean {meant!r}?")
+        return given
+
 
 class RunRequest(RunOptions, frozen=True):
     user_id: Id | None = Field(None, description="Must match `X-User-Id` where both are given.")
@@ -114,6 +129,12 @@ class RunRequest(RunOptions, frozen=True):
     )
     reply: Literal["stream", "wait", "background"] = "stream"
     events: list[EventType] | None = Field(None, description="The event types to send.")
+
+    def inheriting(self, earlier: "RunRequest") -> Self:
+        """With the earlier request's way of researching, wherever this one has the default."""
+        names = {*RunOptions.model_fields, "as_of"} - {"metadata", "webhook"}
+        unset = [n for n in names if getattr(self, n) == RunRequest.model_fields[n].default]
+        return self.model_copy(update={name: getattr(earlier, name) for name in unset})
 
 
 class CheckSource(BaseModel, frozen=True):

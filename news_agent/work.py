@@ -46,6 +46,8 @@ class ThreadRecords(Protocol):
 
     async def run(self, run_id: str) -> Run | None: ...
 
+    async def request(self, run_id: str) -> RunRequest | None: ...
+
     async def latest_brief(self) -> Run | None:
         """The newest succeeded version of a brief."""
 

@@ -28,7 +28,9 @@ class Identity:
 
     def user(self, in_body: str | None = None) -> str:
         if self.header and in_body and self.header != in_body:
-            message = "`user_id` in the body differs from X-User-Id."
+            message = (
+                "`user_id` in the body differs from X-User-Id, which a gateway sets: leave it out."
+            )
             raise NewsAgentError(ErrorCode.FORBIDDEN, message)
         return self.user_or(in_body)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from news_agent.briefs.directions import mentions
 from news_common.text import one_line
 
 LATEST = "what is the latest?"
@@ -31,9 +32,18 @@ def subject_of(question: str, topic: str) -> str:
     return topic if question in aspects_of(topic) else question
 
 
-def cues_for(question: str, topic: str) -> re.Pattern[str] | None:
-    cues = _ASPECTS.get(question.removeprefix(_lead_in(topic)))
-    return re.compile(rf"\b(?:{cues})", re.IGNORECASE) if cues else None
+def is_selective(question: str, topic: str) -> bool:
+    return question.startswith(_lead_in(topic)) and question != about(topic, LATEST)
+
+
+def belongs(text: str, question: str, topic: str) -> bool:
+    """Whether text on the topic also speaks of the side of it that the sub-question names."""
+    if not is_selective(question, topic):
+        return True
+    side = question.removeprefix(_lead_in(topic))
+    if cues := _ASPECTS.get(side):
+        return re.search(rf"\b(?:{cues})", text, re.IGNORECASE) is not None
+    return mentions(text, side)
 
 
 def heading_for(question: str, topic: str) -> str:

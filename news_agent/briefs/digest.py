@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from news_agent.briefs.aspects import LATEST, about, cues_for, heading_for, subject_of
+from news_agent.briefs.aspects import LATEST, about, belongs, heading_for, is_selective, subject_of
 from news_agent.briefs.directions import Directions
 from news_agent.briefs.sections import heading, title
 from news_agent.briefs.state import BriefState
@@ -24,11 +24,9 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
     used: set[str] = set()
 
     def best(question: str, documents: Sequence[Document], words: int) -> list[Extract]:
-        cues = cues_for(question, state.topic)
-
         def fits(sentence: str) -> bool:
             return (
-                (cues is None or cues.search(sentence) is not None)
+                belongs(sentence, question, state.topic)
                 and not any(sentence in text or text in sentence for text in used)
                 and not directions.rules_out(sentence)
             )
@@ -62,7 +60,7 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
     # Those that only some sentences fit choose first; the others take what is left.
     found = {
         question: best(question, sections[question], _FINDING_WORDS)
-        for question in sorted(sections, key=lambda text: cues_for(text, state.topic) is None)
+        for question in sorted(sections, key=lambda text: not is_selective(text, state.topic))
         if not directions.rules_out(heading_for(question, state.topic))
     }
     for question in filter(found.get, sections):

@@ -43,10 +43,10 @@ class Directions:
         return directions
 
     def rules_out(self, text: str) -> bool:
-        return any(_mentions(text, subject) for subject in self.without)
+        return any(mentions(text, subject) for subject in self.without)
 
 
-def _mentions(text: str, subject: str) -> bool:
+def mentions(text: str, subject: str) -> bool:
     letters = subject.replace(".", "")
     if letters.isupper():
         # "US" is not "us", and is also written "U.S."

@@ -1,5 +1,6 @@
 """The three ways into the research graph: a new brief, `/revise`, and plain words in a thread."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -36,7 +37,10 @@ async def write_brief(ctx: RunContext) -> Finished | Waiting:
 
 async def revise_in_thread(_: RunState, ctx: RunContext) -> Update:
     """A node of the conversation graph: the research graph runs, and resumes, as its subgraph."""
-    start = await _revising(ctx, await ctx.job.thread.latest_brief())
+    previous = await ctx.job.thread.latest_brief()
+    if previous and (asked := await ctx.job.thread.request(previous.id)):
+        ctx.job = replace(ctx.job, request=ctx.request.inheriting(asked))
+    start = await _revising(ctx, previous)
     start["run_id"] = ctx.job.run.id
     state = await research_graph().ainvoke(to_jsonable_python(start), context=ctx)
     return {key: state[key] for key in ("answer", "private", "revision_of")}

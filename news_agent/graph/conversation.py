@@ -11,8 +11,10 @@ from news_agent.evidence.citations import without_citations
 from news_agent.evidence.conversation import is_small_talk, resolve_question
 from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse
+from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.graph.context import RunContext
 from news_agent.graph.filters import refusal_of
+from news_agent.graph.revisions import asks_for_revision
 from news_agent.requests import Message
 from news_agent.work import Turn
 from news_common.text import one_line
@@ -49,13 +51,19 @@ class Conversation:
         """Each as the whole question that it stood for."""
         whole: list[str] = []
         for turn in self.turns:
-            if turn.query and not is_small_talk(turn.query):
-                whole.append(resolve_question(turn.query, whole))
+            asked = without_urls(turn.query) if find_urls(turn.query) else turn.query
+            if asked and not (is_small_talk(asked) or asks_for_revision(asked)):
+                whole.append(resolve_question(asked, whole))
         return whole
 
     @property
     def has_brief(self) -> bool:
         return any(turn.kind == "brief" and turn.status == "succeeded" for turn in self.turns)
+
+    @property
+    def has_reading(self) -> bool:
+        """The user has had a brief made or a page read, and is likely to ask about it."""
+        return self.has_brief or any(find_urls(turn.query) for turn in self.turns[-3:])
 
     async def documents(self, ctx: RunContext, *, last_answer: bool = False) -> list[Document]:
         cited = [turn.source_ids for turn in reversed(self.turns) if turn.source_ids]

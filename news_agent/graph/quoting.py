@@ -10,11 +10,13 @@ from news_agent.evidence.extracts import Extract
 from news_agent.evidence.figures import find_figures
 from news_agent.evidence.filtering import inert, link
 from news_agent.evidence.phrases import phrase
+from news_agent.evidence.questions import parse_question
 from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms, words
 from news_common.text import one_line
 
 _MOST_HEADLINES = 15
+_ABOUT_THE_TEXT = frozenset(terms("according article page story brief report source mention say"))
 
 
 def byline(source: Source, language: str) -> str:
@@ -74,7 +76,8 @@ def gist(question: str, document: Document) -> str:
 def unanswered_parts(question: str, evidence: Sequence[Document]) -> list[str]:
     """Without a model: a query for the words of the question that no source has."""
     held = {term for document in evidence for term in terms(document.text)}
-    meaningful = [word for word in words(question) if terms(word)]
+    wanted = parse_question(question).weights.keys() - _ABOUT_THE_TEXT
+    meaningful = [word for word in words(question) if not wanted.isdisjoint(terms(word))]
     missing = [word for word in meaningful if held.isdisjoint(terms(word))]
     subject = [word for word in meaningful if word not in missing][:2]
     return [" ".join(subject + missing)] if missing else []

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from news_agent.evidence.documents import Document
 from news_agent.metering import Meter
 from news_agent.records import Run
+from news_agent.requests import RunRequest
 from news_agent.runs.checkpointer import FencedCheckpointer
 from news_agent.runs.journal import Journal
 from news_agent.store import Store, Transaction, cache, runs, threads, watches
@@ -53,6 +54,9 @@ class _Thread(_View):
     async def run(self, run_id: str) -> Run | None:
         found = await self._journal.read(lambda tx: runs.get(tx, self._run.user_id, run_id))
         return found if found and found.thread_id == self._run.thread_id else None
+
+    async def request(self, run_id: str) -> RunRequest | None:
+        return await self._journal.read(lambda tx: runs.request(tx, self._run.thread_key, run_id))
 
     async def latest_brief(self) -> Run | None:
         return await self._journal.read(lambda tx: threads.latest_brief(tx, self._run.thread_key))

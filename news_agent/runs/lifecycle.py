@@ -146,14 +146,16 @@ def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: boo
     }
     if finished.trial:
         values["trial"] = asdict(finished.trial)
-    revision = (
-        {"kind": "brief", "revision_of": finished.revision_of} if finished.revision_of else {}
-    )
+    if finished.revision_of:
+        values |= {"kind": "brief", "revision_of": finished.revision_of}
+        if earlier := runs.request(tx, run.thread_key, finished.revision_of):
+            values["request"] = run.asked().inheriting(earlier).model_dump_json()
     is_quiet = run.kind == "watch" and not finished.answer.changes
     if finished.watch_memory is not None:
         watches.remember(tx, run, finished.watch_memory, reported=not is_quiet)
-    remembered = remembered and not is_quiet
-    _end(tx, run, "succeeded", {**values, **revision}, remembered=remembered, notify=not is_quiet)
+    # Handing over a file adds nothing to the conversation.
+    remembered = remembered and not is_quiet and finished.answer.files is None
+    _end(tx, run, "succeeded", values, remembered=remembered, notify=not is_quiet)
 
 
 def fail(tx: Transaction, run: RunRow, failure: Failure) -> None:

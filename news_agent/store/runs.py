@@ -229,3 +229,9 @@ def public(row: Row[*tuple[Any, ...]]) -> Run:
     columns = row._asdict()
     body = columns.pop("body")
     return RunRow(**columns).public(AnswerEvent.model_validate_json(body).answer if body else None)
+
+
+def request(tx: Transaction, thread_key: str, run_id: str) -> RunRequest | None:
+    query = select(runs.c.request).where(runs.c.id == run_id, runs.c.thread_key == thread_key)
+    stored = tx.execute(query).scalar()
+    return RunRequest.model_validate_json(stored) if stored else None

@@ -5,7 +5,7 @@ import pytest
 from news_agent.briefs.directions import Directions
 from news_agent.graph.revisions import asks_for_revision
 from tests.briefs.conftest import PLAN, REPORT, brief
-from tests.support.stories import STRIKE_QUESTION
+from tests.support.stories import STRIKE_QUESTION, strike
 
 
 def test_questions_are_answered_from_the_brief_until_it_falls_short(extractive_user, web):
@@ -102,3 +102,23 @@ def test_directions_are_read_from_plain_words():
     assert directions == Directions(without=["US"], focus=["prices"], length=0.5)
     assert directions.rules_out("The U.S. sent ships.")
     assert not directions.rules_out("They told us nothing.")
+
+
+def test_a_section_that_no_source_speaks_of_is_a_gap(extractive_user):
+    brief(extractive_user)
+    answer = extractive_user.ask("add a section on tourism").answer
+    findings, _, gaps = answer["text"].partition("## Knowledge Gaps")
+    assert (answer["outcome"], "### Tourism" in findings, "tourism" in gaps) == (
+        "partial",
+        False,
+        True,
+    )
+
+
+def test_revisions_in_plain_words_keep_the_briefs_date(extractive_user, web):
+    web.add(strike(published="2022-04-01"))
+    brief(extractive_user, as_of="2022-04-10")
+    for wish in ("make it shorter", "add a section on traders"):
+        log = extractive_user.ask(wish)
+        assert {source["published"][:10] for source in log.answer["sources"]} == {"2022-04-01"}
+        assert extractive_user.get(f"/v1/runs/{log.run_id}").json()["as_of"] == "2022-04-10"

@@ -10,6 +10,8 @@ def test_plain_words_give_a_file_with_no_new_search(extractive_user, web):
     [file] = extractive_user.ask("as a spreadsheet please").answer["files"]
     assert asked.run_id in file["path"]
     assert extractive_user.get(file["path"]).content.startswith(b"PK")
+    for _ in range(11):
+        assert asked.run_id in extractive_user.ask("as CSV").answer["files"][0]["path"]
     nearest = extractive_user.ask("make that a video")
     assert nearest.warnings == ["format_substituted"]
     assert asked.run_id in nearest.answer["files"][0]["path"]
@@ -23,4 +25,4 @@ def test_a_question_that_mentions_a_format_is_still_a_question(extractive_user, 
 
 def test_there_is_nothing_to_export_in_a_new_thread(extractive_user):
     answer = extractive_user.ask("make that a PDF").answer
-    assert (answer["outcome"], answer["files"]) == ("nothing_found", None)
+    assert (answer["outcome"], answer["files"]) == ("nothing_found", [])

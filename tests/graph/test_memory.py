@@ -113,3 +113,12 @@ def test_a_follow_up_keeps_to_its_own_filters(user, web, model):
     model.script("FetchDecision", {"fetch": False})
     log = user.ask("Summarise that.", exclude_domains=[web.host("Coast Ledger")])
     assert [event["source"]["publisher"] for event in log.of("source")] == ["Harbour Times"]
+
+
+def test_a_question_about_a_page_is_answered_from_that_page(extractive_user, web):
+    extractive_user.ask(f"Scrape {web.add(strike())}")
+    log = extractive_user.ask("How many container ships are waiting, according to that article?")
+    assert "14 container ships" in log.text
+    assert web.searches == []
+    extractive_user.ask("What is the latest on the dock strike?")
+    assert web.searches

@@ -180,3 +180,9 @@ def test_text_that_no_database_takes_does_not_break_the_thread(user, web, model)
     model.script("writer", Reply(chunks=[f"{STRIKE_FACT}\x00 \ud83d [1]."]))
     assert "\x00" not in user.ask(STRIKE_QUESTION).text
     assert user.ask("Thanks!").status == "succeeded"
+
+
+def test_a_misspelt_field_is_refused_and_a_foreign_one_ignored(extractive_user):
+    reply = extractive_user.post("/v1/runs", json={"query": "Hello", "asOf": "2022-07-16"})
+    assert (reply.status_code, "as_of" in reply.json()["detail"]) == (422, True)
+    assert extractive_user.ask("Hello", client_version=2).status == "succeeded"

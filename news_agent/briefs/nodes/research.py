@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from news_agent.briefs.aspects import subject_of
+from news_agent.briefs.aspects import belongs, subject_of
 from news_agent.briefs.budget import can_spend_more
 from news_agent.briefs.state import BriefState, Finding
 from news_agent.errors import NewsAgentError, WarningCode
@@ -125,6 +125,8 @@ class _Inquiry:
         subject = subject_of(self._question, self._topic)
         if ctx.models is None and not covers(subject, searched, today=today):
             chosen = []
+        elif ctx.models is None and subject != self._topic:
+            chosen = [d for d in chosen if belongs(d.text, self._question, self._topic)]
         return chosen + select_evidence(
             self._question, [], kept, today=today, tokens=tokens // 2, named=True
         )

@@ -45,9 +45,9 @@ async def _reply(state: State, ctx: RunContext) -> Reply:
     decision, evidence = state.decision, state.evidence
     if decision.task == "research" and not evidence:
         return _nothing_found(state, "model" if ctx.models else "extractive")
-    conversation = await Conversation.load(ctx, state.memory)
     if decision.task == "export":
-        return await export_reply(ctx, decision, conversation)
+        return await export_reply(ctx, decision)
+    conversation = await Conversation.load(ctx, state.memory)
 
     def messages(shown: Sequence[Document]) -> list[Message]:
         rules = house_rules(ctx, decision.language, list(state.additions.instructions.values()))

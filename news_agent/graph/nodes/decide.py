@@ -18,10 +18,11 @@ from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation
 from news_agent.graph.engine import Update
 from news_agent.graph.numbering import announce
+from news_agent.graph.quoting import unanswered_parts
 from news_agent.graph.revisions import asks_for_revision
 from news_agent.graph.state import Decision, State, Task
 from news_agent.graph.trying import choose_depth
-from news_agent.policy import Depth
+from news_agent.policy import Depth, kind_of
 from news_common.text import one_line
 
 NAME = "data_fetch_decision_node"
@@ -136,13 +137,17 @@ async def _task(
             return "export", []
     if follow_up_kind(message) and (last := await conversation.documents(ctx, last_answer=True)):
         return "follow_up", _choose(ctx, "", last, named=True)
-    if opinion.fetch if opinion else not conversation.has_brief:
+    wants_fresh = kind_of(message) == "roundup"
+    if opinion.fetch if opinion else wants_fresh or not conversation.has_reading:
         return "research", []
     documents = await conversation.documents(ctx)
     relevant = _choose(ctx, question, documents, named=False)
     if opinion is None:
-        answerable = covers(question, relevant, today=ctx.window("").today)
-        return ("follow_up", relevant) if answerable else ("research", [])
+        # Rules cannot tell an answer from a near miss, so any doubt means a search.
+        window = ctx.window(message)
+        held = [document for document in relevant if window.contains(document.source.published)]
+        sure = covers(question, held, today=window.today) and not unanswered_parts(message, held)
+        return ("follow_up", held) if sure else ("research", [])
     if documents:
         return "follow_up", relevant or _choose(ctx, question, documents, named=True)
     return "small_talk", []
