@@ -18,13 +18,15 @@ from news_agent.exports.document import (
     line_of,
     plain,
 )
-from news_agent.exports.downloads import turns_of
+from news_agent.exports.downloads import subject_of, turns_of
 from news_agent.exports.labels import Labels, labels_for
 from news_agent.exports.parsing import parse, without_markup
 from news_agent.records import Run
+from news_common.domains import canonical_url
 from news_common.text import one_line
 
 _TITLE_CHARS = 160
+_SUBTITLE_CHARS = 240
 _HEADLINE_CHARS = 300
 _PUBLISHER_CHARS = 60
 
@@ -35,25 +37,27 @@ def assemble(runs: Sequence[Run]) -> Document:
     # The code goes into attributes of HTML, Word and Typst.
     code = re.match(r"[a-z]{2,3}\b", answers[0].language.lower()) if answers else None
     language = code[0] if code else "en"
-    numbering = _Numbering(labels_for(language))
-    question = printable(turns[0].query).strip()
-    title = _short(question, _TITLE_CHARS) or numbering.labels.answer
+    labels = labels_for(language)
+    numbering = _Numbering(labels)
     kind: Literal["answer", "brief", "conversation"]
     if len(turns) > 1:
-        kind, asked = "conversation", None
-        blocks = [block for run in turns for block in _turn(run, numbering.blocks(run))]
+        kind = "conversation"
+        title, asked = _scope(turns, labels)
+        blocks = [block for run in turns for block in _turn(run, numbering.blocks(run), labels)]
     else:
         kind = "brief" if turns[0].kind == "brief" else "answer"
+        question = "" if turns[0].revision_of else printable(turns[0].query).strip()
         own_title, blocks = _without_title(numbering.blocks(turns[0]))
-        title, blocks = own_title or title, _levelled(blocks, 1)
-        asked = question if question != title else None
+        title = own_title or _short(question, _TITLE_CHARS) or getattr(labels, kind)
+        blocks = _levelled(blocks, 1)
+        asked = question if question and question != title else None
     return Document(
         title=title,
         kind=kind,
         question=asked,
         date=turns[-1].finished_at or turns[-1].created_at,
         version=answers[0].version if kind == "brief" and answers else None,
-        labels=numbering.labels,
+        labels=labels,
         language=language,
         blocks=blocks,
         claims=numbering.claims,
@@ -69,6 +73,7 @@ class _Numbering:
         self.labels = labels
         self.claims: list[Claim] = []
         self.sources: dict[int, Source] = {}
+        self._earlier_pages: dict[str, int] = {}
 
     def blocks(self, run: Run) -> list[Block]:
         if run.answer is None:
@@ -76,11 +81,17 @@ class _Numbering:
                 return [Note(self.labels.draft), Quote(parse(run.partial_text, [], {}))]
             return [Note(self.labels.unanswered)]
         ids = {source.id: self._add_source(source) for source in run.answer.sources}
+        for number in ids.values():
+            if url := self.sources[number].url:
+                self._earlier_pages.setdefault(canonical_url(url), number)
         claims = [self._add_claim(claim, ids) for claim in run.answer.claims]
         return parse(run.answer.body, claims, ids)
 
     def _add_source(self, source: Source) -> int:
         url, publisher = web_link(source.url), _short(source.publisher, _PUBLISHER_CHARS)
+        # An article that a later turn found again may have a new id there.
+        if url and canonical_url(url) in self._earlier_pages:
+            return self._earlier_pages[canonical_url(url)]
         title = _short(source.title, _HEADLINE_CHARS) or publisher
         known = self.sources.get(source.id)
         # A brief reused from the cache may bring the numbers of another thread.
@@ -118,11 +129,34 @@ def _without_title(blocks: list[Block]) -> tuple[str | None, list[Block]]:
     return None, blocks
 
 
-def _turn(run: Run, blocks: list[Block]) -> list[Block]:
+def _scope(turns: Sequence[Run], labels: Labels) -> tuple[str, str | None]:
+    """A conversation's title and subtitle. One question cannot head the answers to others."""
+    sourced = [run for run in turns if run.answer and run.answer.sources] or turns[:1]
+    named = (_short(_name_of(run), _TITLE_CHARS) for run in sourced)
+    subjects = list({name.casefold(): name for name in named if name}.values())
+    if len(subjects) < 2:
+        return subjects[0] if subjects else labels.conversation, None
+    shown = subjects[:1]
+    while shown != subjects and len(" · ".join(subjects[: len(shown) + 1])) <= _SUBTITLE_CHARS:
+        shown = subjects[: len(shown) + 1]
+    if left := len(subjects) - len(shown):
+        shown.append(labels.more.format(left))
+    return labels.answers.format(len(subjects)), " · ".join(shown)
+
+
+def _name_of(run: Run) -> str:
+    """The versions of a brief share its title."""
+    return without_markup(subject_of(run)) if run.kind == "brief" else run.query
+
+
+def _turn(run: Run, blocks: list[Block], labels: Labels) -> list[Block]:
     question = printable(run.query).strip()
-    heading = _short(question, _TITLE_CHARS)
-    in_full = [Quote([Paragraph(line_of(question))])] if len(question) > _TITLE_CHARS else []
-    _, body = _without_title(blocks)
+    own_title, body = _without_title(blocks)
+    heading, is_cut = _short(question, _TITLE_CHARS), len(question) > _TITLE_CHARS
+    version = run.answer.version if run.answer and run.revision_of else None
+    if version:
+        heading = f"{own_title or labels.brief} · {labels.version.format(version)}"
+    in_full = [Quote([Paragraph(line_of(question))])] if version or is_cut else []
     return [Heading(1, line_of(heading), is_question=True), *in_full, *_levelled(body, 2)]
 
 

@@ -11,6 +11,8 @@ _UNPRINTABLE = re.compile(
 )
 _BREAKS = re.compile("[\t\n\x0b\x0c\r\x85\u2028\u2029]+")
 _MAX_URL_CHARS = 2000  # Excel refuses a longer link.
+# As extracts give it (2031-03-18) and as labels do (18 Mar 2031). No line may break inside one.
+DATE = re.compile(r"\b(\d{4}-\d\d-\d\d|\d\d?\.? [^\W\d]{3,10}\.? \d{4})\b")
 
 
 def printable(text: str) -> str:

@@ -101,7 +101,7 @@ class Document:
     title: str
     kind: Literal["answer", "brief", "conversation"]
     question: str | None
-    """What was asked, when the title does not say it all."""
+    """The subtitle: what was asked, when the title does not say it all."""
     date: datetime
     version: int | None
     labels: Labels
@@ -167,6 +167,11 @@ def plain(line: Iterable[Sentence]) -> str:
 def wording(line: Iterable[Sentence]) -> str:
     """The words alone. Whoever shows them must show the marks too."""
     return " ".join("".join(p.text for p in parts_of(line) if isinstance(p, Span)).split())
+
+
+def is_lead_in(line: Line) -> bool:
+    """It introduces what follows, so no page may end with it."""
+    return plain(line).endswith((":", "："))
 
 
 def line_of(text: str) -> Line:

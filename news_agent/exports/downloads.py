@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode
 from news_agent.answers import ExportFormat, File
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.exports.formats import FORMATS
+from news_agent.exports.wish_words import PREVIOUS_VERSION
 from news_agent.exports.wishes import Wish
 from news_agent.records import Run
 
@@ -24,11 +25,18 @@ def turns_of(runs: Sequence[Run]) -> list[Run]:
     return turns
 
 
+def subject_of(run: Run) -> str:
+    """Its own title, or else its question. A revision's query is an instruction, not a subject."""
+    heading = run.answer.text.partition("\n")[0] if run.answer else ""
+    if heading.startswith("# "):
+        return heading.removeprefix("# ")
+    return "" if run.revision_of else run.query
+
+
 def file_name(turns: Sequence[Run], format: ExportFormat) -> str:
     """Lower-case ASCII, so that it is safe in a header, a shell and any file system."""
     first, last = turns[0], turns[-1]
-    heading = first.answer.text.partition("\n")[0] if first.answer else ""
-    subject = heading if heading.startswith("# ") else first.query
+    subject = subject_of(first)
     letters = unicodedata.normalize("NFKD", subject[: _NAME_CHARS * 4].casefold())
     bare = "".join(char for char in letters if not unicodedata.combining(char) and char not in "'’")
     slug = "-".join(re.findall("[a-z0-9]+", bare))
@@ -47,7 +55,10 @@ def download(runs: Sequence[Run], wish: Wish) -> File:
         raise NewsAgentError(
             ErrorCode.WRONG_STATE, "There is nothing to export yet. Ask a question first."
         )
-    if wish.whole_thread:
+    if wish.version is not None:
+        brief = _version_among(answered, wish.version)
+        turns, owner = [brief], f"runs/{brief.id}"
+    elif wish.whole_thread:
         turns, owner = turns_of(runs), f"threads/{quote(runs[0].thread_id, safe='')}"
     else:
         # "Thanks" and "nothing found" are answers too, but not the ones that "that" means.
@@ -58,5 +69,24 @@ def download(runs: Sequence[Run], wish: Wish) -> File:
     return File(format=wish.format, name=name, path=f"/v1/{owner}/export?{query}")
 
 
+def _version_among(runs: Sequence[Run], version: int) -> Run:
+    """Of several briefs with that number, the newest."""
+    versions = {run.answer.version: run for run in runs if run.answer and run.answer.version}
+    briefs = [run for run in runs if run.answer and run.answer.version]
+    if version == PREVIOUS_VERSION:
+        name = "The previous version"
+        found = next((run for run in briefs if run.id == briefs[-1].revision_of), None)
+    else:
+        name, found = f"Version {version}", versions.get(version)
+    if found:
+        return found
+    at_hand = f" Versions at hand: {', '.join(map(str, sorted(versions)))}." if versions else ""
+    raise NewsAgentError(
+        ErrorCode.WRONG_STATE,
+        f"{name} is not among the latest turns of this conversation.{at_hand} "
+        "Any version of a brief can be exported by its run id.",
+    )
+
+
 def _only_made_a_file(run: Run) -> bool:
-    return bool(run.answer and run.answer.files and not run.answer.claims)
+    return run.answer is not None and run.answer.files is not None

@@ -30,7 +30,10 @@ class KeyFigure:
 
 
 def key_figures(document: Document, count: int) -> list[KeyFigure]:
-    """The summary's first, then the best backed. One from a sentence, and no value twice."""
+    """The summary's first, then the best backed. No value twice.
+
+    One from a sentence and, in a conversation, one from an answer.
+    """
     topics = topics_of(document)
     summary = summary_of(document, topics)
     candidates = []
@@ -45,14 +48,19 @@ def key_figures(document: Document, count: int) -> list[KeyFigure]:
             elif strength(sentence)[0] and len(text) <= _LONGEST_CAPTION:
                 # A later sentence of a paragraph may not stand alone.
                 rank = (topic is summary, place == 0, strength(sentence))
-                candidates.append((rank, sentence, text, figures))
+                candidates.append((rank, sentence, text, figures, topic.question))
     chosen: list[KeyFigure] = []
-    for _, sentence, text, figures in sorted(candidates, key=itemgetter(0), reverse=True):
+    answered = set()
+    candidates.sort(key=itemgetter(0), reverse=True)
+    for _, sentence, text, figures, question in candidates:
+        if question and question in answered:
+            continue
         for figure in figures:
             value = (figure.value, figure.unit)
             if value not in barred and _is_a_quantity(figure, text, document.language):
                 chosen.append(_key_figure(figure, text, sentence, document.language))
                 barred.add(value)
+                answered.add(question)
                 break
     return chosen[:count]
 
@@ -75,7 +83,8 @@ def _is_a_quantity(figure: Figure, text: str, language: str) -> bool:
     before, after = text[: figure.start], text[figure.end :]
     is_bare = re.fullmatch(r"\d+(?: of \d+)?", figure.text)
     is_in_a_name = is_bare and (_ENDS_IN_A_NAME.search(before) or re.match(r"-?[A-Za-z]", after))
-    is_an_age = is_bare and before.endswith(", ") and after.startswith(",")
+    is_set_off = before.endswith(", ") and after.startswith(",")
+    is_an_age = is_bare and (is_set_off or before.endswith((" age ", " aged ", " age of ")))
     # Dates are known to the parser of figures only in some languages.
     may_be_a_day = is_bare and language != "en" and figure.value <= 31
     return not (is_in_a_name or is_an_age or may_be_a_day or _CLOCK_OR_AGE.match(after))

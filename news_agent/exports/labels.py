@@ -14,6 +14,7 @@ class Labels:
     answer: str
     brief: str
     conversation: str
+    answers: str
     version: str
     as_of: str
     extracts: str

@@ -14,10 +14,13 @@ from news_agent.exports.document import (
     Sentence,
     Table,
     claims_in,
+    is_lead_in,
     leaves,
     plain,
     wording,
 )
+
+_SECTIONS_WORTH_LISTING = 6
 
 
 @dataclass
@@ -31,6 +34,11 @@ class Topic:
     @property
     def name(self) -> str:
         return plain(self.path[-1].line) if self.path else ""
+
+    @property
+    def question(self) -> str | None:
+        """In a conversation, the one that it answers."""
+        return plain(self.path[0].line) if self.path and self.path[0].is_question else None
 
     @property
     def lines(self) -> list[Line]:
@@ -47,7 +55,7 @@ class Topic:
     def asides(self) -> list[Line]:
         """Paragraphs that claim nothing and introduce nothing, such as a caveat."""
         unchecked = (line for line in self.lines if not claims_in(line))
-        return [line for line in unchecked if not plain(line).endswith((":", "："))]
+        return [line for line in unchecked if not is_lead_in(line)]
 
     @property
     def tables(self) -> list[Table]:
@@ -72,6 +80,13 @@ def topics_of(document: Document) -> list[Topic]:
         else:
             topics[-1].blocks.append(block)
     return topics
+
+
+def contents_of(document: Document) -> list[str]:
+    """The top headings, when there are enough of them for a contents list."""
+    headings = (block for block in document.blocks if isinstance(block, Heading))
+    names = [plain(heading.line) for heading in headings if heading.level == 1]
+    return names if len(names) >= _SECTIONS_WORTH_LISTING else []
 
 
 def summary_of(document: Document, topics: Sequence[Topic]) -> Topic | None:
@@ -106,6 +121,8 @@ def leading(points: Sequence[Line], count: int) -> list[Sentence]:
 def highlights(document: Document, count: int) -> list[Sentence]:
     """The gist: a brief's summary first, then the strongest of the other points."""
     topics = topics_of(document)
+    if len(answers := _by_question(topics)) > 1:
+        return _in_turn(answers, count)
     summary = summary_of(document, topics)
     gist = [sentence for point in summary.points for sentence in point][:count] if summary else []
     others = {
@@ -113,3 +130,22 @@ def highlights(document: Document, count: int) -> list[Sentence]:
     }
     fresh = [point for text, point in others.items() if text not in wording(gist)]
     return gist + leading(fresh, count - len(gist))
+
+
+def _by_question(topics: Sequence[Topic]) -> list[list[Line]]:
+    answers: dict[str | None, list[Line]] = {}
+    for topic in topics:
+        answers.setdefault(topic.question, []).extend(topic.points)
+    return [points for points in answers.values() if points]
+
+
+def _in_turn(answers: Sequence[Sequence[Line]], count: int) -> list[Sentence]:
+    """Every answer gives its strongest sentence before any gives a second."""
+    chosen: dict[str, Sentence] = {}
+    for depth in range(1, count + 1):
+        for points in answers:
+            for sentence in leading(points, depth):
+                chosen.setdefault(wording([sentence]), sentence)
+            if len(chosen) >= count:
+                return list(chosen.values())[:count]
+    return list(chosen.values())

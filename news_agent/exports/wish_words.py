@@ -63,6 +63,11 @@ NUMBERS = {word: number for number, word in enumerate(_COUNTING.split(), 1)} | {
     "forty": 40,
     "fifty": 50,
 }
+PREVIOUS_VERSION = -1
+VERSIONS = {
+    word: number
+    for number, word in enumerate("first second third fourth fifth sixth seventh".split(), 1)
+} | {"original": 1, "previous": PREVIOUS_VERSION, "earlier": PREVIOUS_VERSION}
 SLIDES = _set("slide slides page pages diapositivas diapositives folien")
 
 AS = _set("as into como comme als")

@@ -23,11 +23,13 @@ class Wish:
     note: str | None = None
     """Says what was given in place of what was asked for."""
     whole_thread: bool = False
+    version: int | None = None
+    """Of a brief. `PREVIOUS_VERSION` is the one before the newest."""
 
 
 def export_wish(text: str) -> Wish | None:
     """The file that `text` asks for, if asking for one is all that it does."""
-    words = _words(text) if len(text) <= _MAX_CHARS else []
+    words, version = _without_versions(_words(text) if len(text) <= _MAX_CHARS else [])
     if not all(word in vocabulary.KNOWN or word.isdecimal() for word in words):
         return None
     words = _without_refusals(words)
@@ -45,7 +47,7 @@ def export_wish(text: str) -> Wish | None:
         audience=min(audiences, default="general"),
     )
     whole_thread = not vocabulary.WHOLE_THREAD.isdisjoint(words)
-    return Wish(format, options, " ".join(notes) or None, whole_thread)
+    return Wish(format, options, " ".join(notes) or None, whole_thread, version)
 
 
 def _words(text: str) -> list[str]:
@@ -60,6 +62,32 @@ def _words(text: str) -> list[str]:
         else:
             words.append(word)
     return words
+
+
+def _without_versions(words: list[str]) -> tuple[list[str], int | None]:
+    """Takes the number out of "version 2", "v2" or "second version", and gives it apart."""
+    kept: list[str] = []
+    wanted = []
+    for word, following in pairwise([*words, ""]):
+        last = kept[-1] if kept else ""
+        is_number = word.isdecimal() or word in vocabulary.NUMBERS
+        if re.fullmatch(r"v\d+", word):
+            number = int(word[1:])
+        elif last == "version" and is_number and following not in vocabulary.SLIDES:
+            number = vocabulary.NUMBERS.get(word) or int(word)
+            kept.pop()
+        elif word == "version" and last in vocabulary.VERSIONS:
+            number = vocabulary.VERSIONS[kept.pop()]
+        else:
+            kept.append(word)
+            continue
+        if "not" in kept[-2:]:
+            del kept[kept.index("not", -2) :]
+        else:
+            wanted.append(number)
+            # "The original version of the video" is about the news.
+            kept += ["brief"] if following == "of" else ["version", "brief"]
+    return kept, wanted[0] if wanted else None
 
 
 def _without_refusals(words: list[str]) -> list[str]:

@@ -44,7 +44,11 @@ def find(element, path):
 
 
 def paragraphs(element, prefix):
-    return ["".join(find(p, f".//{prefix}:t/text()")) for p in find(element, f".//{prefix}:p")]
+    pieces = f".//{prefix}:t/text() | .//w:noBreakHyphen"
+    return [
+        "".join(piece if isinstance(piece, str) else "\u2011" for piece in find(p, pieces))
+        for p in find(element, f".//{prefix}:p")
+    ]
 
 
 def slides(content):

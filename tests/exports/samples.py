@@ -150,6 +150,24 @@ def conversation():
     return [chat(), cancelled, one_line()]
 
 
+def revision(version=2, markup=BRIEF):
+    changes = {"id": f"run-{version}", "kind": "brief", "revision_of": f"run-{version - 1}"}
+    return run(answer(markup, version=version), "add a section on tourism", **changes)
+
+
+def long_conversation(turns=12, findings=5):
+    """Each turn is about another town, and finds the same article again under a new id."""
+    runs = []
+    for turn in range(1, turns + 1):
+        lines = "".join(
+            f"- {{Town {turn} lost {turn * 100 + n} jobs}} [{turn}]. (Wire, 2031-03-04)\n"
+            for n in range(findings)
+        )
+        found = answer(f"Extracts:\n\n{lines}", [source(1, id=turn)])
+        runs.append(run(found, f"What of town {turn}?", id=f"run-{turn}"))
+    return runs
+
+
 def long_brief(findings=90, around=BRIEF):
     """Twenty pages of PDF."""
     sections = []

@@ -6,7 +6,9 @@ import pytest
 
 from news_agent.exports.assembly import assemble
 from news_agent.exports.document import cited_in, plain, sentences_in
+from news_agent.exports.downloads import file_name
 from news_agent.exports.labels import labels_for
+from news_agent.exports.outline import topics_of
 from news_agent.exports.palettes import PALETTES
 from tests.exports import samples
 
@@ -52,6 +54,35 @@ def test_two_sources_with_one_number_stay_apart_in_a_conversation():
 
     assert "Rail is up [6]." in plain(sentences_in(document.blocks))
     assert document.sources[document.claims[1].evidence[0].source].url == other.url
+
+
+def test_an_article_found_again_is_listed_once():
+    document = assemble(samples.long_conversation(3))
+
+    assert list(document.sources) == cited_in(sentences_in(document.blocks)) == [1]
+    assert {each.source for claim in document.claims for each in claim.evidence} == {1}
+
+
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [("# Port\n\n{It shut} [1].", "Port"), ("{It shut} [1].", "Research brief")],
+)
+def test_the_instruction_of_a_revision_is_not_its_subject(markup, title):
+    run = samples.revision(markup=markup)
+
+    document = assemble([run])
+
+    assert (document.title, document.question) == (title, None)
+    assert "tourism" not in file_name([run], "pdf")
+
+
+def test_a_conversation_on_one_brief_has_its_title_and_names_each_version():
+    document = assemble(
+        [samples.run(samples.answer("Hello."), "Hi"), samples.brief(), samples.revision()]
+    )
+
+    assert document.title.startswith("The Port Veldra strike")
+    assert topics_of(document)[-1].question == f"{document.title} · Version 2"
 
 
 def test_a_doubtful_title_keeps_its_mark():

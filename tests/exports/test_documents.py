@@ -22,6 +22,44 @@ def test_a_pdf_has_a_title_a_date_bookmarks_and_page_numbers():
     assert all(f"{n} / {count}" in page.extract_text() for n, page in enumerate(file.pages, 1))
 
 
+@pytest.mark.parametrize("format", ["pdf", "docx", "html"])
+def test_only_a_long_conversation_opens_with_its_contents(format):
+    def opening(turns):
+        text = text_of(export(samples.long_conversation(turns, 1), format), format)
+        return text.partition("sentences supported")[2].partition("Extracts:")[0]
+
+    assert "What of town 6?" in opening(6)
+    assert "What of town 5?" not in opening(5)
+
+
+def test_no_pdf_page_ends_with_a_heading_or_a_lead_in():
+    runs = [samples.long_conversation(n, n % 5 + 1)[-1] for n in range(1, 91)]
+
+    pages = [page.extract_text() for page in pdf(export(runs, "pdf")).pages]
+
+    endings = [page.rpartition("Answers to 90")[0].strip() for page in pages]
+    assert len(endings) > 10
+    assert all(ending and not ending.endswith(("Extracts:", "?")) for ending in endings)
+
+
+def test_word_links_its_contents_and_keeps_a_lead_in_with_what_follows():
+    body = xml_parts(export(samples.long_conversation(6), "docx"))["word/document.xml"]
+
+    assert set(find(body, "//@w:anchor")) == set(find(body, "//w:bookmarkStart/@w:name"))
+    assert find(body, "//w:p[w:pPr/w:keepNext]//w:t/text()") == ["Extracts:"] * 6
+
+
+def test_no_line_can_break_inside_a_date():
+    runs = samples.long_conversation(1, 1)
+
+    page = lxml.html.fromstring(export(runs, "html"))
+    word = " ".join(paragraphs(xml_parts(export(runs, "docx"))["word/document.xml"], "w"))
+
+    assert {"2031-03-04", "4 Mar 2031"} <= set(page.xpath("//*[@class='date']/text()"))
+    assert "2031\u201103\u201104" in word
+    assert "4\u00a0Mar\u00a02031" in word
+
+
 def test_a_word_document_has_real_headings_lists_tables_and_page_numbers():
     parts = xml_parts(export([samples.brief()], "docx"))
     body = parts["word/document.xml"]

@@ -40,6 +40,7 @@ def test_key_figures_come_only_from_supported_claims():
         ("After a chaotic 72 hours, see Photo 6 of 49", []),
         ("It closed on 4 March 2031 at 10:30", []),
         ("The COVID-19 ward and the Nord Stream 1 pipeline shut at 5 p.m", []),
+        ("The harbour master died at the age of 67", []),
         ("The driver, 45, met a 30-year-old docker for the 2nd time", []),
     ],
 )
@@ -73,6 +74,24 @@ def test_the_picture_is_given_marks_a_timeline_and_every_source_that_it_cites(mo
     stops = sorted(given["timeline"], key=lambda stop: stop["position"])
     assert [stop["sources"] for stop in stops] == [[1], [2], [3], [5]]
     assert (stops[0]["label"], stops[-1]["label"]) == ("4 Mar 2031", "17 Mar 2031")
+
+
+def test_a_conversation_says_what_it_covers_and_which_question_each_item_answers(monkeypatch):
+    given = {}
+    monkeypatch.setattr(png, "typeset", lambda *a: given.update(a[-1], title=a[2].title))
+
+    def words(line):
+        return "".join(part["text"] for part in line["parts"])
+
+    export(samples.long_conversation(), "png")
+
+    assert given["title"] == "Answers to 12 questions"
+    assert words(given["scope"]).startswith("What of town 1? · What of town 2?")
+    items = [(each["label"], each["sentence"]) for each in given["figures"]]
+    items += [(each["label"], each) for each in given["points"]]
+    towns = [words(sentence).split()[1] for _, sentence in items]
+    assert len(set(towns)) == 7
+    assert [words(label) for label, _ in items] == [f"What of town {town}?" for town in towns]
 
 
 @pytest.mark.parametrize("format", ["png", "jpg"])

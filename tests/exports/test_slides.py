@@ -18,7 +18,10 @@ def test_a_brief_has_one_finding_a_slide():
         "The Port Veldra strike: cost, backlog and the way out",
         "Executive Summary",
         "The backlog will outlast the strike",
-        "Growers are losing most",
+        "Fresh fruit exports fell 72% in the first week [4].",
+        "Cold stores near the quay are full [4].",
+        "Some growers have stopped picking [4]. [unconfirmed]",
+        "Rail operators added 14 trains a week to neighbouring ports [6].",
         "The two offers",
         "The ministry's estimate of the cost is twice that of the chamber of commerce [3][2].",
         "The union says that every terminal is shut, "
@@ -32,6 +35,22 @@ def test_a_brief_has_one_finding_a_slide():
 @pytest.mark.parametrize("run", [samples.brief(), samples.chat()], ids=["brief", "chat"])
 def test_a_deck_has_as_many_slides_as_were_asked_for(run, count):
     assert len(slides(export([run], "pptx", slides=count))) == count
+
+
+def test_a_long_deck_is_bounded_says_so_and_keeps_every_question():
+    deck = slides(export(samples.long_conversation(), "pptx"))
+
+    assert len(deck) == 40
+    assert "Shortened to 38 of the 60 checked sentences." in paragraphs(deck[0], "a")
+    shown = {text for slide in deck[1:] for text in paragraphs(slide, "a")}
+    assert {f"What of town {turn}?" for turn in range(1, 13)} <= shown
+
+
+def test_a_repeated_finding_gets_one_slide_and_nothing_is_called_shortened():
+    content = export([samples.one_line()] * 3, "pptx")
+
+    assert titles(content) == ["Is the port open?", "The port reopened on Tuesday [5].", "Sources"]
+    assert "Shortened" not in text_of(content, "pptx")
 
 
 def test_a_short_answer_is_not_padded_without_end():

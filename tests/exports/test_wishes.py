@@ -117,6 +117,43 @@ def test_a_download_points_at_the_last_real_answer():
     assert file.name == "is-the-port-open-2031-03-18.pptx"
 
 
+def test_a_file_turn_that_made_no_file_is_never_downloaded():
+    refused = samples.run(samples.answer("Nothing to export.", files=[]), id="refused")
+
+    file = download([samples.run(samples.answer("Hi.")), refused], export_wish("as a PDF"))
+
+    assert file.path == "/v1/runs/run-1/export?format=pdf"
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("export version 1 as PDF", "run-1/export?format=pdf"),
+        ("download version two", "run-2/export?format=pdf"),
+        ("v1 as a 5-slide deck", "run-1/export?format=pptx&slides=5"),
+        ("the original version in Word", "run-1/export?format=docx"),
+        ("the previous version as a PDF", "run-2/export?format=pdf"),
+        ("not version 2, version 1 as a PDF", "run-1/export?format=pdf"),
+        ("a PDF version", "run-3/export?format=pdf"),
+        ("a deck version, 2 slides", "run-3/export?format=pptx&slides=2"),
+    ],
+)
+def test_a_download_is_of_the_version_that_was_named(text, path):
+    runs = [samples.brief(), samples.revision(2), samples.revision(3)]
+
+    assert download(runs, export_wish(text)).path == f"/v1/runs/{path}"
+
+
+@pytest.mark.parametrize("version", ["version 1", "version 0", "the previous version"])
+def test_a_version_that_is_not_at_hand_is_not_swapped_for_another(version):
+    with pytest.raises(NewsAgentError, match=r"is not among .* Versions at hand: 2\."):
+        download([samples.revision(2)], export_wish(f"export {version} as PDF"))
+
+
+def test_a_version_of_something_in_the_news_is_a_question():
+    assert export_wish("and the original version of the video?") is None
+
+
 def test_a_download_can_be_the_whole_conversation():
     run = samples.run(samples.chat().answer, thread_id="a b?")
 

@@ -1,6 +1,7 @@
 """A Word document with real headings, lists, tables, links and page numbers."""
 
 import io
+import re
 from collections.abc import Iterable
 from html import escape
 from typing import assert_never
@@ -11,7 +12,7 @@ from docx.oxml import parse_xml
 from docx.shared import Mm
 
 from news_agent.exports.audiences import running_text
-from news_agent.exports.characters import is_right_to_left
+from news_agent.exports.characters import DATE, is_right_to_left
 from news_agent.exports.columns import column_shares
 from news_agent.exports.document import (
     Block,
@@ -28,6 +29,7 @@ from news_agent.exports.document import (
     Quote,
     Span,
     Table,
+    is_lead_in,
     line_of,
     parts_of,
     plain,
@@ -41,8 +43,12 @@ from news_agent.exports.office.word_styles import (
     restyle,
 )
 from news_agent.exports.options import ExportOptions
+from news_agent.exports.outline import contents_of
 from news_agent.exports.palettes import PALETTES, Palette
 from news_common.text import one_line
+
+# Bookmarks share one series of ids, in which sources use their own numbers.
+_SECTION_IDS = 1_000_000
 
 
 def render(document: Document, options: ExportOptions) -> bytes:
@@ -63,6 +69,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
     if document.question:
         xml += writer.paragraph(line_of(document.question), "Subtitle")
     xml += writer.paragraph(line_of(document.dateline), "Date")
+    xml += _contents(contents_of(document))
     xml += writer.blocks(running_text(document, options)) + writer.sources(document)
     file.element.body[:0] = list(parse_xml(f"<w:body {NAMESPACES}>{xml}</w:body>"))
     output = io.BytesIO()
@@ -76,6 +83,7 @@ class _Writer:
     def __init__(self, palette: Palette) -> None:
         self.file = docx.Document()
         self._palette = palette
+        self._sections = 0
 
     def blocks(self, blocks: Iterable[Block], style: str = "Normal", depth: int = 0) -> str:
         return "".join(self._block(block, style, depth) for block in blocks)
@@ -84,13 +92,16 @@ class _Writer:
         self, line: Line, style: str, *, depth: int = 0, list_id: int = 0, rtl: bool = False
     ) -> str:
         layout = f'<w:pStyle w:val="{style}"/>'
+        if is_lead_in(line):
+            layout += "<w:keepNext/>"
         if list_id:
             layout += f'<w:numPr><w:ilvl w:val="0"/><w:numId w:val="{list_id}"/></w:numPr>'
         if rtl or is_right_to_left(plain(line)):
             layout += "<w:bidi/>"
         if depth:
             layout += f'<w:ind w:left="{LIST_INDENT * depth}"/>'
-        return f"<w:p><w:pPr>{layout}</w:pPr>{''.join(map(self._inline, parts_of(line)))}</w:p>"
+        runs = "".join(map(self._inline, parts_of(line)))
+        return f"<w:p><w:pPr>{layout}</w:pPr>{runs}</w:p>"
 
     def sources(self, document: Document) -> str:
         if not document.sources:
@@ -98,8 +109,7 @@ class _Writer:
         bidi = "<w:bidi/>" if is_right_to_left(document.labels.sources) else ""
         return self.paragraph(line_of(document.labels.sources), "Heading1") + "".join(
             f'<w:p><w:pPr><w:pStyle w:val="Bibliography"/>{bidi}</w:pPr>'
-            f'<w:bookmarkStart w:id="{number}" w:name="source_{number}"/>{_run(f"[{number}]")}'
-            f'<w:bookmarkEnd w:id="{number}"/><w:r><w:tab/></w:r>'
+            f"{_bookmark(number, f'source_{number}')}{_run(f'[{number}]')}<w:r><w:tab/></w:r>"
             f"{self._inline(Span(source.title, link=source.url))}<w:r><w:br/></w:r>"
             f"{_run(document.details(source), 'Details')}</w:p>"
             for number, source in document.sources.items()
@@ -108,7 +118,14 @@ class _Writer:
     def _block(self, block: Block, style: str, depth: int) -> str:
         match block:
             case Heading():
-                return self.paragraph(block.line, f"Heading{block.level}")
+                xml = self.paragraph(block.line, f"Heading{block.level}")
+                if block.level > 1:
+                    return xml
+                self._sections += 1
+                key = _SECTION_IDS + self._sections
+                return xml.replace(
+                    "</w:pPr>", f"</w:pPr>{_bookmark(key, f'section_{self._sections}')}"
+                )
             case Paragraph():
                 return self.paragraph(block.line, style, depth=depth)
             case Bullets():
@@ -178,7 +195,31 @@ class _Writer:
                 assert_never(part)
 
 
+def _contents(names: list[str]) -> str:
+    """A contents field without page numbers, which only the reader's word processor knows."""
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
+    )
+    field = rf'{begin}<w:r><w:instrText>TOC \o "1-1" \h \n</w:instrText></w:r>{separate}'
+    return "".join(
+        f'<w:p><w:pPr><w:pStyle w:val="Toc1"/>{"<w:bidi/>" * is_right_to_left(name)}</w:pPr>'
+        f'{field * (number == 1)}<w:hyperlink w:anchor="section_{number}">{_run(name)}'
+        f"</w:hyperlink>{end * (number == len(names))}</w:p>"
+        for number, name in enumerate(names, 1)
+    )
+
+
+def _bookmark(key: int, name: str) -> str:
+    return f'<w:bookmarkStart w:id="{key}" w:name="{name}"/><w:bookmarkEnd w:id="{key}"/>'
+
+
+def _unbroken(date: re.Match[str]) -> str:
+    hyphen = '</w:t><w:noBreakHyphen/><w:t xml:space="preserve">'
+    return date[0].replace(" ", "\u00a0").replace("-", hyphen)
+
+
 def _run(text: str, style: str = "", emphasis: str = "") -> str:
     look = (f'<w:rStyle w:val="{style}"/>' if style else "") + emphasis
     look += "<w:rtl/>" if is_right_to_left(text) else ""
-    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+    words = DATE.sub(_unbroken, escape(text))
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{words}</w:t></w:r>'

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import assert_never
 
 from news_agent.answers import Claim
-from news_agent.exports.characters import is_right_to_left
+from news_agent.exports.characters import DATE, is_right_to_left
 from news_agent.exports.document import (
     Block,
     Bullets,
@@ -24,15 +24,16 @@ from news_agent.exports.document import (
     Span,
     Table,
     backing_of,
+    is_lead_in,
     mark_of,
     plain,
     sentences_in,
 )
 from news_agent.exports.options import ExportOptions
+from news_agent.exports.outline import contents_of
 from news_agent.exports.palettes import PALETTES, Palette
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_SECTIONS_WORTH_LISTING = 6
 
 
 def render(document: Document, options: ExportOptions) -> bytes:
@@ -56,7 +57,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
 <body class="{options.audience}">
 <header>
 <p class="kicker">{document.kicker}</p>
-{_element("h1", document.title)}{question}<p class="dateline">{document.dateline}</p>
+{_element("h1", document.title)}{question}<p class="dateline">{_text(document.dateline)}</p>
 </header>
 {page.contents()}<main>
 {body}</main>
@@ -68,18 +69,18 @@ def render(document: Document, options: ExportOptions) -> bytes:
 class _Page:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._sections: list[str] = []
+        self._sections = 0
         self._shown: set[int] = set()
 
     def blocks(self, blocks: Iterable[Block]) -> str:
         return "".join(map(self._block, blocks))
 
     def contents(self) -> str:
-        if len(self._sections) < _SECTIONS_WORTH_LISTING:
+        if not (names := contents_of(self._document)):
             return ""
         links = (
             f'<li><a href="#section-{number}">{escape(name)}</a></li>'
-            for number, name in enumerate(self._sections, 1)
+            for number, name in enumerate(names, 1)
         )
         return f"<nav><ol>{''.join(links)}</ol></nav>\n"
 
@@ -87,7 +88,7 @@ class _Page:
         entries = "".join(
             f'<li id="source-{number}" value="{number}">'
             f"<bdi>{_span(Span(source.title, link=source.url))}</bdi>"
-            f"<small>{escape(self._document.details(source))}</small></li>\n"
+            f"<small>{_text(self._document.details(source))}</small></li>\n"
             for number, source in self._document.sources.items()
         )
         return _section("sources", self._document.labels.sources, entries)
@@ -99,7 +100,7 @@ class _Page:
     def _proof(self, claim: Claim) -> str:
         mark = "".join(self._inline(part, claim) for part in mark_of(claim))
         back = f' <a class="back" href="#claim-{claim.id}">↑</a>' if claim.id in self._shown else ""
-        html = f'<p dir="{_direction(claim.text)}">{escape(claim.text)}{mark}{back}</p>'
+        html = f'<p dir="{_direction(claim.text)}">{_text(claim.text)}{mark}{back}</p>'
         if mark and claim.reason:
             html += _element("p", claim.reason, 'class="note"')
         for number, quote in backing_of(claim):
@@ -108,7 +109,7 @@ class _Page:
                 f"<figure>{_element('blockquote', quote) if quote else ''}<figcaption>"
                 f'<a href="#source-{number}">[{number}]</a> '
                 f"<bdi>{_span(Span(source.title, link=source.url))}</bdi>"
-                f" · <bdi>{escape(self._document.byline(source))}</bdi></figcaption></figure>"
+                f" · <bdi>{_text(self._document.byline(source))}</bdi></figcaption></figure>"
             )
         return f'<li id="evidence-{claim.id}">{html}</li>\n'
 
@@ -117,11 +118,11 @@ class _Page:
             case Heading():
                 anchor = ""
                 if block.level == 1:
-                    self._sections.append(plain(block.line))
-                    anchor = f' id="section-{len(self._sections)}"'
+                    self._sections += 1
+                    anchor = f' id="section-{self._sections}"'
                 return self._line(f"h{min(block.level + 1, 6)}", block.line, anchor)
             case Paragraph():
-                return self._line("p", block.line)
+                return self._line("p", block.line, ' class="lead-in"' * is_lead_in(block.line))
             case Bullets():
                 items = "".join(f"<li>{self.blocks(item)}</li>" for item in block.items)
                 direction = f'dir="{_direction(plain(sentences_in([block])))}"'
@@ -176,8 +177,12 @@ class _Page:
                 assert_never(part)
 
 
+def _text(text: str) -> str:
+    return DATE.sub(r'<span class="date">\1</span>', escape(text, quote=False))
+
+
 def _span(span: Span) -> str:
-    html = escape(span.text, quote=False)
+    html = _text(span.text)
     for tag, wanted in (("code", span.code), ("em", span.italic), ("strong", span.bold)):
         html = f"<{tag}>{html}</{tag}>" if wanted else html
     return f'<a href="{escape(span.link)}">{html}</a>' if span.link else html
@@ -185,7 +190,7 @@ def _span(span: Span) -> str:
 
 def _element(tag: str, text: str, *attributes: str) -> str:
     opening = " ".join([tag, *attributes, f'dir="{_direction(text)}"'])
-    return f"<{opening}>{escape(text, quote=False)}</{tag}>\n"
+    return f"<{opening}>{_text(text)}</{tag}>\n"
 
 
 def _section(name: str, heading: str, entries: str) -> str:

@@ -17,10 +17,12 @@ from news_agent.exports.document import (
     Paragraph,
     Quote,
     Table,
+    is_lead_in,
     plain,
     sentences_in,
 )
 from news_agent.exports.options import ExportOptions
+from news_agent.exports.outline import contents_of
 from news_agent.exports.typesetting import Data, line_data, text_data, typeset
 from news_common.text import one_line
 
@@ -42,6 +44,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
     content = {
         "question": text_data(document.question) if document.question else None,
         "footer": text_data(one_line(document.title, 90)),
+        "has_contents": bool(contents_of(document)),
         "blocks": _blocks(running_text(document, options)),
         "sources": sources,
     }
@@ -64,7 +67,7 @@ def _block(block: Block) -> Data:
         case Heading():
             return {"level": block.level, "line": line_data(block.line)}
         case Paragraph():
-            return {"line": line_data(block.line)}
+            return {"line": line_data(block.line), "is_lead_in": is_lead_in(block.line)}
         case Bullets():
             return {"first": block.first_number, "items": list(map(_blocks, block.items))}
         case Quote():

@@ -11,6 +11,7 @@ from news_agent.exports.document import (
     claims_in,
     clipped,
     plain,
+    wording,
 )
 from news_agent.exports.key_figures import key_figures
 from news_agent.exports.options import ExportOptions
@@ -31,9 +32,29 @@ def render(document: Document, options: ExportOptions) -> bytes:
     # Five cards would leave a hole in the grid.
     figures = figures[:4] if len(figures) == 5 else figures
     in_cards = [figure.sentence for figure in figures]
-    rest = [each for each in highlights(document, _POINTS + len(figures)) if each not in in_cards]
-    points: list[Line] = [[sentence] for sentence in rest[:_POINTS]]
     topics = topics_of(document)
+    is_mixed = document.kind == "conversation" and document.question is not None
+    asked = {
+        claim.id: topic.question
+        for topic in topics
+        for point in topic.points
+        for claim in claims_in(point)
+    }
+
+    def question_of(line: Line) -> str | None:
+        return next((asked[claim.id] for claim in claims_in(line)), None)
+
+    def label_of(line: Line) -> Data | None:
+        question = question_of(line)
+        if not (question and is_mixed):
+            return None
+        return text_data(one_line(question, 90), longest_word=22)
+
+    said = {wording([sentence]) for sentence in in_cards}
+    carded = {question_of([sentence]) for sentence in in_cards}
+    rest = [e for e in highlights(document, _POINTS + len(figures)) if wording([e]) not in said]
+    rest.sort(key=lambda sentence: question_of([sentence]) in carded)
+    points: list[Line] = [[sentence] for sentence in rest[:_POINTS]]
     notes = [topic.note for topic in topics if topic.note and not document.claims][:1]
     if not (points or figures):
         points = [line for topic in topics for line in topic.lines][:_POINTS]
@@ -42,13 +63,20 @@ def render(document: Document, options: ExportOptions) -> bytes:
     shown = [*in_cards, *(sentence for point in points for sentence in point)]
     cited = cited_in(shown)
     others = [number for number in document.sources if number not in cited]
-    listed = sorted([*cited, *others[: max(0, _SOURCES - len(cited))]])
+    # A conversation's other sources are about answers that the picture does not show.
+    room = 0 if is_mixed else max(0, _SOURCES - len(cited))
+    listed = sorted([*cited, *others[:room]])
     unlisted = len(document.sources) - len(listed)
     content = {
+        "scope": text_data(document.question) if is_mixed and document.question else None,
         "figures": [
-            vars(figure) | {"sentence": line_data([figure.sentence], 22)} for figure in figures
+            vars(figure)
+            | {"sentence": line_data([figure.sentence], 22), "label": label_of([figure.sentence])}
+            for figure in figures
         ],
-        "points": [line_data(clipped(point, _POINT_CHARS)) for point in points],
+        "points": [
+            line_data(clipped(point, _POINT_CHARS)) | {"label": label_of(point)} for point in points
+        ],
         "points_label": document.labels.findings if claims_in(shown) else document.labels.answer,
         "notes": list(map(text_data, [*notes, *document.legend_for(shown)])),
         "timeline": _timeline(document, listed),

@@ -13,6 +13,7 @@ from news_agent.exports.document import (
     Span,
     Table,
     cited_in,
+    claims_in,
     clipped,
     line_of,
     mark_of,
@@ -23,6 +24,8 @@ from news_agent.exports.office.slide_tables import TablePart, table_parts
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import Topic, highlights, strength, summary_of, topics_of
 
+_MOST_SLIDES_UNASKED = 40
+_MOST_SOURCE_SLIDES = 4
 _MOST_SENTENCES = 5
 _FINDINGS_BEFORE_CAVEATS = 3
 # When slides are short, the lowest rank stays.
@@ -46,21 +49,39 @@ class Slide:
 
 def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
     """As many slides as were asked for, unless the text is too short to fill them."""
-    about = [line_of(text) for text in (document.question, document.dateline) if text]
-    about += topics_of(document)[0].asides[:2] if document.claims else []
-    cover = Slide("Title Slide", document.kicker, line_of(document.title), about)
     checks = _checks(document) if options.audience == "analyst" else []
-    if options.slides is None:
-        content = [*_content(document, _MOST_SENTENCES), *checks]
-        return [cover, *content, *_sources(document, document.sources)]
     if options.slides == 1:
+        cover = _cover(document, [])
         gist = _overview(document) or _content(document, _MOST_SENTENCES) or [cover]
         return [replace(gist[0], title=cover.title) if gist[0].body else gist[0]]
-    has_sources = bool(document.sources) and options.slides > 2
-    content = _strongest(document, options.slides - 1 - has_sources, checks)
-    cited = cited_in(sentence for slide in content for sentence in slide.sentences)
-    sources = _sources(document, cited or document.sources, on_one_slide=True)
-    return [cover, *content, *(sources if has_sources else [])]
+    if options.slides is None:
+        content = [*_content(document, _MOST_SENTENCES), *checks]
+        sources = _sources(document, document.sources)
+        if 1 + len(content) + len(sources) > _MOST_SLIDES_UNASKED:
+            room = min(len(sources), _MOST_SOURCE_SLIDES)
+            content = _best(content, _MOST_SLIDES_UNASKED - 1 - room)
+            sources = _sources(document, _cited(content), room)
+    else:
+        room = int(bool(document.sources) and options.slides > 2)
+        content = _strongest(document, options.slides - 1 - room, checks)
+        sources = _sources(document, _cited(content) or document.sources, room)
+    return [_cover(document, content), *content, *sources]
+
+
+def _cover(document: Document, content: Sequence[Slide]) -> Slide:
+    """It says so when sentences were left out."""
+    about = [line_of(text) for text in (document.question, document.dateline) if text]
+    shown = {claim.text for slide in content for claim in claims_in(slide.sentences)}
+    kept = sum(claim.text in shown for claim in document.claims)
+    total = sum(len(run.answer.claims) for run in document.runs if run.answer)
+    if 0 < kept < total:
+        about.append(line_of(document.labels.shortened.format(kept, total)))
+    about += topics_of(document)[0].asides[:2] if document.claims else []
+    return Slide("Title Slide", document.kicker, line_of(document.title), about)
+
+
+def _cited(slides: Sequence[Slide]) -> list[int]:
+    return cited_in(sentence for slide in slides for sentence in slide.sentences)
 
 
 def _strongest(document: Document, wanted: int, checks: list[Slide]) -> list[Slide]:
@@ -72,7 +93,10 @@ def _strongest(document: Document, wanted: int, checks: list[Slide]) -> list[Sli
     if document.kind != "brief" and (is_lone or 1 < len(slides) < wanted):
         slides = [*_overview(document), *slides]
     slides += checks or _checks(document)
-    slides += _coverage(document)
+    return _best([*slides, *_coverage(document)], wanted)
+
+
+def _best(slides: Sequence[Slide], wanted: int) -> list[Slide]:
     ranked = sorted(range(len(slides)), key=lambda index: slides[index].rank)
     return [slides[index] for index in sorted(ranked[:wanted])]
 
@@ -82,6 +106,8 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
     summary = summary_of(document, topics)
     numbers = count(1)
     slides: list[Slide] = []
+    said: set[str] = set()
+    merits: dict[int, tuple[bool, int, int]] = {}
     for topic in topics:
         title = topic.path[-1].line if topic.path else line_of(document.title)
         above = plain(topic.path[-2].line) if len(topic.path) > 1 else document.kicker
@@ -89,19 +115,35 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
             lines = [[sentence] for point in topic.points for sentence in point]
             slides += _listed(above, title, lines, _SUMMARY)
         elif topic.points and not topic.is_under("knowledge_gaps", document.language):
-            slides += _findings(document, topic, most_sentences, numbers)
+            # Later turns and later versions repeat findings.
+            points = [point for point in topic.points if plain(point) not in said]
+            said.update(map(plain, points))
+            found = list(_findings(document, topic, points, most_sentences, numbers))
+            merits |= {len(slides) + index: merit for index, merit in _merits(found)}
+            slides += found
         elif topic.path or not document.claims:
             # What is unknown makes no claim, and a deck that dropped it would overstate.
             caveats = _listed(topic.note or above, title, topic.lines, _CAVEAT)
             slides[-1:] = _merged([*slides[-1:], *caveats], document)
         for table in topic.tables:
             slides += _tabled(topic.note or above, title, table, _TABLE)
-    findings = [index for index, slide in enumerate(slides) if slide.rank == _FINDING]
-    findings.sort(key=lambda i: max(map(strength, slides[i].sentences)), reverse=True)
+    findings = sorted(merits, key=merits.__getitem__, reverse=True)
     for place, index in enumerate(findings):
         rank = _LEADING if place < _FINDINGS_BEFORE_CAVEATS else _FINDING
         slides[index] = replace(slides[index], rank=rank + place / len(findings))
     return slides
+
+
+def _merits(slides: Sequence[Slide]) -> Iterator[tuple[int, tuple[bool, int, int]]]:
+    """For one topic's findings. Every topic keeps its best before any keeps a second."""
+    strengths = {
+        index: max(map(strength, slide.sentences))
+        for index, slide in enumerate(slides)
+        if slide.rank == _FINDING
+    }
+    for place, index in enumerate(sorted(strengths, key=strengths.__getitem__, reverse=True)):
+        is_supported, reports = strengths[index]
+        yield index, (is_supported, -place, reports)
 
 
 def _merged(slides: list[Slide], document: Document) -> list[Slide]:
@@ -118,28 +160,31 @@ def _merged(slides: list[Slide], document: Document) -> list[Slide]:
 
 
 def _findings(
-    document: Document, topic: Topic, most_sentences: int, numbers: Iterator[int]
+    document: Document,
+    topic: Topic,
+    points: Sequence[Line],
+    most_sentences: int,
+    numbers: Iterator[int],
 ) -> Iterator[Slide]:
-    """A sub-heading is one finding. Without one, each paragraph or list item is."""
+    """Each paragraph or list item is one finding."""
     heading = LAYOUTS["Finding"]["title"].box
     opening = _CAVEAT if topic.is_under("disagreements", document.language) else _FINDING
-    if len(topic.path) > 1 and not topic.path[-2].is_question:
-        kicker, title = plain(topic.path[-2].line), topic.path[-1].line
-        lines = [[sentence] for point in topic.points for sentence in point]
-        for page, body in enumerate(_pages(lines, "Finding", most_sentences)):
-            yield Slide("Finding", kicker, title, body, rank=_CONTINUED if page else opening)
-        return
-    for point in topic.points:
+    is_subheaded = len(topic.path) > 1 and not topic.path[-2].is_question
+    for point in points:
         kicker = topic.name or document.labels.finding.format(next(numbers))
         pages = _pages([[sentence] for sentence in point], "Finding", most_sentences)
         for page, (first, *rest) in enumerate(pages):
             rank = _CONTINUED if page else opening
-            if not rest:
+            if is_subheaded and (rest or len(points) == 1 or claims_in(topic.path[-1].line)):
+                above, title = plain(topic.path[-2].line), topic.path[-1].line
+                yield Slide("Finding", above, title, [first, *rest], rank=rank)
+            elif not rest:
                 yield Slide("Statement", kicker, first, rank=rank)
             elif heading.holds([first], heading.sizes[-1]):
                 yield Slide("Finding", kicker, first, rest, rank=rank)
             else:
-                yield Slide("Finding", kicker, line_of(document.title), [first, *rest], rank=rank)
+                title = line_of(topic.question or document.title)
+                yield Slide("Finding", kicker, title, [first, *rest], rank=rank)
 
 
 def _overview(document: Document) -> list[Slide]:
@@ -178,23 +223,22 @@ def _coverage(document: Document) -> list[Slide]:
     return _listed(document.kicker, line_of(document.labels.coverage), lines, _APPENDIX)
 
 
-def _sources(
-    document: Document, numbers: Iterable[int], *, on_one_slide: bool = False
-) -> list[Slide]:
+def _sources(document: Document, numbers: Iterable[int], most: int | None = None) -> list[Slide]:
     lines: list[Line] = []
     for source in map(document.sources.__getitem__, numbers):
         headline = clipped([Sentence([Span(source.title, link=source.url)])], 110)
         details = Span(f" — {document.details(source)}")
         lines.append([Sentence([Cite(source.id), Span(" ")]), *headline, Sentence([details])])
     box = LAYOUTS["Sources"]["body"].box
-    if on_one_slide:
-        shown = total = len(lines)
-        while not box.holds(lines, box.sizes[-1]):
+    pages = _pages(lines, "Sources", len(lines))
+    if most and len(pages) > most:
+        last = pages[most - 1] = [line for page in pages[most - 1 :] for line in page]
+        shown = total = len(last)
+        while not box.holds(last, box.sizes[-1]):
             shown = min(shown - 1, int(box.height / box.sizes[-1]))
-            lines[shown:] = [line_of(document.labels.more.format(total - shown))]
-    pages = [lines] if on_one_slide else _pages(lines, "Sources", len(lines))
+            last[shown:] = [line_of(document.labels.more.format(total - shown))]
     title = line_of(document.labels.sources)
-    return [Slide("Sources", document.kicker, title, page) for page in pages]
+    return [Slide("Sources", document.kicker, title, page) for page in pages[:most]]
 
 
 def _listed(kicker: str, title: Line, lines: Sequence[Line], rank: int) -> list[Slide]:

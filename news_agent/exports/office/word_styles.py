@@ -72,6 +72,7 @@ def _styles(palette: Palette, language: str) -> str:
             )
             for level in range(1, 8)
         },
+        "toc 1": (_spacing(0, 50), _font(10, accent)),
         "List Bullet": (_spacing(0, 90), ""),
         "List Number": (_spacing(0, 90), ""),
         "List Continue": (_spacing(0, 90), ""),

@@ -22,6 +22,11 @@
   align(center + horizon, text(size: 7.5pt, weight: "bold", fill: colours.paper, str(number))),
 )
 
+// In a conversation, the question that a figure or a finding answers.
+#let question-of(item) = if item.label != none {
+  block(below: 7pt, text(size: 8.5pt, weight: "bold", fill: colours.muted, paragraph(item.label)))
+}
+
 #let headline-of(figure) = {
   set text(fill: colours.accent, size: 10.5pt)
   if figure.before != "" { figure.before + " " }
@@ -39,6 +44,7 @@
     columns: (1fr,) * columns, gutter: 10pt, inset: 14pt, fill: colours.panel,
     ..figures.zip(naturals).map(((figure, natural)) => {
       block(below: 11pt, scale(factor * 100%, reflow: true, box(width: natural + 1pt, headline-of(figure))))
+      question-of(figure)
       text(size: 9.5pt, paragraph(figure.sentence))
     }),
   )
@@ -77,6 +83,7 @@
   set par(leading: 0.5em)
   paragraph(data.headline)
 })
+#if data.scope != none { block(below: 12pt, paragraph(data.scope)) }
 #text(size: 9.5pt, fill: colours.muted, data.dateline)
 
 #if data.figures.len() > 0 { section(data.labels.figures, cards(data.figures)) }
@@ -84,7 +91,7 @@
 #if data.points.len() > 0 {
   section(data.points_label, grid(
     columns: (14pt, 1fr), row-gutter: 13pt,
-    ..data.points.map(point => (text(fill: colours.accent, "•"), paragraph(point))).flatten(),
+    ..data.points.map(point => (text(fill: colours.accent, "•"), question-of(point) + paragraph(point))).flatten(),
   ))
 }
 

@@ -31,7 +31,8 @@
   if item.kind == "heading" {
     directed(item.line, heading(level: item.level, words(item.line, cite: cite)))
   } else if item.kind == "paragraph" {
-    paragraph(item.line, cite: cite)
+    let body = paragraph(item.line, cite: cite)
+    if item.is_lead_in { block(width: 100%, sticky: true, body) } else { body }
   } else if item.kind == "bullets" {
     let entries = item.items.map(entry => [#blocks(entry)])
     directed(item, if item.first == none {
@@ -70,6 +71,11 @@
   width: 100%, below: 20pt, inset: (bottom: 11pt), stroke: (bottom: 1.5pt + colours.accent),
   quiet(data.dateline),
 )
+
+#if data.has_contents {
+  show outline.entry: set block(above: 0.85em)
+  block(width: 100%, below: 24pt, outline(title: none, depth: 1))
+}
 
 #blocks(data.blocks)
 
