@@ -24,8 +24,8 @@ class Signs(NamedTuple):
 
 
 # A logistic fit, printed by `python -m benchmarks.fit_checks --check-model`.
-_WEIGHTS = Signs(margin=0.17, wording=1.29, conflict=-0.61)
-_BIAS = -1.17
+_WEIGHTS = Signs(margin=0.17, wording=1.28, conflict=-0.6)
+_BIAS = -1.2
 
 
 class LocalJudge:

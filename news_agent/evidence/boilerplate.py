@@ -24,11 +24,17 @@ _ANYWHERE = (
     "earn us a commission",
     "independently chosen by",
     "via getty images",
+    "has reached out to",
+    "not immediately return a request",
+    "not immediately respond to a request",
 )
 # A link to another story, as in "New photos:The harbour after the storm".
 _TEASER = re.compile(r"[^:]{1,60}\S:['\"“‘]?[A-Z]")
+_QUIZ = re.compile(r"^.{1,500}\?[\"”]? *(?:\n{1,3}[A-E][.)] .{1,100}$){2,5}", re.MULTILINE)
 _DATELINE = re.compile(
-    r"(?:[\w ,./]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
+    r"(?:[►▶■●] ?"
+    r"|(?:[A-Z][a-z.]{1,20} ){1,3}[A-Z][a-z]{1,20}/[A-Z]{2,5}(?= (?:The|An?|In|On|This) )"
+    r"|[\w ,./]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
     r"|[A-Z][A-Z .]{3,25}(?:, [\w. ]{2,15})?(?: \([\w .]{2,30}\))? ?(?:[–—]|--| - )"
     r"|[\w ]{0,20}CNN[\w ]{0,10} —) ?(?=[A-Z\"“])"
 )
@@ -40,7 +46,12 @@ def is_boilerplate(sentence: str) -> bool:
     return not sentence.endswith(".") and _TEASER.match(sentence) is not None
 
 
+def without_quizzes(text: str) -> str:
+    """Drop multiple-choice questions: they match a question well, and most choices are false."""
+    return _QUIZ.sub("", text) if "?" in text else text
+
+
 def without_dateline(sentence: str) -> str:
-    """Drop an opening such as "OSLO (AP) —"."""
+    """Drop an opening such as "OSLO (AP) —", or a photographer's credit."""
     dateline = _DATELINE.match(sentence)
     return sentence[dateline.end() :] if dateline else sentence

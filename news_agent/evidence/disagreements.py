@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -108,11 +108,14 @@ def find_disagreements(documents: Sequence[Document]) -> list[Disagreement]:
     """Pairs of sentences, those of the earlier documents first. A sentence is in one at most."""
     found = []
     used: set[str] = set()
-    counts = cache(lambda text: _counts(text[:_COMPARED_CHARS]))
-    for first, second in combinations(documents, 2):
+    counted = [
+        (document, _counts(document.text[:_COMPARED_CHARS]))
+        for document in documents
+        if any(_same_days(document, other) for other in documents if other is not document)
+    ]
+    for (first, ours), (second, theirs) in combinations(counted, 2):
         if not _same_days(first, second):
             continue
-        ours, theirs = counts(first.text), counts(second.text)
         for one, other in product(ours, theirs):
             if not _may_be_alike(one, other):
                 continue

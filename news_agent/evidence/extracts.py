@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
+from news_agent.evidence.boilerplate import is_boilerplate, without_dateline, without_quizzes
 from news_agent.evidence.candidates import find_candidates
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
@@ -24,12 +24,12 @@ _SHORT_TOPIC_TERMS = 3
 _COVERAGE_OF_A_SHORT_TOPIC = 0.5
 _LEAST_SHARE_OF_BEST = 0.5
 
-_SHORTLIST = 30
+_SHORTLIST = 50
 _BULLET_WORDS = 4
 _FEWEST_TERMS = 3
 _MOST_WORDS = 80
-_REPEAT = 0.75
-_TITLE_VOTES = 3
+_REPEAT = 0.7
+_TITLE_VOTES = 5
 _FINISHED = re.compile(r"(?:[.!。！؟۔।։។။][\"'”’»“)」』*_]*|[\u0e01-\u0e4e])$(?<!\.\.)")
 _LEANS_BACK = re.compile(
     r"(?:(?:But|And) )?(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]ts?|His|Her|Their|That|These|Those"
@@ -70,7 +70,7 @@ class _Option:
 def covers(question: str, documents: Sequence[Document], *, today: date) -> bool:
     """Whether some passage says enough of what the question says to be offered as its answer."""
     asked = parse_question(question)
-    return _covers(asked, rank(asked, documents, today), today)
+    return _covers(asked, rank(asked, _reports(documents), today), today)
 
 
 def extract_answer(
@@ -86,7 +86,7 @@ def extract_answer(
     Documents that the user `named` always give some.
     """
     asked = parse_question(question)
-    ranked = rank(asked, documents, None if named else today)
+    ranked = rank(asked, _reports(documents), None if named else today)
     if not ranked or not (named or _covers(asked, ranked, today)):
         return []
     least = _LEAST_SHARE_OF_BEST * max(one.coverage for one in ranked)
@@ -99,6 +99,10 @@ def extract_answer(
         if sum(one.words for one in chosen) >= words:
             break
     return _with_other_sides(chosen, documents)
+
+
+def _reports(documents: Sequence[Document]) -> list[Document]:
+    return [one.with_text(without_quizzes(one.text).strip() or one.text) for one in documents]
 
 
 def _covers(question: Question, ranked: Sequence[Ranked], today: date) -> bool:
@@ -127,6 +131,8 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
             text = without_dateline(sentence.text)
             is_finished = _FINISHED.search(text[-8:]) is not None
             score *= (1.0 if is_finished else 0.8) * (0.9 if _LEANS_BACK.match(text) else 1.0)
+            # Part of a longer quotation: its speaker is in another sentence.
+            score *= 0.8 if text.count("“") != text.count("”") or text.count('"') % 2 else 1.0
             ends_snippet = one.document.source.read == "snippet" and sentence is one.sentences[-1]
             is_scrap = (
                 (ends_snippet and at > 0 and not is_finished)
@@ -188,7 +194,8 @@ def _answers(question: Question, options: list[_Option], ranked: list[Ranked]) -
         return float(one.relevance**4 * likeliest * one.prominence / one.words**0.3)
 
     def worth(one: _Option) -> float:
-        return float(one.relevance**2 * (0.2 + sum(gains(one))) / one.words**0.7)
+        added = 0.2 + sum(gains(one))
+        return float(one.relevance**1.5 * added * one.prominence**0.5 / one.words**0.7)
 
     measure = directness
     while offers:
@@ -204,7 +211,7 @@ def _votes(
     question: Question, offers: dict[_Option, dict[str, float]], ranked: Sequence[Ranked]
 ) -> dict[str, float]:
     """How likely each candidate is to be the answer, up to 1: sentences and titles vote."""
-    ballots = [(option.relevance**4, offer) for option, offer in offers.items()]
+    ballots = [(option.relevance**3, offer) for option, offer in offers.items()]
     for one in ranked:
         title = one.document.source.title
         if question.found_in(terms(title)):

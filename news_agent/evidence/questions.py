@@ -19,13 +19,14 @@ _NAMED_KINDS = """country nation state city town island region company firm bran
     maker automaker airline bank team club band group party person people man woman leader
     president official politician star actor actress singer artist author athlete player
     celebrity film movie show series book album song school university newspaper platform app
-    park planet site service network organization organisation agency"""
+    park planet site service network organization organisation agency member
+    candidate senator governor coach ceo executive billionaire manufacturer restaurant"""
 _MEASURES = "age number total rate temperature score toll speed magnitude price cost"
 _WANTED: list[tuple[Wanted, str]] = [
     ("share", r"(?:what|which) (?:percent\w*|proportion|share|fraction)"),
     ("money", r"how much\b.{0,80}\b(?:money|cost|pa[iy]d?|worth|price|sell|sold|fine)"),
     ("money", r"(?:what|which) (?:price|amount)"),
-    ("time", r"(?:what|which) (?:year|date|day|month)|^\W*when\b|\b(?:when|since)\W*$"),
+    ("time", r"(?:what|which) (?:year|date|day|month)|how soon|^\W*when\b|\b(?:when|since)\W*$"),
     ("length", r"how long"),
     ("number", rf"\b(?:what|which) (?:\S+ ){{0,4}}?(?:{'|'.join(_MEASURES.split())})\b"),
     ("number", r"how (?:many|much|old|far|high|big|large|tall|fast)"),
@@ -88,13 +89,16 @@ def parse_question(text: str) -> Question:
     folded = fold(asking[-_ASKING_CHARS:])
     kinds = (kind for kind, pattern in _WANTED if re.search(pattern, folded))
     wanted = next(kinds, "thing" if len(asked) > _LONGEST_TOPIC else "overview")
+    focus = _focus(folded)
+    # In a long question, "which NATO member…" names the kind of answer, not the subject.
+    kind_names = focus if len(asked) > _LONGEST_TOPIC else frozenset()
     return Question(
         weights,
         forms,
         frozenset(pairwise(asked)),
-        in_names - COMMONPLACE,
+        in_names - COMMONPLACE - kind_names,
         wanted if asked else "overview",
-        _focus(folded),
+        focus,
     )
 
 

@@ -21,14 +21,26 @@ _DOCUMENT = 0.5
 _WORD_ORDER = 0.2
 _LEAD = 0.1
 _FIGURE = 0.5
+# The least that an item of a list scores, as a share of the line before it.
+_ITEM = 0.95
 
 _RECENCY = 0.4
 _HALF_FRESH_DAYS = 21
 _UNDATED_FRESHNESS = 0.4
 _CREDIBILITY = {"high": 1.0, "medium": 0.96, "unverified": 0.9}
 _USUAL_SENTENCES = 30
-_COUNTED = ("money", "share", "number", "length", "time")
-_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b")
+_LONGEST_ITEM = 80
+_NUMBER = r"(?:\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b)"
+# For each kind of figure that may be asked for, what a sentence that gives one looks like.
+_SIGNS_OF = {
+    "number": re.compile(_NUMBER),
+    "money": re.compile(r"[$€£¥₹]|illion|dollar|euro|pound|cents"),
+    "share": re.compile(r"%|per ?cent|half|third|quarter"),
+    "length": re.compile(
+        rf"{_NUMBER}[ -](?:sec|min|hour|day|week|month|year|dec|mile|f[eo]|k|met)"
+    ),
+    "time": re.compile(r"\d|(?:next|last|this|in|by) (?:week|month|year|[A-Z][a-z]+(?:ber|ary))"),
+}
 
 
 class Sentence(NamedTuple):
@@ -132,13 +144,19 @@ def _rank_one(
     standing = _CREDIBILITY[source.credibility]
     if today:
         standing *= 1 - _RECENCY + _RECENCY * freshness(source, today)
-    scores = []
+    signs = _SIGNS_OF.get(question.wanted)
+    scores: list[float] = []
+    in_list = False
     for at, (sentence, found) in enumerate(zip(sentences, matches, strict=True)):
         score = base + share(found) + _PASSAGE * passages[at] + _LEAD / (1 + at / 2)
-        if question.wanted in _COUNTED and _NUMBER.search(sentence.text):
+        if signs and signs.search(sentence.text):
             score += _FIGURE * coverage
         if len(found) > 1 and question.pairs:
             pairs = question.pairs.intersection(pairwise(mentions[at]))
             score += _WORD_ORDER * len(pairs) / len(question.pairs)
-        scores.append(score * standing)
+        score *= standing
+        # The items of a list seldom repeat the words of the line that brings them in.
+        in_list = in_list and len(sentence.text) <= _LONGEST_ITEM
+        scores.append(max(score, _ITEM * scores[-1]) if in_list else score)
+        in_list = in_list or sentence.text.endswith((":", "?"))
     return Ranked(document, sentences, scores, coverage, in_title.union(counts, in_byline))

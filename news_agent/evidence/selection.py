@@ -4,15 +4,15 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import islice
+from itertools import islice, takewhile
 
-from news_agent.evidence.boilerplate import is_boilerplate
+from news_agent.evidence.boilerplate import is_boilerplate, without_quizzes
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
 from news_agent.evidence.language import detect_language
 from news_agent.evidence.questions import Question, parse_question
 from news_agent.evidence.relevance import Ranked, Sentence, misses_the_names, rank
-from news_agent.evidence.sentences import split_passages
+from news_agent.evidence.sentences import split_passages, split_sentences
 from news_agent.evidence.syndication import assign_stories
 from news_agent.evidence.words import count_tokens, stop_words
 
@@ -113,8 +113,13 @@ def _relevant(ranked: list[Ranked], question: str, queries: Sequence[str]) -> li
         # Across languages, a name may be all that the two share.
         or (one.found and detect_language(one.document.text[:_SAMPLE], language) != language)
     ]
-    best = max((one.coverage for one in kept), default=0.0)
-    return [one for one in kept if one.coverage >= _LEAST_SHARE_OF_BEST * best]
+    # A quiz may repeat the question word for word, and must not set the bar for the reports.
+    by_coverage = sorted(kept, key=lambda one: -one.coverage)
+    reports = (
+        one for one in by_coverage if without_quizzes(one.document.text) == one.document.text
+    )
+    least = _LEAST_SHARE_OF_BEST * next((one.coverage for one in reports), 0.0)
+    return [one for one in kept if one.coverage >= least]
 
 
 def _holds_a_fair_part(one: Ranked, wording: Question) -> bool:
@@ -145,8 +150,8 @@ def _fill(
         if overhead and not chosen[number]:
             cost += _FENCE_TOKENS + count_tokens(ranked[number].document.source.title)
         is_new = (number, sentence.text) not in said
-        if cost <= tokens and is_new and not is_boilerplate(sentence.text):
-            chosen[number][at] = sentence
+        if cost <= tokens and is_new and (reported := _before_boilerplate(sentence)):
+            chosen[number][at] = reported
             said.add((number, sentence.text))
             tokens -= cost
         if tokens < _SHORTEST_SENTENCE_TOKENS:
@@ -178,6 +183,18 @@ def _by_worth(ranked: list[Ranked]) -> Iterator[tuple[int, int]]:
             wordings[number, at] = own
             new = len(own - said) / (len(own) + 1)
             heapq.heappush(queue, (-ranked[number].scores[at] * (1 + new) / 2, number, at))
+
+
+def _before_boilerplate(passage: Sentence) -> Sentence | None:
+    """A paragraph may end with "Sign up here", and still be worth having up to there."""
+    if not is_boilerplate(passage.text):
+        return passage
+    spans = split_sentences(passage.text)
+    kept = list(takewhile(lambda span: not is_boilerplate(passage.text[slice(*span)]), spans))
+    if not kept:
+        return None
+    size = kept[-1][1]
+    return passage._replace(end=passage.start + size, text=passage.text[:size])
 
 
 def _cut(sentence: Sentence, tokens: int) -> Sentence:

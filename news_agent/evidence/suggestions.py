@@ -14,7 +14,7 @@ from news_agent.evidence.words import terms
 _TEMPLATES = ("ask_latest", "ask_background", "ask_latest")
 _SOURCES = 3
 _ROLES = frozenset(terms("president minister director secretary chief governor gov sen rep dr mr"))
-_OPENING_CHARS = 700
+_OPENING_CHARS = 1000
 _LONGEST_NAME = 50
 
 
@@ -59,11 +59,13 @@ def _subjects(text: str) -> list[str]:
         sentence = text[start:end]
         if start > _OPENING_CHARS:
             break
-        if sentence.startswith(("#", "|")) or is_boilerplate(sentence):
+        if sentence.startswith(("#", "|")) or sentence[-1].isalnum() or is_boilerplate(sentence):
             continue
         for name in find_names(without_dateline(sentence)):
             is_adjective = name.text.endswith(("ian", "ese", "ish", "can", "ean", "ic"))
             is_role = not _ROLES.isdisjoint(terms(name.text)[-1:])
-            if 3 < len(name.text) <= _LONGEST_NAME and not (is_adjective or is_role):
+            stops_at_an_initial = name.text[-2:-1] == " "
+            is_partial = is_adjective or is_role or stops_at_an_initial
+            if 3 < len(name.text) <= _LONGEST_NAME and not is_partial:
                 subjects.append(name.text)
     return subjects

@@ -168,3 +168,23 @@ def test_whatever_the_text_an_extract_is_verbatim(question, texts, named):
     for extract in extract_answer(question, evidence, today=TODAY, named=named):
         assert extract.text
         assert extract.text in texts[extract.source_id]
+
+
+def test_the_choices_of_a_quiz_are_never_quoted_and_do_not_crowd_out_a_report():
+    question = "Which wild winter weather closed the busy commercial port of Velmora?"
+    quiz = report(1, f"The week in brief.\n\n{question}\n\nA. Thick fog\n\nB. Drifting ice")
+    evidence = select_evidence(question, [], [quiz, report(2, WIRE)], today=TODAY, tokens=3000)
+    assert {one.source_id for one in extract_answer(question, evidence, today=TODAY)} == {2}
+
+
+def test_a_name_that_only_says_what_kind_of_answer_is_wanted_need_not_be_in_the_sources():
+    question = (
+        "Which Baltic airline cancelled flights during the pilots' strike, angering passengers?"
+    )
+    assert "Norvik Airways" in " ".join(extracts(question, report(1, STRIKE)))
+
+
+@pytest.mark.parametrize("debris", ["► ", "Harbour Studio/EPA ", "OSTREL/DRENN (Reuters) - "])
+def test_an_extract_starts_after_a_bullet_a_credit_or_a_dateline(debris):
+    sentence = "The port closed for three days."
+    assert extracts("port", report(1, debris + sentence)) == [sentence]

@@ -106,3 +106,14 @@ def test_text_without_spaces_is_ranked():
 def test_a_named_page_is_always_kept_from_its_opening(question):
     [chosen] = select([report(1, f"{BUDGET}\n\n{filler(200)}")], question, tokens=200, named=True)
     assert chosen.text.startswith(BUDGET)
+
+
+def test_a_list_comes_with_the_line_that_brings_it_in():
+    listed = "The port of Velmora named its causes for closing:\n\nFog\n\nIce\n\nWind\n\nStrikes"
+    page = report(1, f"{filler(100)}\n\n{listed}")
+    assert listed in select([page], tokens=200)[0].text
+
+
+def test_a_paragraph_is_kept_up_to_its_boilerplate():
+    [chosen] = select([report(1, "The port of Velmora closed in fog. Get it in your inbox.")])
+    assert chosen.text == "The port of Velmora closed in fog."
