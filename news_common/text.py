@@ -1,13 +1,12 @@
 """Make text from users, pages and models safe to store and send."""
 
-import re
-
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-
 
 def is_storable(text: str) -> bool:
     """PostgreSQL refuses NUL, and UTF-8 cannot encode a lone surrogate."""
-    return _UNSTORABLE.search(text) is None
+    try:
+        return b"\x00" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def storable(text: str) -> str:

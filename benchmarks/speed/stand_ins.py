@@ -1,10 +1,13 @@
 """The model and the web of one measurement, in a process of their own."""
 
 import argparse
+import asyncio
 import json
 import re
 import threading
 from pathlib import Path
+
+import uvloop
 
 from benchmarks.answers import read_rows
 from tests.support.model import STANDARD, ZERO, ScriptedModel, cited_sentences
@@ -94,6 +97,7 @@ def main():
             )
             article.text = "\n".join(others)[: int(len(row["text"]) * args.page_scale)]
     web.forget_common_words()
+    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
     with model, web:
         print(json.dumps(model.env | web.env()), flush=True)
         threading.Event().wait()

@@ -112,6 +112,10 @@ _FIGURE = re.compile(
     rf"(?:[ -]{{0,3}}(?P<unit>{_any_of(_UNITS)})s?(?![a-z]))?",
     re.IGNORECASE | re.ASCII,
 )
+# Every figure has a digit or one of these words, and looking for them is far quicker.
+_SPELLINGS = frozenset([*_CARDINALS, *_RANKS, *_SHARES, *_SCALES, "decade"])
+_SPELLINGS |= {f"{word}s" for word in _SPELLINGS}
+_DIGIT, _LETTERS = re.compile("[0-9]"), re.compile("[a-z]+")
 _SCALE = re.compile(_any_of(_SCALES))
 _RANGE_JOINS = frozenset({"-", "–", " to ", " and ", " or ", " - "})
 NUMBER_WORDS = frozenset([*_CARDINALS, *_RANKS[1:], *_SCALES, "percent", "per", "cent", "dollars"])
@@ -166,6 +170,8 @@ class Figure:
 
 def find_figures(text: str) -> list[Figure]:
     """In order. The numbers within dates are left out."""
+    if not _DIGIT.search(text) and _SPELLINGS.isdisjoint(_LETTERS.findall(text.lower())):
+        return []
     in_dates = {at for named in find_dates(text) for at in range(named.start, named.end)}
     figures: list[Figure] = []
     for found in _FIGURE.finditer(text):

@@ -23,6 +23,7 @@ _MOST_SOURCES = 8
 _SAMPLE = 300
 _FENCE_TOKENS = 30
 _LEAD_SENTENCES = 3
+_PAGE_TOKENS = 1500
 _SHORTEST_SENTENCE_TOKENS = 15
 
 
@@ -57,9 +58,13 @@ def select_evidence(
     ]
 
 
-def trim_page(
-    question: str, queries: Sequence[str], document: Document, tokens: int = 1500
-) -> Document:
+def trim_long_page(question: str, queries: Sequence[str], document: Document) -> Document:
+    """Ranking a page one more time costs more than carrying a little too much of it."""
+    is_long = count_tokens(document.text) > 2 * _PAGE_TOKENS
+    return trim_page(question, queries, document, _PAGE_TOKENS) if is_long else document
+
+
+def trim_page(question: str, queries: Sequence[str], document: Document, tokens: int) -> Document:
     """The page's opening, by which its copies are known, and its best passages."""
     if count_tokens(document.text) <= tokens:
         return document

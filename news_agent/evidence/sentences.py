@@ -31,7 +31,7 @@ _GERMAN_AFTER_ORDINALS = frozenset(
 
 _LINE = re.compile(r"[^\n\r\u2028\u2029]+")
 _MARKER = re.compile(r"\s*(?:>\s*){0,8}(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+)?")
-_CITATIONS = r"(?:[ \t]?\[(?:\d{1,6}(?:[,;–-] ?\d{1,6}){0,20}|unsupported|unconfirmed)\](?!\())*+"
+_CITATIONS = r"(?:[ \t]?\[(?:\d{1,6}(?:[,;–-] ?\d{1,6}){0,20}|unsupported|unconfirmed)\](?!\())*"
 _STOP = "[.!?…。！？؟۔।॥።։។။]"
 # Opening with a plain set of characters lets the engine skip ahead to one.
 _ENDING = re.compile(rf"(?P<stop>{_STOP}{_STOP}*+)(?P<close>[\"'”’»«“)）」』*_]*+){_CITATIONS}")

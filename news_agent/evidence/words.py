@@ -17,7 +17,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 # `\w` leaves out the vowel signs of Indic scripts.
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*")
-_ASCII_WORD = re.compile(r"[a-z0-9]++(?:(?:'|[.,](?<=\d.)(?=\d))[a-z0-9]++)*+")
+_ASCII_WORD = re.compile(r"[a-z0-9]++(?:(?:'|[.,](?<=\d.)(?=\d))[a-z0-9]++)*")
 # A word that begins just here. Bounded, since it is tried wherever a term may begin.
 _FROM_HERE = r"(?<!{0})(?<!\d[.,](?=\d)){0}{{1,40}}+(?:(?:'|(?<=\d)[.,](?=\d)){0}{{1,40}}+){{0,8}}"
 _WORD_START = re.compile(_FROM_HERE.format(_LETTER))

@@ -1,13 +1,13 @@
 """One round of searching and reading, side by side. Chat turns, briefs and watches all use it."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from news_agent.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.evidence.documents import Document
 from news_agent.evidence.searches import Search, pick_pages, plan_searches
-from news_agent.evidence.selection import trim_page
+from news_agent.evidence.selection import trim_long_page
 from news_agent.evidence.windows import Window
 from news_agent.graph.context import RunContext
 from news_agent.graph.filters import refusal_of, site_refusal
@@ -57,12 +57,11 @@ async def gather(
     """Documents inside the window and the domain lists; none `known` or to `skip`."""
     searches = plan_searches(list(queries), window) if queries else []
     read = (d.source.url for d in known if d.source.url and d.source.read != "snippet")
-    gathered = await _Round(ctx, window, {*read, *skip}).run(searches, urls)
-    gathered.documents = [
-        d if d.source.url in gathered.named or not trim else trim_page(question, queries, d)
-        for d in gathered.documents
-    ]
-    return gathered
+
+    def shorten(page: Document) -> Document:
+        return trim_long_page(question, queries, page) if trim else page
+
+    return await _Round(ctx, window, {*read, *skip}, shorten).run(searches, urls)
 
 
 async def _read(ctx: RunContext, url: str, seconds: float | None = None) -> Document:
@@ -75,7 +74,14 @@ async def _read(ctx: RunContext, url: str, seconds: float | None = None) -> Docu
 
 
 class _Round:
-    def __init__(self, ctx: RunContext, window: Window, known: set[str]) -> None:
+    def __init__(
+        self,
+        ctx: RunContext,
+        window: Window,
+        known: set[str],
+        shorten: Callable[[Document], Document],
+    ) -> None:
+        self._shorten = shorten
         self._ctx = ctx
         self._window = window
         self._known = known
@@ -159,7 +165,7 @@ class _Round:
             else:
                 page = _merged(hit, page)
                 refusal = refusal_of(self._ctx.request, page, self._window)
-                self._found[url] = None if refusal else page
+                self._found[url] = None if refusal else self._shorten(page)
                 outcome = f"left out: {refusal}" if refusal else _size(page)
         self._gathered.calls.append(f"scrape_website({url}): {outcome}")
 

@@ -15,7 +15,7 @@ from news_common.text import storable
 T = TypeVar("T", bound=BaseModel)
 
 _OPENING = re.compile(r"[{\[]")
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,(?=\s*+[}\]])', re.DOTALL)
 _MAX_STARTS = 50
 
 

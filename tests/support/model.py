@@ -310,7 +310,7 @@ class ScriptedModel:
 
     async def _stream(self, request, reply, writer, started):
         def event(data):
-            write(b"data: %b\n\n" % json.dumps(data, separators=(",", ":")).encode())
+            write(b"data: %b\n\n" % _compact(data))
 
         def write(data):
             if not writer.is_closing():
@@ -319,6 +319,11 @@ class ScriptedModel:
         def delta(content, finish=None):
             choice = {"index": 0, "delta": content, "finish_reason": finish}
             event(_envelope(request, "chat.completion.chunk", [choice]))
+
+        # Encoded once, so that a hundred streams leave the processor to the service.
+        blank = {"index": 0, "delta": {"content": "?"}, "finish_reason": None}
+        text_event = _compact(_envelope(request, "chat.completion.chunk", [blank]))
+        opening, _, closing = text_event.rpartition(b'"?"')
 
         writer.write(
             b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n"
@@ -332,8 +337,10 @@ class ScriptedModel:
                 await self._hold(piece)
             elif isinstance(piece, bytes):
                 write(piece)
+            elif isinstance(piece, str):
+                write(b"data: %b%b%b\n\n" % (opening, json.dumps(piece).encode(), closing))
             else:
-                delta({"content": piece} if isinstance(piece, str) else piece)
+                delta(piece)
         if reply.broken:
             writer.close()
             return
@@ -344,6 +351,10 @@ class ScriptedModel:
             event(_envelope(request, "chat.completion.chunk", [], usage=usage))
         write(b"data: [DONE]\n\n")
         write(b"")
+
+
+def _compact(data):
+    return json.dumps(data, separators=(",", ":")).encode()
 
 
 def _tool_call(number, name, arguments):

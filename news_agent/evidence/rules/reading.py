@@ -22,7 +22,7 @@ _CAPITALISED = re.compile(r"(?<![\w'’])(?:(?:[A-Z]\.){2,6}|[^\W\d_a-z]\w*)")
 _SPACED_NUMBER = re.compile(r"(?<=\d)(,(?= \d{3}\b)|\.) (\d+)")
 _LANGUAGE_SAMPLE = 400
 _LIKENESS = 0.5
-_ROUGH_BREAK = re.compile(r"(?<=\w{4})\. |[\n。]")
+_ROUGH_BREAK = re.compile(r"[.。](?:(?<=。)|(?<=\w{4}\.) )")
 _LONGEST_SENTENCE = 1200
 # Words that begin alike for this long are taken as kin: "Ukraine" and "Ukrainian".
 ROOT = 5
@@ -122,10 +122,6 @@ class Reading:
     def passages(self) -> list[Passage]:
         return [Passage(text, self.source.id, at) for at, text in enumerate(self.sentences)]
 
-    @cached_property
-    def _folded(self) -> str:
-        return fold(self.text)
-
     def original_of(self, text: str) -> Passage | None:
         """The whole sentence of which `text` is a copy. Nothing else is taken apart."""
         text = text.rstrip(" .")
@@ -135,14 +131,38 @@ class Reading:
                     return Passage(sentence, self.source.id, at)
         return None
 
-    def has_sentence_like(self, claim: Sentence) -> bool:
-        """A rough look at the raw text, before the cost of taking it apart."""
+    def excerpt_like(self, claim: Sentence) -> "Reading | None":
+        """The paragraphs with a sentence roughly like `claim`, so that no more is taken apart.
+
+        The lead and the paragraph before each come too: they say who "he" is.
+        """
         needed = _LIKENESS * len(claim.beginnings)
         present = list(filter(self._folded.__contains__, claim.beginnings))
-        return len(present) >= needed and any(
-            sum(map(piece.__contains__, present)) >= needed
-            for piece in _ROUGH_BREAK.split(self._folded)
-        )
+        if len(present) < needed:
+            return None
+        like = {
+            at
+            for at, piece in self._rough_sentences
+            if sum(map(piece.__contains__, present)) >= needed
+        }
+        if not like:
+            return None
+        kept = sorted({0, *like, *(at - 1 for at in like if at)})
+        return Reading(Document(source=self.source, text="\n".join(self._lines[at] for at in kept)))
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [line for line in self.text.split("\n") if line.strip()]
+
+    @cached_property
+    def _folded(self) -> str:
+        return "\n".join(map(fold, self._lines))
+
+    @cached_property
+    def _rough_sentences(self) -> list[tuple[int, str]]:
+        """Folded, each with the number of its line."""
+        lines = enumerate(self._folded.split("\n"))
+        return [(at, piece) for at, line in lines for piece in _ROUGH_BREAK.split(line)]
 
     @cached_property
     def index(self) -> dict[str, list[Passage]]:

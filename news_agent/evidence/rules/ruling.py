@@ -71,9 +71,12 @@ def backing_passage(claim: Sentence, reading: Reading) -> Passage | None:
     """Where one more source says the same, if it does."""
     if original := reading.original_of(claim.text):
         return original
-    if not reading.has_sentence_like(claim):
+    if (excerpt := reading.excerpt_like(claim)) is None:
         return None
-    ruling = _weigh(align(claim, [reading]))
+    alignment = align(claim, [excerpt])
+    if not alignment.cover or scoring.best_share(alignment) < _LEAST_SHARE:
+        return None
+    ruling = _weigh(alignment)
     return ruling.passages[0] if ruling.verdict == "supported" else None
 
 
