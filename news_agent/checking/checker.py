@@ -141,7 +141,8 @@ class RunChecker:
             async with asyncio.TaskGroup() as tasks:
                 for start in range(0, len(unsettled), BATCH):
                     tasks.create_task(settle(unsettled[start : start + BATCH]))
-        except* ModelMisconfigured as errors:
+        except ExceptionGroup as errors:
+            # Not `except*`: before Python 3.11.4, what it raises is wrapped in a group again.
             raise errors.exceptions[0] from None
 
         def write_up() -> list[Claim]:
