@@ -34,6 +34,8 @@ AGREEING = [
     ("The ministry says the dam is safe.", "The ministry claims the dam is safe."),
     ("The airline could cut 300 jobs.", "The airline may cut 300 jobs this winter."),
     ("The airline cut 300 jobs.", "In May the airline cut 300 jobs."),
+    ("The port is to be reopened.", "The port will reopen."),
+    ("The port closed.", "The port closed, and the airport will close."),
     ("The mayor didn't resign.", "The mayor did not resign after the vote."),
     ("The mayor resigned.", "The mayor resigned, but did not give a reason."),
     ("The flood hit the valley.", "The flood that claimed 30 lives hit the valley."),
@@ -90,6 +92,13 @@ DEPARTING = {
     "a claim as the publisher's finding": (
         "The Velmar Courier reported that the dam is safe.",
         "The ministry claims the dam is safe.",
+    ),
+    "will for could, in May": ("The port will reopen in May.", "The port could reopen in May."),
+    "will for may, in May": ("The port will reopen in May.", "The port may reopen in May."),
+    "done for yet to come": ("The northern port reopened.", "The northern port will reopen."),
+    "done for yet to come, irregular": (
+        "The firm sold its fleet.",
+        "The firm will sell its fleet.",
     ),
     "will for may": ("The airline will cut 300 jobs.", "The airline may cut 300 jobs."),
     "done for planned": ("The airline cut 300 jobs.", "The airline plans to cut 300 jobs."),

@@ -109,6 +109,10 @@ REPORTING = frozenset(
     announce announces announced add adds added note notes noted wrote writes explained argued
     argues mentioned mentions described describes""".split()
 )
+_IRREGULAR_PAST = frozenset(
+    """rose grew fell shrank won lost began bought sold took gave made held met paid left struck
+    built sent spent became came went got""".split()
+)
 _FILLERS = frozenset(
     """people person however additionally meanwhile furthermore moreover despite although though
     including currently recently previously approximately nearly almost roughly around least
@@ -148,3 +152,7 @@ def carries_topic(word: str) -> bool:
 
 def is_negation(word: str) -> bool:
     return word in NEGATIONS or word.endswith("n't")
+
+
+def is_past(word: str) -> bool:
+    return word in _IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))

@@ -20,6 +20,7 @@ _CLAUSE_BREAK = re.compile(
 _CAPITALISED = re.compile(r"(?<![\w'’])(?:(?:[A-Z]\.){2,6}|[^\W\d_a-z]\w*)")
 # Transcripts and converted PDFs space their numbers: "26, 000", "1. 5 million".
 _SPACED_NUMBER = re.compile(r"(?<=\d)(,(?= \d{3}\b)|\.) (\d+)")
+_MAY = re.compile(r"\bmay\b", re.IGNORECASE)
 _LANGUAGE_SAMPLE = 400
 _LIKENESS = 0.5
 _ROUGH_BREAK = re.compile(r"[.。](?:(?<=。)|(?<=\w{4}\.) )")
@@ -52,9 +53,17 @@ class Sentence:
     def tokens(self) -> list[Token]:
         return [
             Token(word, sense_of(word), number, carries_topic(word))
-            for number, clause in enumerate(_CLAUSE_BREAK.split(self.text))
+            for number, clause in enumerate(_CLAUSE_BREAK.split(self._without_the_month_of_may))
             for word in words(clause)
         ]
+
+    @property
+    def _without_the_month_of_may(self) -> str:
+        """It would be read as a hedge, and dates have rules of their own."""
+        return _MAY.sub(
+            lambda may: "" if any(d.start <= may.start() < d.end for d in self.dates) else may[0],
+            self.text,
+        )
 
     @cached_property
     def word_pairs(self) -> frozenset[tuple[str, str]]:

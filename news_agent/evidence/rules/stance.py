@@ -1,6 +1,7 @@
 """A sentence may not turn its source round, nor be surer than it."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from news_agent.evidence.rules.alignment import Alignment, Conflict
 from news_agent.evidence.rules.lexicon import (
@@ -9,11 +10,12 @@ from news_agent.evidence.rules.lexicon import (
     OPPOSITE,
     REPORTING,
     is_negation,
+    is_past,
     sense_of,
 )
 from news_agent.evidence.rules.reading import Passage, Sentence, Token
 
-# "Not only", "no fewer than", "claimed 12 lives", "in May": these mean something else.
+# "Not only", "no fewer than", "claimed 12 lives": these mean something else.
 _IDIOMS = {
     "not": {"only", "just", "until"},
     "no": {"fewer", "less", "more", "doubt", "matter"},
@@ -129,13 +131,15 @@ def _neighbours(sentence: Sentence, at: int) -> set[str]:
 def certainty_conflicts(alignment: Alignment) -> Iterator[Conflict]:
     if not alignment.closest():
         return
-    own = set(alignment.claim.words)
+    own = {token.word for token in alignment.claim.tokens}
     passages = _as_close(alignment)
     if not own & (HEDGES | ALLEGATIONS | {"would", "can"}):
         hedges = [_hedge(alignment, passage) for passage in passages]
         if all(hedges):
             reason = f'The source is less certain: it says "{hedges[0]}".'
             yield Conflict(reason, passages[0])
+        if "will" not in own and all(_is_yet_to_come(alignment.claim, p) for p in passages):
+            yield Conflict("The source says that this will happen, not that it has.", passages[0])
     if not own & (HEDGES | ALLEGATIONS | REPORTING):
         allegations = [_allegation(alignment, passage) for passage in passages]
         if all(allegations):
@@ -147,13 +151,23 @@ def _hedge(alignment: Alignment, passage: Passage) -> str | None:
     """A hedge on the very thing that the claim states outright."""
     for word, rest in _governed(passage, HEDGES.__contains__):
         terms = _in_clause(rest)
-        is_month = word == "may" and any(named.month == 5 for named in passage.dates)
         is_given = word == "considering" and "Considering" in passage.text
-        if terms and terms[0] in alignment.claim.terms and not (is_month or is_given):
+        if terms and terms[0] in alignment.claim.terms and not is_given:
             shared = alignment.claim.terms.intersection(terms)
             if 2 * len(shared) >= min(len(set(terms)), len(alignment.claim.terms)):
                 return word
     return None
+
+
+def _is_yet_to_come(claim: Sentence, passage: Passage) -> bool:
+    """The claim has "reopened" where the passage has only "will reopen"."""
+    past = {
+        token.sense
+        for before, token in pairwise(claim.tokens)
+        if is_past(token.word) and before.word not in ("be", "being")
+    }
+    verbs = (_in_clause(rest)[:1] for _, rest in _governed(passage, "will".__eq__))
+    return any(verb in past and passage.sequence.count(verb) == 1 for [verb] in filter(None, verbs))
 
 
 def _allegation(alignment: Alignment, passage: Passage) -> str | None:
