@@ -36,7 +36,7 @@ class Hit(BaseModel, frozen=True):
 class Found:
     hits: list[Hit]
     problems: list[ToolError] = field(default_factory=list)
-    """Parts that failed while the rest worked, such as one feed of many."""
+    """Parts that could not be searched, such as one feed of many: results may be missing."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from itertools import chain
 
+import structlog
 from pydantic import TypeAdapter
 
 from mcp_tools.archive.index import ArticleIndex, Entry
@@ -14,6 +15,8 @@ from mcp_tools.providers.base import Found, Provider, Resources
 from mcp_tools.providers.indexed import hits_in
 from mcp_tools.query import Query
 from news_common.guard import FetchError
+
+log = structlog.get_logger()
 
 _FEED = TypeAdapter(tuple[list[Entry], list[str]])
 _ACCEPT = "application/rss+xml, application/atom+xml, application/xml;q=0.9, */*;q=0.5"
@@ -28,7 +31,8 @@ class Feeds(Provider):
         super().__init__(resources)
         self._urls = feed_urls(self.settings.feeds)
         self._entries: dict[str, list[Entry]] = {}
-        self._problems: dict[str, list[ToolError]] = {}
+        self._problems: dict[str, ToolError] = {}
+        self._notes: dict[str, list[str]] = {}
         self._due = dict.fromkeys(self._urls, 0.0)
         self._indexed: list[Entry] = []
         self._index = ArticleIndex()
@@ -36,7 +40,9 @@ class Feeds(Provider):
 
     async def prepare(self) -> str:
         await self._current(fresh=False)
-        return f"{len(self._indexed)} items from {len(self._entries)} of {len(self._urls)} feeds."
+        loaded = f"{len(self._indexed)} items from {len(self._entries)} of {len(self._urls)} feeds."
+        notes = [f"{shown(url)}: {note}" for url in self._urls for note in self._notes.get(url, [])]
+        return " ".join([loaded, *notes])
 
     async def search(self, query: Query) -> Found:
         problems = await self._current(fresh=query.fresh)
@@ -44,7 +50,7 @@ class Feeds(Provider):
 
     async def _current(self, *, fresh: bool) -> list[ToolError]:
         await self._refreshes.run(fresh, lambda: self._refresh(fresh))
-        problems = [problem for url in self._urls for problem in self._problems[url]]
+        problems = [self._problems[url] for url in self._urls if url in self._problems]
         if not self._entries:
             raise ToolError(problems[0].code, " ".join(map(str, problems[:5])))
         return problems
@@ -66,12 +72,15 @@ class Feeds(Provider):
                 fresh=fresh or not rest,
             )
             self._entries[url], notes = _FEED.validate_json(kept)
-            problems = [("bad_date", note) for note in notes]
+            self._problems.pop(url, None)
+            # No failure: every item is still searched, and its page may tell the date.
+            if notes and url not in self._notes:
+                log.warning("feed_dates_unread", feed=shown(url), cause=notes[0])
+                self._notes[url] = notes
         except (ToolError, FetchError) as error:
             self._entries.pop(url, None)
-            problems = [(error.code, str(error))]
+            self._problems[url] = ToolError(error.code, f"{shown(url)}: {error}")
             rest = min(rest, _REST_AFTER_TIMEOUT_SECONDS) if error.code == "timeout" else 0
-        self._problems[url] = [ToolError(code, f"{shown(url)}: {why}") for code, why in problems]
         self._due[url] = time.monotonic() + rest
 
     async def _fetch(self, url: str) -> tuple[bytes, float]:

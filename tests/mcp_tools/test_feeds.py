@@ -1,6 +1,9 @@
 import pytest
 
 from mcp_tools.feeds.lists import feed_urls
+from mcp_tools.records import SearchArguments
+from mcp_tools.settings import Settings
+from mcp_tools.tools import open_tools
 from news_common.files import ConfigError
 from tests.mcp_tools.calls import failures, titles
 from tests.support.web import Reply
@@ -50,10 +53,7 @@ async def test_a_changed_feed_is_noticed_and_nothing_doubtful_is_guessed(web, to
     url = web.route("/rss", feed(rss(date="04/03/2020")))
     async with tools(providers=["feeds"], feeds=[url], provider_seconds=60) as client:
         result = await client.search()
-        assert (result["articles"][0]["published"], failures(result)) == (
-            None,
-            [("feeds", "bad_date")],
-        )
+        assert (result["articles"][0]["published"], failures(result)) == (None, [])
 
         web.route(
             "/rss", feed(rss("Strike &own;", prolog='<!DOCTYPE r [\n<!ENTITY own "grown">\n]>'))
@@ -64,6 +64,20 @@ async def test_a_changed_feed_is_noticed_and_nothing_doubtful_is_guessed(web, to
 
         web.route("/rss", Reply(status=503))
         assert "feeds (http_error)" in await client.search()
+
+
+@pytest.mark.parametrize(
+    ("date", "note"), [("04/03/2020", "NEWS_TOOLS_DATE_ORDER"), ("soon", "Cannot read the date")]
+)
+async def test_an_unreadable_date_is_a_note_for_the_operator_and_no_failure(
+    web, tmp_path, date, note
+):
+    url = web.route("/rss", feed(rss(date=date)))
+    settings = Settings(providers=["feeds"], feeds=[url], cache_dir=tmp_path, provider_seconds=60)
+    async with open_tools(settings) as tools:
+        assert note in await tools.providers[0].prepare()
+        result = await tools.news.search(SearchArguments(query="port strike"))
+    assert (len(result.articles), result.failures) == (1, [])
 
 
 @pytest.mark.parametrize(
