@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from news_common.domains import site_of
+from news_common.domains import require_site, site_of
 from news_common.settings import CommaList
 
 Credibility = Literal["high", "medium", "unverified"]
@@ -47,10 +47,7 @@ class SearchArguments(_Arguments):
     @field_validator("include_domains", "exclude_domains")
     @classmethod
     def _sites(cls, domains: list[str]) -> list[str]:
-        for domain in domains:
-            if not site_of(domain) or " " in domain:
-                raise ValueError(f"{domain[:80]!r} is not a domain such as bbc.com")
-        return sorted(set(map(site_of, domains)))
+        return sorted({site_of(require_site(domain)) for domain in domains})
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, model_validator
 
 from news_agent.events import EventType
+from news_common.domains import require_site
 from news_common.text import is_storable
 
 
@@ -58,7 +59,8 @@ Words = Annotated[Text, AfterValidator(_not_blank)]
 Id = Annotated[Words, BeforeValidator(_number_as_id, json_schema_input_type=str | int)]
 Zone = Annotated[Text, Field(max_length=64), AfterValidator(_known_zone)]
 JsonObject = Annotated[dict[str, JsonValue], AfterValidator(_storable_json)]
-Domains = Annotated[list[Annotated[Words, Field(max_length=300)]], Field(max_length=100)]
+Domain = Annotated[Words, Field(max_length=300), AfterValidator(require_site)]
+Domains = Annotated[list[Domain], Field(max_length=100)]
 Depth = Literal["auto", "basic", "advanced"]
 
 

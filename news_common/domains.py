@@ -21,6 +21,8 @@ _AMP_CACHE = re.compile(
 )
 _AMP_PATH = re.compile(r"/amp(?=/|$)|\.amp(?=\.html$|$)")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+_SEPARATOR = re.compile(r"[\s,;|]")
+_HOST_NAME = re.compile(r"\w[\w-]*(\.\w[\w-]*)*")
 
 
 @lru_cache(maxsize=1024)
@@ -51,6 +53,19 @@ def is_ip_address(host: str) -> bool:
 def site_of(url: str) -> str:
     """The host as people name a site: without `www.` or a wildcard."""
     return host_of(url).removeprefix("*").removeprefix(".").removeprefix("www.")
+
+
+def require_site(entry: str) -> str:
+    """Refuse an entry of a domain list that could match no site, and so would filter unseen."""
+    text = entry.strip()
+    site = site_of(text)
+    # A bare word is a publisher's name far more often than a host or a top-level domain.
+    is_host = "." in site or site == "localhost" or "://" in text or text.startswith((".", "*."))
+    if _SEPARATOR.search(text) or not (
+        is_ip_address(site) or (is_host and _HOST_NAME.fullmatch(site))
+    ):
+        raise ValueError(f"{entry[:80]!r} is not one domain such as bbc.com; list each on its own")
+    return entry
 
 
 def parent_domains(url: str) -> list[str]:

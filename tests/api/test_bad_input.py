@@ -53,6 +53,17 @@ def test_an_invalid_field_is_named_and_nothing_is_stored(api, fields, message):
     assert api.get("/v1/threads").json()["items"] == []
 
 
+@pytest.mark.parametrize("field", ["include_domains", "exclude_domains"])
+@pytest.mark.parametrize("entry", ["BBC News", "bbc.com,cnn.com"])
+def test_every_door_refuses_an_entry_that_is_not_one_domain(api, field, entry):
+    cause = f"{field}.1: {entry!r} is not one domain"
+    body = {"query": "Hi", "thread_id": "t", "every": "1d", field: ["bbc.com", entry]}
+    for path in ("/v1/runs", "/news-agent-async/", "/v1/watches"):
+        assert cause in problem(api.post(path, json=body), 422, "invalid_request")
+    chat = body | {"messages": [{"role": "user", "content": "Hi"}]}
+    assert cause in api.post("/v1/chat/completions", json=chat).json()["error"]["message"]
+
+
 @pytest.mark.parametrize("body", [b"", b"[]", b"null", b'"text"'])
 def test_a_body_that_is_no_object_is_refused(api, body):
     assert "body" in problem(

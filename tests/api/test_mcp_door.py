@@ -118,6 +118,7 @@ async def test_failures_are_tool_errors_that_start_with_their_code(api, anonymou
             (research, {"query": "a" * 2001}, "invalid_request: query"),
             (research, {"query": "port", "search_depth": "auto"}, "invalid_request: search_depth"),
             ("ask", {"query": "a\x00"}, "invalid_request: query"),
+            ("ask", {"query": "a", "include_domains": ["BBC"]}, "invalid_request: include_domains"),
             ("ask", {"query": "a" * 8001}, "limit_exceeded"),
             ("ask", {"query": QUESTION}, "search_unavailable"),
             ("get_brief", {"id": theirs.headers["x-run-id"]}, "not_found"),

@@ -74,6 +74,7 @@ async def test_bad_arguments_are_named_and_blank_options_ignored(web, tools):
         ({"end_date": "03/04/2020"}, "end_date"),
         ({"start_date": "2020-03-04", "end_date": "2020-03-03"}, "after end_date"),
         ({"include_domains": ["the bbc"]}, "include_domains"),
+        ({"exclude_domains": ["bbc.com,cnn.com"]}, "exclude_domains"),
         ({"limit": 3}, "limit"),
     ]
     async with tools() as client:

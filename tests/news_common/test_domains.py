@@ -2,7 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_common.domains import canonical_url, host_of, matches, registrable_domain, url_key
+from news_common.domains import (
+    canonical_url,
+    host_of,
+    matches,
+    registrable_domain,
+    require_site,
+    url_key,
+)
 
 
 @pytest.mark.parametrize(
@@ -65,3 +72,28 @@ def test_no_malformed_url_raises(tail):
     for url in (tail, "http://" + tail):
         assert host_of(url).isascii()
         assert isinstance(url_key(url) + registrable_domain(url), str)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        " BBC.com ",
+        "https://bbc.com/news",
+        "*.bbc.com",
+        ".gov",
+        "München.example",
+        "::1",
+        "localhost",
+    ],
+)
+def test_a_site_may_be_named_in_any_usual_way(entry):
+    assert require_site(entry) == entry
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["BBC News", "Reuters", "a.com,b.com", "a.com/;b.com", "site:a.com", "-a.com", "a..com", "*"],
+)
+def test_an_entry_that_could_match_no_site_is_refused(entry):
+    with pytest.raises(ValueError, match="is not one domain"):
+        require_site(entry)
