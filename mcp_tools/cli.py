@@ -77,6 +77,7 @@ async def _report(provider: Provider) -> dict[str, object]:
 
 
 async def _serve(settings: Settings, options: argparse.Namespace) -> None:
+    collector.pause()
     async with open_tools(settings) as tools:
         # The SDK is slow to import: a bad setting is reported first, and the parsers warm up.
         from mcp_tools.http_app import listen, serve_http

@@ -1,9 +1,15 @@
-"""Tune the garbage collector of a process that is ours and has finished starting."""
+"""Tune the garbage collector of a process that is ours."""
 
 import gc
+
+
+def pause() -> None:
+    """Until `settle`. Imports make little garbage, and looking for it is a sixth of a start."""
+    gc.disable()
 
 
 def settle() -> None:
     # A full collection would otherwise walk every imported object, and stall all the streams.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
+    gc.enable()
