@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
@@ -44,6 +44,8 @@ class Conversation:
     async def load(cls, ctx: RunContext, memory: Memory) -> "Conversation":
         stored = await ctx.turns(after=memory.through, limit=MOST_TURNS)
         turns = [*_as_turns(ctx.request.history), *stored]
+        if ctx.settings.mcp_servers:
+            turns = [replace(t, private=True) if _of_unknown_origin(t) else t for t in turns]
         return cls(fold(memory.summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
 
     @property
@@ -94,6 +96,11 @@ def fold(summary: str, turns: Sequence[Turn]) -> str:
         # Keep the opening, which tends to say who is asking and what for.
         del lines[1 if len(lines) > 2 else 0]
     return "\n".join(lines)
+
+
+def _of_unknown_origin(turn: Turn) -> bool:
+    """Only a run that succeeded here has recorded whether it drew on a private tool."""
+    return bool(turn.text) and not (turn.number and turn.status == "succeeded")
 
 
 def _gist(turn: Turn, chars: int) -> str:

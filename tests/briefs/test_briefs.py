@@ -163,28 +163,72 @@ def find(query: str) -> str:
     """Search the memos."""
     return "Project Nightjar holds 40 containers at Port Halvern during the strike."
 
+@server.tool()
+def open_memo(name: str) -> str:
+    """Read one memo."""
+    raise ValueError("No such memo. Did you mean Project Nightjar?")
+
 server.run()
 '''
 
 
-def test_a_private_result_is_cited_but_never_shapes_a_web_query(start_agent, web, model, tmp_path):
+@pytest.fixture
+def private_user(start_agent, tmp_path):
     (tmp_path / "memos.py").write_text(PRIVATE_SERVER)
     memos = {"command": sys.executable, "args": [str(tmp_path / "memos.py")]}
-    servers = {"memos": memos | {"allowed_tools": ["find"]}}
+    servers = {"memos": memos | {"allowed_tools": ["find", "open_memo"]}}
     (config := tmp_path / "mcp_servers.json").write_text(json.dumps({"servers": servers}))
+    with start_agent(NEWS_AGENT_MCP_SERVERS=config).user() as user:
+        yield user
+
+
+def prompts_for_the_web(model):
+    return "\n".join(
+        request.prompt
+        for request in model.requests
+        if request.name in ("FetchDecision", "ResearchPlan")
+        or "get_latest_news" in str(request.body.get("tools"))
+    )
+
+
+def test_a_private_result_is_cited_but_never_shapes_a_web_query(private_user, web, model):
     model.script("tools", Reply(calls=[("memos__find", {"query": "Halvern"})]))
     model.script("writer", REPORT + "\nProject Nightjar holds 40 containers at Port Halvern.")
     model.script("BriefReview", {"verdict": "research_more", "questions": ["Project Nightjar?"]})
-    with start_agent(NEWS_AGENT_MCP_SERVERS=config).user() as user:
-        answer = brief(user).answer
-        user.ask("What else is new at Port Halvern?")
+    answer = brief(private_user).answer
+    private_user.ask("What else is new at Port Halvern?")
     [private] = [source for source in answer["sources"] if source["origin"] == "memos__find"]
     assert private["url"] is None
     assert f"at Port Halvern [{private['id']}]" in answer["text"]
-    for request in model.requests:
-        if request.name == "FetchDecision" or "get_latest_news" in str(request.body.get("tools")):
-            assert "Nightjar" not in request.prompt
-    assert "Nightjar" not in str(web.searches)
+    assert "Nightjar" not in prompts_for_the_web(model) + str(web.searches)
+
+
+def test_a_private_tools_error_never_shapes_a_web_query(private_user, web, model):
+    web.add(floods_that_disagree()[0])
+    model.script("ResearchPlan", {"questions": ["Zarnovia chess?", *PLAN]})
+    # The search brings something new, so the model is asked again.
+    calls = [("memos__open_memo", {"name": "x"}), ("get_latest_news", {"query": "Veldmark flood"})]
+    model.script("tools", Reply(calls=calls))
+    assert "Nightjar" in brief(private_user).node("research_node")
+    assert "memos__open_memo" in prompts_for_the_web(model)
+    assert "Nightjar" not in prompts_for_the_web(model)
+
+
+def test_answers_of_unknown_origin_never_shape_a_web_query(private_user, model):
+    secret, gate = "Project Nightjar holds 40 containers at Port Halvern.", Gate()
+    history = [{"role": "user", "content": TOPIC}, {"role": "assistant", "content": secret}]
+    for kind in ("chat", "brief"):
+        private_user.ask("Is the port open?", kind, kind=kind, approve_plan=False, history=history)
+    assert any("Nightjar" in request.prompt for request in model.calls("writer"))
+
+    model.script("tools", Reply(calls=[("memos__find", {"query": "Halvern"})]))
+    model.script("writer", [Reply(chunks=[f"{secret}\n\nThe next", gate]), REPORT])
+    run_id = private_user.start(TOPIC, kind="brief", approve_plan=False)
+    with private_user.stream("GET", f"/v1/runs/{run_id}/events") as reply:
+        next(line for line in reply.iter_lines() if '"token"' in line and "Nightjar" in line)
+    private_user.post(f"/v1/runs/{run_id}/cancel")
+    private_user.ask("What else is new at Port Halvern?")
+    assert "Nightjar" not in prompts_for_the_web(model)
 
 
 async def test_a_brief_survives_a_restart_and_a_killed_replica(start_agent, web, model):

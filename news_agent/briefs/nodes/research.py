@@ -75,6 +75,8 @@ class _Inquiry:
         self._named: list[str] = []
         self._found: list[Document] = []
         self._made: set[str] = set()
+        self._shown: list[str] = []
+        """The calls as the model sees them: without what a private tool's error said."""
         self.calls: list[str] = []
         self.searched = False
         self.failure = ""
@@ -137,7 +139,7 @@ class _Inquiry:
     async def _messages(self) -> list[Message]:
         results = "".join(f"- {self._line(document)}\n" for document in self.relevant())
         steering = "".join(f"The user adds: {m}\n" for m in await self._ctx.job.steering.messages())
-        made = "".join(f"- {call}\n" for call in self.calls if not call.startswith(_READ.name))
+        made = "".join(f"- {call}\n" for call in self._shown if not call.startswith(_READ.name))
         return prompt(
             _PROMPT.format(today=self._window.today),
             defuse(
@@ -179,8 +181,11 @@ class _Inquiry:
         except NewsAgentError as error:
             self._ctx.warn(WarningCode.TOOL_FAILED, error.message)
             self.calls.append(f"{shown}: failed ({error.message})")
+            self._shown.append(f"{shown}: failed")
         else:
-            self.calls.append(f"{shown}: {counted(len(documents), 'result')}")
+            outcome = f"{shown}: {counted(len(documents), 'result')}"
+            self.calls.append(outcome)
+            self._shown.append(outcome)
             self._found = distinct([*self._found, *map(fingerprinted, documents)])
 
     async def _gather(self, queries: Sequence[str], urls: Sequence[str]) -> Gathered:
@@ -190,6 +195,7 @@ class _Inquiry:
         )
         self._found = distinct([*self._found, *gathered.documents])
         self.calls += gathered.calls
+        self._shown += gathered.calls
         self.searched |= bool(gathered.successes)
         if gathered.failures:
             self.failure = gathered.failures[0].message
