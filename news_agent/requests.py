@@ -1,7 +1,7 @@
 """What a caller may ask for. Limits that are settings are enforced when the run starts."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, model_validator
@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValu
 from news_agent.events import EventType
 from news_common.domains import require_site
 from news_common.text import is_storable
+
+_ONE_SUBJECT = "give either `claims` or `text`"
 
 
 def _storable(text: str) -> str:
@@ -150,14 +152,32 @@ class CheckSource(BaseModel, frozen=True):
         return self
 
 
+def _or_string(schema: dict[str, Any]) -> None:
+    schema["anyOf"].append({"type": "string"})
+
+
 class CheckRequest(BaseModel, frozen=True):
     user_id: Id | None = Field(None, description="Must match `X-User-Id` where both are given.")
-    claims: list[Words] | None = Field(None, min_length=1)
+    claims: list[Words] | None = Field(
+        None,
+        min_length=1,
+        description="Sentences. A plain string is taken as `text`.",
+        json_schema_extra=_or_string,
+    )
     text: Words | None = Field(None, description="Split into sentences, in place of `claims`.")
     sources: list[CheckSource] = Field(min_length=1, description="Numbered from 1, in this order.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _string_as_text(cls, given: object) -> object:
+        if not (isinstance(given, dict) and isinstance(given.get("claims"), str)):
+            return given
+        if given.get("text") is not None:
+            raise ValueError(_ONE_SUBJECT)
+        return given | {"claims": None, "text": given["claims"]}
 
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
         if (self.claims is None) == (self.text is None):
-            raise ValueError("give either `claims` or `text`")
+            raise ValueError(_ONE_SUBJECT)
         return self

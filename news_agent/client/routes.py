@@ -141,7 +141,7 @@ class Routes(Session):
         self, claims: str | Sequence[str], sources: Sequence[Mapping[str, str]]
     ) -> Steps[list[Claim]]:
         """Check a text, or a list of sentences, against sources: each a `text` or a `url`."""
-        body = {"text" if isinstance(claims, str) else "claims": claims, "sources": sources}
+        body = {"claims": claims, "sources": sources}
         checked = yield from self._fetch(_Checked, Send("POST", path("checks"), body=body))
         return checked.claims
 

@@ -152,3 +152,10 @@ async def test_stdio_serves_the_same_tools(agent_settings, news, tmp_path):
         await session.initialize()
         assert "Port Veldra" in (await call(session, "ask", query=QUESTION))["text"]
     assert noise == []
+
+
+async def test_check_claims_takes_a_whole_text(api):
+    text = "The port closed for 12 days. Two cranes were damaged."
+    async with connect(api) as session:
+        checked = await call(session, "check_claims", claims=text, sources=[{"text": text}])
+    assert len(checked["claims"]) == 2

@@ -111,3 +111,13 @@ def test_sentences_are_checked_against_the_sources_given(api):
     response = api.post("/v1/checks", json={"claims": claims, "sources": [{"text": claims[0]}]})
     verdicts = [claim["verdict"] for claim in response.json()["claims"]]
     assert verdicts == ["supported", "unsupported"]
+
+
+@pytest.mark.parametrize("field", ["claims", "text"])
+def test_a_plain_string_is_checked_sentence_by_sentence(api, field):
+    fact = "The port closed for 12 days."
+    body = {field: f"{fact} The port closed for 19 days.", "sources": [{"text": fact}]}
+    claims = api.post("/v1/checks", json=body).json()["claims"]
+    assert [claim["verdict"] for claim in claims] == ["supported", "unsupported"]
+    both = api.post("/v1/checks", json=body | {"claims": fact, "text": fact})
+    assert "either" in problem(both, 422, "invalid_request")

@@ -77,7 +77,9 @@ class Tools:
     async def check_claims(
         self,
         call: Call,
-        claims: Annotated[list[str], Field(description="One factual sentence each.")],
+        claims: Annotated[
+            list[str] | str, Field(description="One factual sentence each, or a whole text.")
+        ],
         sources: Annotated[
             list[CheckSource], Field(description="Each has its `text`, or a `url` to read.")
         ],
@@ -86,7 +88,7 @@ class Tools:
         unsupported or unsure), the verbatim passage and a reason. Use this to verify a draft or a
         quotation. It does not search: to find sources, use ask.
         """
-        request = CheckRequest(claims=claims, sources=sources)
+        request = CheckRequest.model_validate({"claims": claims, "sources": sources})
         return Verdicts(claims=await self._serving.service.check(_user(call), request))
 
     async def create_brief(
