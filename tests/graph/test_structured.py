@@ -10,6 +10,8 @@ SCHEMA = {
     "properties": {"dockers": COUNT, "ships": COUNT, "port": {"type": ["string", "null"]}},
     "required": ["dockers", "ships", "port"],
 }
+DOUBLING = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
+DOUBLING["d40"] = {}
 
 
 def test_data_is_drawn_only_from_supported_sentences(user, web, model):
@@ -31,6 +33,18 @@ def test_data_that_does_not_fit_is_asked_for_again_and_then_withheld(user, web, 
     assert len(model.calls("AnswerData")) == 2
 
 
+@pytest.mark.parametrize(("depth", "is_valid"), [(3, True), (40, False)])
+def test_a_recursive_schema_gets_bounded_work(user, web, model, depth, is_valid):
+    web.add(strike())
+    data = {}
+    for _ in range(depth):
+        data = {"a": data}
+    model.script("AnswerData", data)
+    schema = {"type": "object", "properties": {"a": {"allOf": [{"$ref": "#"}] * 2}}}
+    log = user.ask(STRIKE_QUESTION, output_schema=schema)
+    assert log.answer["data"] == (data if is_valid else None)
+
+
 def test_nothing_found_gives_nulls(user):
     answer = user.ask(STRIKE_QUESTION, output_schema=SCHEMA).answer
     assert answer["data"] == {"dockers": None, "ships": None, "port": None}
@@ -43,6 +57,8 @@ def test_nothing_found_gives_nulls(user):
         ({"properties": {"a": {"$ref": "http://127.0.0.1:9/a.json"}}}, "must begin with #"),
         ({"properties": {"a": {"$ref": "#/$defs/missing"}}}, "leads nowhere"),
         ({"$ref": "#"}, "only to itself"),
+        ({"$defs": DOUBLING, "$ref": "#/$defs/d0"}, "expanded"),
+        ({"$defs": DOUBLING, "properties": {"a": {"$ref": "#/$defs/d0"}}}, "expanded"),
         ({"description": "x" * 20_000}, "NEWS_AGENT_MAX_SCHEMA_BYTES"),
     ],
 )
