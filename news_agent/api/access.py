@@ -10,7 +10,6 @@ from starlette.requests import Request
 from news_agent.api.paths import route_path
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
-from news_agent.watches.records import FEEDS_PATH
 from news_common.files import ConfigError
 
 OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics"})
@@ -37,16 +36,11 @@ def admit(request: Request, settings: Settings) -> None:
         _require_local_host(request)
         if path.startswith("/mcp"):
             _require_known_origin(request, settings)
-    elif secret and not is_open(path):
+    elif secret and path not in OPEN_PATHS:
         given = request.headers.get("x-gateway-secret", "")
         if not is_secret(given, secret):
             message = "X-Gateway-Secret is missing or wrong. Send requests through the gateway."
             raise NewsAgentError(ErrorCode.UNAUTHENTICATED, message)
-
-
-def is_open(path: str) -> bool:
-    """A feed's address holds a secret of its own."""
-    return path in OPEN_PATHS or path.startswith(FEEDS_PATH)
 
 
 def is_secret(header_value: str, secret: SecretStr) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
-from news_agent.api.access import is_open
+from news_agent.api.access import OPEN_PATHS
 from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply
 from news_agent.api.problems import PROBLEM_JSON, Problem
 from news_agent.api.streams import JSON, NDJSON, SSE
@@ -69,7 +69,7 @@ def _complete(document: dict[str, Any], gated: bool) -> dict[str, Any]:
     components["securitySchemes"] = {"GatewaySecret": secret}
     for path, operations in document["paths"].items():
         for operation in operations.values():
-            if gated and not is_open(path):
+            if gated and path not in OPEN_PATHS:
                 operation["security"] = [{"GatewaySecret": []}]
             _complete_operation(operation, speaks_openai=path.startswith(OPENAI_PATHS))
     return document

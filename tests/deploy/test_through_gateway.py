@@ -56,6 +56,12 @@ def test_a_body_cannot_speak_for_another_user(client):
     assert (reply.status_code, reply.json()["code"]) == (403, "forbidden")
 
 
+def test_a_feed_is_read_through_the_gateway_with_no_key(client):
+    watch = client.post("/v1/watches", json={"query": QUESTION, "every": "1d"}).json()
+    feed = httpx.get(watch["feed_url"], trust_env=False)
+    assert (feed.status_code, "<feed" in feed.text) == (200, True)
+
+
 def test_every_door_passes_a_draining_replica_over_and_starts_one_run(stack, client, model):
     _, agents = stack
     client.delete("/v1/me")

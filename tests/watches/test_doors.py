@@ -66,7 +66,7 @@ def test_bad_fields_are_refused_on_creating_and_on_changing(user, fields, cause)
     assert user.get("/v1/watches").json()["items"] == [watch]
 
 
-def test_behind_a_gateway_only_the_feed_is_open(tmp_path, tools_server):
+def test_behind_a_gateway_a_feed_needs_the_secret_but_no_user(tmp_path, tools_server):
     settings = Settings.load(
         tools_server.env, data_dir=tmp_path, gateway_secret="shared", max_watches=1
     )
@@ -76,7 +76,8 @@ def test_behind_a_gateway_only_the_feed_is_open(tmp_path, tools_server):
         watch = http.post("/v1/watches", json=body, headers=headers).json()
 
         assert watch["feed_url"].startswith("https://testserver/v1/feeds/")
-        assert http.get(watch["feed_url"]).status_code == 200
+        assert http.get(watch["feed_url"]).status_code == 401
+        assert http.get(watch["feed_url"], headers={"X-Gateway-Secret": "shared"}).is_success
         assert http.get("/v1/watches", headers={"X-User-Id": "a"}).status_code == 401
         assert "NEWS_AGENT_MAX_WATCHES" in http.post("/v1/watches", json=body, headers=headers).text
 
