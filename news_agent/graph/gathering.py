@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
 
 from news_agent.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.evidence.documents import Document
@@ -118,8 +119,8 @@ class _Round:
         try:
             result = await ctx.toolbox.search(
                 search.query,
-                start=window.start.date() if window.start else None,
-                end=window.end.date() if window.end else None,
+                start=_utc_day(window.start),
+                end=_utc_day(window.end),
                 max_results=search.results,
                 include_domains=request.include_domains,
                 exclude_domains=request.exclude_domains,
@@ -197,6 +198,11 @@ class _Round:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _utc_day(moment: datetime | None) -> date | None:
+    """The tools take days in UTC, whatever the request's zone."""
+    return moment.astimezone(UTC).date() if moment else None
 
 
 def _describe(search: Search) -> str:

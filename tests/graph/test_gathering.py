@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from tests.support.stories import (
     STRIKE_FACT,
     STRIKE_QUESTION,
@@ -48,6 +50,19 @@ def test_an_empty_window_is_widened_and_the_answer_says_so(extractive_user, web)
     assert STRIKE_FACT in log.text
     assert f"{days_ago(10):%Y-%m-%d}" in log.text
     assert log.text[: log.answer["body_end"]].endswith("*")
+
+
+@pytest.mark.parametrize(
+    ("timezone", "published"),
+    [
+        ("Asia/Tokyo", "2022-07-16T01:00+09:00"),
+        ("America/Los_Angeles", "2022-07-16T23:00-07:00"),
+    ],
+)
+def test_the_whole_of_the_users_day_is_searched(extractive_user, web, timezone, published):
+    url = web.add(strike(published=published))
+    log = extractive_user.ask(STRIKE_QUESTION, as_of="2022-07-16", days=1, timezone=timezone)
+    assert urls(log) == {url}
 
 
 def test_days_is_never_widened(extractive_user, web):
