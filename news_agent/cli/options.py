@@ -3,11 +3,12 @@
 import functools
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 Command = Callable[..., None]
 LOCAL_USER = "local"
@@ -117,6 +118,17 @@ run_options = _all_of(
     click.option("--as-of", metavar="YYYY-MM-DD", help="Treat this date as today."),
     research_options,
 )
+
+
+def flags_given(names: Collection[str]) -> list[str]:
+    """Those of the running command's options, among `names`, that the user typed."""
+    context = click.get_current_context()
+    return [
+        option.opts[-1]
+        for option in context.command.params
+        if option.name in names
+        and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE
+    ]
 
 
 def question_from(words: tuple[str, ...]) -> str:

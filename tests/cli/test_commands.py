@@ -95,6 +95,17 @@ def test_a_waiting_brief_is_resumed_and_revised(cli, there, user):
     assert [event["answer"]["version"] for event in events if "answer" in event] == [2]
 
 
+@pytest.mark.parametrize("action", ["--resume run_1", "Shorter --revise run_1"])
+@pytest.mark.parametrize(
+    "flag", ["--days 0", "--fresh", "--thread t", "--exclude-domain a.example"]
+)
+def test_an_earlier_brief_refuses_the_flags_of_a_new_run(cli, action, flag):
+    with Gateway() as gateway:
+        result = cli("brief", *action.split(), *flag.split(), "--url", gateway.url)
+    assert (result.exit_code, gateway.seen) == (2, [])
+    assert f"Leave out {flag.split()[0]}," in result.stderr
+
+
 def test_export_takes_the_latest_answer_and_overwrites_only_what_is_named(
     cli, there, user, tmp_path
 ):

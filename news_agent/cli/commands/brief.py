@@ -7,6 +7,7 @@ from news_agent.cli.options import (
     Display,
     Target,
     display_options,
+    flags_given,
     question_from,
     run_options,
     target_options,
@@ -38,6 +39,11 @@ def brief(
 
     if resume and (question or revise):
         raise click.UsageError("--resume takes no question, and no --revise.")
+    if (resume or revise) and (flags := flags_given(options)):
+        raise click.UsageError(
+            f"{'--resume' if resume else '--revise'} keeps the options that the brief began with. "
+            f"Leave out {', '.join(flags)}, or start a new brief."
+        )
     query = "" if resume else question_from(question)
     asks = is_interactive() and not (yes or display.as_json)
     view = view_for(display)
