@@ -15,6 +15,7 @@ from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.graph.context import RunContext
 from news_agent.graph.filters import refusal_of
 from news_agent.graph.revisions import asks_for_revision
+from news_agent.records import Run
 from news_agent.requests import Message
 from news_agent.work import Turn
 from news_common.text import one_line
@@ -58,17 +59,20 @@ class Conversation:
                 whole.append(resolve_question(asked, whole))
         return whole
 
-    @property
-    def has_brief(self) -> bool:
-        return any(turn.kind == "brief" and turn.status == "succeeded" for turn in self.turns)
+    async def brief(self, ctx: RunContext) -> Run | None:
+        """The thread's latest, however long ago its turn was folded into the summary."""
+        has_past = any(turn.number for turn in self.turns)
+        return await ctx.job.thread.latest_brief() if has_past else None
 
-    @property
-    def has_reading(self) -> bool:
+    async def has_reading(self, ctx: RunContext) -> bool:
         """The user has had a brief made or a page read, and is likely to ask about it."""
-        return self.has_brief or any(find_urls(turn.query) for turn in self.turns[-3:])
+        has_page = any(find_urls(turn.query) for turn in self.turns[-3:])
+        return has_page or await self.brief(ctx) is not None
 
     async def documents(self, ctx: RunContext, *, last_answer: bool = False) -> list[Document]:
         cited = [turn.source_ids for turn in reversed(self.turns) if turn.source_ids]
+        if not (last_answer and cited) and (brief := await self.brief(ctx)) and brief.answer:
+            cited.insert(1, [source.id for source in brief.answer.sources])
         ids = dict.fromkeys(n for group in (cited[:1] if last_answer else cited) for n in group)
         kept = await ctx.job.thread.documents(list(ids)[:_MOST_SOURCES])
         window = ctx.window("")

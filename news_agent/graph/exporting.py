@@ -14,6 +14,8 @@ async def export_reply(ctx: RunContext, decision: Decision) -> Reply:
     assert wish is not None
     conversation = await Conversation.load(ctx, Memory())
     runs = [await ctx.job.thread.run(turn.run_id) for turn in conversation.turns if turn.run_id]
+    if (brief := await conversation.brief(ctx)) and brief not in runs:
+        runs.insert(0, brief)
     try:
         file = download([run for run in runs if run], wish)
     except NewsAgentError as error:

@@ -17,6 +17,17 @@ def test_questions_are_answered_from_the_brief_until_it_falls_short(extractive_u
     assert len(web.searches) > searches
 
 
+def test_a_long_thread_still_knows_its_brief(extractive_user, web):
+    first = brief(extractive_user)
+    searches = len(web.searches)
+    for _ in range(11):
+        extractive_user.ask("Thanks!")
+    assert first.run_id in extractive_user.ask("Export that as Markdown").answer["files"][0]["path"]
+    assert "9 percent" in extractive_user.ask("What pay rise does the union want?").text
+    assert extractive_user.ask("make it shorter").answer["version"] == 2
+    assert len(web.searches) == searches
+
+
 def test_each_revision_is_a_new_version_that_says_what_changed(user, web, model):
     first = brief(user)
     searches = len(web.searches)

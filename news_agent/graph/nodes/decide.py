@@ -70,7 +70,7 @@ async def decide(state: State, ctx: RunContext) -> Update:
     asked = without_urls(message) if urls else message
     question = resolve_question(asked, conversation.questions) if asked else ""
 
-    task = _obvious_task(ctx, conversation)
+    task = await _obvious_task(ctx, conversation)
     opinion = None if task else await _ask_model(ctx, conversation)
     if opinion and opinion.question and asked and conversation.turns:
         question = _restated(question, opinion.question)
@@ -97,12 +97,12 @@ async def decide(state: State, ctx: RunContext) -> Update:
     return {"decision": decision, "evidence": evidence} if evidence else {"decision": decision}
 
 
-def _obvious_task(ctx: RunContext, conversation: Conversation) -> Task | None:
+async def _obvious_task(ctx: RunContext, conversation: Conversation) -> Task | None:
     if not ctx.request.search:
         return "plain"
     if export_wish(ctx.request.query):
         return "export"
-    if conversation.has_brief and asks_for_revision(ctx.request.query):
+    if asks_for_revision(ctx.request.query) and await conversation.brief(ctx):
         return "revise"
     return None
 
@@ -131,14 +131,14 @@ async def _task(
     if is_small_talk(message):
         return "small_talk", []
     if opinion and not opinion.fetch:
-        if opinion.task == "revise" and conversation.has_brief:
+        if opinion.task == "revise" and await conversation.brief(ctx):
             return "revise", []
         if opinion.task == "export" and conversation.turns and export_wish(question):
             return "export", []
     if follow_up_kind(message) and (last := await conversation.documents(ctx, last_answer=True)):
         return "follow_up", _choose(ctx, "", last, named=True)
     wants_fresh = kind_of(message) == "roundup"
-    if opinion.fetch if opinion else wants_fresh or not conversation.has_reading:
+    if opinion.fetch if opinion else wants_fresh or not await conversation.has_reading(ctx):
         return "research", []
     documents = await conversation.documents(ctx)
     relevant = _choose(ctx, question, documents, named=False)
