@@ -16,7 +16,7 @@ from news_common.files import ConfigError
 from news_common.text import one_line
 
 if TYPE_CHECKING:
-    from news_agent.toolbox import Toolbox
+    from news_agent.toolbox import ServerHealth, Toolbox
 
 _PATIENCE_SECONDS = 90
 _SETTING = re.compile(r"\b[A-Z]+_[A-Z_]+\b")
@@ -99,11 +99,11 @@ async def _tools(settings: Settings) -> list[Finding]:
 
     async with Toolbox.open(settings) as toolbox:
         ours, *others = await toolbox.connected()
-        if ours.state != "up":
+        if not _is_whole(ours):
             advice = (
                 "Check MCP_URI and NEWS_TOOLS_TOKEN, or unset MCP_URI."
                 if settings.mcp_uri
-                else "`news-tools --check` names the setting at fault."
+                else "`news-tools --probe` names the setting at fault."
             )
             findings = [_failed("tools server", ours.error, advice)]
         else:
@@ -112,11 +112,16 @@ async def _tools(settings: Settings) -> list[Finding]:
             findings += await (_search(toolbox) if settings.mcp_uri else _providers())
     for server in others:
         part = f"MCP server {server.name}"
-        if server.state == "up":
+        if _is_whole(server):
             findings.append(Finding(part, True, ", ".join(server.tools) or "no tool is allowed"))
         else:
             findings.append(_failed(part, server.error, f"Mend it in {settings.mcp_servers}."))
     return findings
+
+
+def _is_whole(server: "ServerHealth") -> bool:
+    """A server that is up has an error when it lacks a tool that we count on."""
+    return server.state == "up" and not server.error
 
 
 async def _providers() -> list[Finding]:

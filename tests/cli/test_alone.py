@@ -1,14 +1,18 @@
 """The commands with no running service. Each of these pays for a whole start."""
 
 import json
+import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.client.story import ARTICLE, QUESTION
 from tests.support.model import Gate, Reply
 from tests.support.processes import clean_env, command, free_port
+
+OTHER_SERVER = str(Path(__file__).parents[1] / "toolbox" / "other_server.py")
 
 
 @pytest.fixture
@@ -75,3 +79,28 @@ def test_doctor_names_each_fault_and_no_secret(start, web, model, tmp_path):
     assert doctor.returncode == 1
     assert key not in report + notes
     assert password not in report + notes
+
+
+def test_doctor_fails_a_server_that_lacks_an_allowed_tool(start, tmp_path):
+    server = {
+        "command": "python",
+        "args": [OTHER_SERVER],
+        "allowed_tools": ["act", "gone"],
+    }
+    (tmp_path / "servers.json").write_text(json.dumps({"servers": {"notes": server}}))
+    report, _ = start("doctor", "--json", NEWS_AGENT_MCP_SERVERS="servers.json").communicate()
+    [fault] = [finding for finding in map(json.loads, report.splitlines()) if not finding["ok"]]
+    assert fault["part"] == "MCP server notes"
+    assert "no tool named gone" in fault["detail"]
+
+
+def test_the_command_that_doctor_advises_names_the_fault(start, tmp_path):
+    broken = {"MCP_URI": "", "NEWS_TOOLS_PROVIDERS": "no-such-provider"}
+    report, _ = start("doctor", **broken).communicate()
+    [flag] = re.findall(r"`news-tools (\S+)`", report)
+    argv, env = (
+        [command("news-tools"), flag],
+        clean_env(broken | {"NEWS_TOOLS_CACHE_DIR": tmp_path}),
+    )
+    advised = subprocess.run(argv, env=env, cwd=tmp_path, capture_output=True, text=True)
+    assert "NEWS_TOOLS_PROVIDERS" in advised.stderr
