@@ -23,6 +23,7 @@ from news_common.text import one_line
 MOST_TURNS = 10
 SUMMARY_CHARS = 1200
 _QUESTION_CHARS = 400
+_CONTEXT_CHARS = 6000
 _ANSWER_CHARS = 500
 _LAST_ANSWER_CHARS = 2000
 _MOST_SOURCES = 40
@@ -81,7 +82,11 @@ class Conversation:
     def for_prompt(self, *, private: bool) -> str:
         """With `private` false, leave out the answers that drew on a private tool."""
         lines = [f"Earlier: {defuse(self.summary)}"] if self.summary else []
+        contexts = sum(map(_is_context, self.turns))
         for turn in self.turns:
+            if _is_context(turn):
+                lines.append(f"User: {defuse(_ending(turn.query, _CONTEXT_CHARS // contexts))}")
+                continue
             lines.append(f"User: {defuse(one_line(turn.query, _QUESTION_CHARS))}")
             if private or not turn.private:
                 room = _LAST_ANSWER_CHARS if turn is self.turns[-1] else _ANSWER_CHARS
@@ -100,6 +105,16 @@ def fold(summary: str, turns: Sequence[Turn]) -> str:
         # Keep the opening, which tends to say who is asking and what for.
         del lines[1 if len(lines) > 2 else 0]
     return "\n".join(lines)
+
+
+def _is_context(turn: Turn) -> bool:
+    """A caller's message that nobody answered, such as `conversation_context`."""
+    return not turn.number and not turn.text
+
+
+def _ending(text: str, chars: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= chars else "…" + line[1 - chars :]
 
 
 def _of_unknown_origin(turn: Turn) -> bool:

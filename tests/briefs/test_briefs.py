@@ -35,6 +35,14 @@ def test_a_brief_has_every_section_and_streams_its_text(user):
     assert {"plan", "write", "review"} <= {s["step"] for s in log.answer["usage"]["steps"]}
 
 
+def test_the_planner_sees_the_end_of_a_long_context(user, model):
+    context = " ".join(f"Remark {number}." for number in range(2000))
+    brief(user, history=[{"role": "user", "content": context}])
+    seen = model.calls("ResearchPlan")[0].prompt
+    assert context[-5000:] in seen
+    assert "Remark 0." not in seen
+
+
 def test_bare_paragraphs_from_a_weak_writer_get_their_headings(user, model):
     model.script("writer", f"{STRIKE_FACT}.\n\nThe union wants a pay rise of 9 percent.")
     log = brief(user)
