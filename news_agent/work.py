@@ -41,6 +41,9 @@ class ThreadRecords(Protocol):
     async def turns(self, *, after: int, limit: int) -> list[Turn]:
         """The newest `limit` turns whose number is above `after`, oldest first."""
 
+    async def turns_before(self, run_id: str, *, limit: int) -> list[Turn]:
+        """The newest `limit` turns that were asked before that run, oldest first."""
+
     async def documents(self, source_ids: Sequence[int]) -> list[Document]:
         """The passages that earlier answers used."""
 

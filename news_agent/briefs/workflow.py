@@ -11,11 +11,13 @@ from news_agent.briefs.sections import section_start
 from news_agent.briefs.state import BriefState, Earlier, Finding
 from news_agent.briefs.wiring import research_graph
 from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.evidence.conversation import resolve_question
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.language import language_code
 from news_agent.evidence.phrases import phrase
 from news_agent.graph.assembly import finished
 from news_agent.graph.context import RunContext
+from news_agent.graph.conversation import Conversation
 from news_agent.graph.engine import RunState, Update, run_graph
 from news_agent.records import Run
 from news_agent.work import Finished, Waiting
@@ -60,8 +62,9 @@ async def _revising(ctx: RunContext, previous: Run | None) -> dict[str, Any]:
     gaps_start = section_start(answer.body, "knowledge_gaps", answer.language)
     gaps = _unanswered(answer, gaps_start)
     plan = previous.plan or []
+    conversation = await Conversation.before(ctx, lineage[0])
     return {
-        "topic": lineage[0].query,
+        "topic": resolve_question(lineage[0].query, conversation.questions),
         "language": language_code(ctx.request.language or "") or answer.language,
         "plan": plan,
         "findings": [

@@ -45,10 +45,20 @@ class Conversation:
     @classmethod
     async def load(cls, ctx: RunContext, memory: Memory) -> "Conversation":
         stored = await ctx.turns(after=memory.through, limit=MOST_TURNS)
-        turns = [*_as_turns(ctx.request.history), *stored]
+        return cls._of(ctx, memory.summary, [*_as_turns(ctx.request.history), *stored])
+
+    @classmethod
+    async def before(cls, ctx: RunContext, run: Run) -> "Conversation":
+        """As it stood when an earlier run was asked for."""
+        request = await ctx.job.thread.request(run.id)
+        stored = await ctx.job.thread.turns_before(run.id, limit=MOST_TURNS)
+        return cls._of(ctx, "", [*_as_turns(request.history if request else ()), *stored])
+
+    @classmethod
+    def _of(cls, ctx: RunContext, summary: str, turns: list[Turn]) -> "Conversation":
         if ctx.settings.mcp_servers:
             turns = [replace(t, private=True) if _of_unknown_origin(t) else t for t in turns]
-        return cls(fold(memory.summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
+        return cls(fold(summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
 
     @property
     def questions(self) -> list[str]:

@@ -45,6 +45,12 @@ class _Thread(_View):
         key = self._run.thread_key
         return await self._journal.read(lambda tx: threads.turns(tx, key, after=after, limit=limit))
 
+    async def turns_before(self, run_id: str, *, limit: int) -> list[Turn]:
+        key = self._run.thread_key
+        return await self._journal.read(
+            lambda tx: threads.turns_before(tx, key, run_id, limit=limit)
+        )
+
     async def documents(self, source_ids: Sequence[int]) -> list[Document]:
         if not source_ids:
             return []

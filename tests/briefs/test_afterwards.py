@@ -47,6 +47,16 @@ def test_each_revision_is_a_new_version_that_says_what_changed(user, web, model)
     assert len(web.searches) == searches
 
 
+def test_a_revision_keeps_the_topic_that_a_follow_up_stood_for(user, model):
+    user.ask("Why are dockers on strike at Port Drenn?")
+    brief(user, query="And at Port Halvern?")
+    topic = model.calls("writer")[-1].question
+    assert topic == "Why are dockers on strike at Port Halvern?"
+    user.ask("Who won the Zarnovia chess championship?")
+    assert user.ask("make it shorter").answer["version"] == 2
+    assert model.calls("writer")[-1].question == topic
+
+
 def test_a_digest_can_be_revised_with_no_model(extractive_user):
     first = brief(extractive_user).answer
     second = extractive_user.ask("leave out the union").answer
