@@ -10,13 +10,18 @@ if TYPE_CHECKING:
     from news_agent.answers import Answer as Answer
     from news_agent.answers import Change as Change
     from news_agent.answers import Claim as Claim
+    from news_agent.answers import Evidence as Evidence
+    from news_agent.answers import File as File
     from news_agent.answers import Source as Source
+    from news_agent.answers import StepUsage as StepUsage
+    from news_agent.answers import Usage as Usage
     from news_agent.api.app import create_app as create_app
     from news_agent.client import AsyncClient as AsyncClient
     from news_agent.client import Client as Client
     from news_agent.client.routes import Download as Download
     from news_agent.errors import ErrorCode as ErrorCode
     from news_agent.errors import NewsAgentError as NewsAgentError
+    from news_agent.errors import WarningCode as WarningCode
     from news_agent.events import AnswerEvent as AnswerEvent
     from news_agent.events import ClaimEvent as ClaimEvent
     from news_agent.events import DoneEvent as DoneEvent
@@ -33,8 +38,13 @@ if TYPE_CHECKING:
     from news_agent.plugins import NodeResult as NodeResult
     from news_agent.plugins import NodeView as NodeView
     from news_agent.plugins import PluginNode as PluginNode
+    from news_agent.records import Failure as Failure
+    from news_agent.records import Feedback as Feedback
+    from news_agent.records import Page as Page
     from news_agent.records import Run as Run
     from news_agent.records import Thread as Thread
+    from news_agent.records import ThreadMessage as ThreadMessage
+    from news_agent.records import ThreadSummary as ThreadSummary
     from news_agent.research import arun_research as arun_research
     from news_agent.research import run_research as run_research
     from news_agent.settings import Settings as Settings
@@ -43,11 +53,20 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the client and `--help` never pay for the service's libraries.
 _EXPORTS = {
-    "news_agent.answers": ["Answer", "Change", "Claim", "Source"],
+    "news_agent.answers": [
+        "Answer",
+        "Change",
+        "Claim",
+        "Evidence",
+        "File",
+        "Source",
+        "StepUsage",
+        "Usage",
+    ],
     "news_agent.api.app": ["create_app"],
     "news_agent.client": ["AsyncClient", "Client"],
     "news_agent.client.routes": ["Download"],
-    "news_agent.errors": ["ErrorCode", "NewsAgentError"],
+    "news_agent.errors": ["ErrorCode", "NewsAgentError", "WarningCode"],
     "news_agent.events": [
         "AnswerEvent",
         "ClaimEvent",
@@ -64,7 +83,15 @@ _EXPORTS = {
     ],
     "news_agent.evidence.documents": ["Document"],
     "news_agent.plugins": ["NodeResult", "NodeView", "PluginNode"],
-    "news_agent.records": ["Run", "Thread"],
+    "news_agent.records": [
+        "Failure",
+        "Feedback",
+        "Page",
+        "Run",
+        "Thread",
+        "ThreadMessage",
+        "ThreadSummary",
+    ],
     "news_agent.research": ["arun_research", "run_research"],
     "news_agent.settings": ["Settings"],
     "news_agent.watches.records": ["Watch"],

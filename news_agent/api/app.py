@@ -55,9 +55,12 @@ _EXPOSED_HEADERS = (
 )
 
 
-def create_app(settings: Settings | None = None, *, own_runs_only: bool = False) -> FastAPI:
+def create_app(settings: Settings | None = None) -> FastAPI:
     """The service opens and closes with the app's lifespan."""
-    settings = settings or Settings.load()
+    return build_app(settings or Settings.load(), own_runs_only=False)
+
+
+def build_app(settings: Settings, *, own_runs_only: bool) -> FastAPI:
     refuse_open_network(settings)
 
     @asynccontextmanager

@@ -14,7 +14,7 @@ import uvicorn
 from pydantic import SecretStr
 from uvicorn.loops.auto import auto_loop_factory
 
-from news_agent.api.app import create_app
+from news_agent.api.app import build_app
 from news_agent.settings import Settings
 from news_common import collector
 from news_common.files import ConfigError
@@ -71,7 +71,7 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def _listening(settings: Settings, *, own_runs_only: bool) -> AsyncIterator[str]:
-    app = create_app(settings, own_runs_only=own_runs_only)
+    app = build_app(settings, own_runs_only=own_runs_only)
     config = uvicorn.Config(
         app,
         lifespan="off",  # Entered below, where a failure stays an exception with its message.

@@ -9,11 +9,12 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from news_agent.client import Client
+from news_agent.client.drivers import async_http
 
 
 async def relay_stdio(client: Client) -> None:
     async with (
-        httpx.AsyncClient(**client.http_options) as http,
+        async_http(client) as http,
         stdio_server() as (incoming, outgoing),
         outgoing,
         anyio.create_task_group() as requests,

@@ -42,7 +42,7 @@ class _Progress(Generic[T]):
 class Blocking(Session):
     @functools.cached_property
     def _http(self) -> httpx.Client:
-        return httpx.Client(**self.http_options)
+        return httpx.Client(**self._http_options)
 
     def close(self) -> None:
         self._http.close()
@@ -78,10 +78,15 @@ class Blocking(Session):
         return call.result
 
 
+def async_http(session: Session) -> httpx.AsyncClient:
+    """A new HTTP client with the session's address and credentials."""
+    return httpx.AsyncClient(**session._http_options)
+
+
 class Awaiting(Session):
     @functools.cached_property
     def _http(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(**self.http_options)
+        return async_http(self)
 
     async def aclose(self) -> None:
         await self._http.aclose()

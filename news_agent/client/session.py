@@ -67,7 +67,7 @@ class Session:
                 **(headers or {}),
             }
         )
-        self.http_options: dict[str, Any] = {
+        self._http_options: dict[str, Any] = {
             "base_url": address,
             "headers": identity,
             "timeout": httpx.Timeout(timeout, connect=_CONNECT_SECONDS),

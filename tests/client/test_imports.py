@@ -1,5 +1,7 @@
+import inspect
 import subprocess
 import sys
+from typing import get_args, get_origin, get_type_hints
 
 import news_agent
 
@@ -13,7 +15,7 @@ def loaded_by(code):
 
 
 def test_the_client_loads_none_of_the_service():
-    loaded = loaded_by("from news_agent import AsyncClient, Client, TokenEvent")
+    loaded = loaded_by("from news_agent import AsyncClient, Client, Page, TokenEvent, Usage, Watch")
     assert "httpx" in loaded
     assert not loaded & SERVICE_LIBRARIES
 
@@ -30,3 +32,31 @@ def test_help_loads_nothing_slow():
 def test_every_public_name_can_be_imported():
     assert {"Client", "AsyncClient", "create_app", "run_research"} <= set(news_agent.__all__)
     assert all(getattr(news_agent, name) for name in news_agent.__all__)
+
+
+def our_classes_in(hint):
+    parts = get_args(hint)
+    if get_origin(hint) is None and inspect.isclass(hint) and hint.__module__.startswith("news_"):
+        if hasattr(hint, "model_fields"):
+            parts = [field.annotation for field in hint.model_fields.values()]
+        else:
+            parts = get_type_hints(hint).values()
+        yield hint.__name__.partition("[")[0]
+    for part in parts:
+        yield from our_classes_in(part)
+
+
+def test_every_class_that_the_client_hands_out_is_exported():
+    methods = [
+        getattr(news_agent.Client, name) for name in dir(news_agent.Client) if name[0] != "_"
+    ]
+    # A route is a generator of steps, whose last type is its result.
+    results = [get_args(get_type_hints(method)["return"])[-1:] for method in methods]
+    hints = [news_agent.Event, *(hint for result in results for hint in result)]
+    held = {name for hint in hints for name in our_classes_in(hint)}
+    assert {"Page", "StepUsage", "ThreadSummary"} <= held <= set(news_agent.__all__)
+
+
+def test_what_only_our_own_commands_need_is_not_public():
+    assert list(inspect.signature(news_agent.create_app).parameters) == ["settings"]
+    assert [name for name in vars(news_agent.Client()) if name[0] != "_"] == ["url"]
