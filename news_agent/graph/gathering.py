@@ -185,7 +185,7 @@ class _Round:
                 self._found[url] = page
                 self._gathered.named.append(page.source.url or url)
                 self._gathered.calls.append(f"{call}: {_size(page)}")
-        self._gathered.successes += 1
+                self._gathered.successes += 1
         if refusal:
             self._gathered.calls.append(f"{call}: left out: {refusal}")
             self._ctx.warn(WarningCode.PAGE_UNREADABLE, f"{url} was left out: {refusal}.")

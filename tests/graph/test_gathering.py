@@ -43,6 +43,16 @@ def test_domain_lists_hold_whatever_the_provider_did(extractive_user, web):
     assert urls(extractive_user.ask(STRIKE_QUESTION, include_domains=host)) == {ledger}
 
 
+@pytest.mark.parametrize("kind", ["chat", "brief"])
+@pytest.mark.parametrize("rule", ["exclude_domains", "days"])
+def test_a_named_page_that_is_left_out_does_not_hide_failed_searches(user, web, kind, rule):
+    url = web.add(strike(published=days_ago(10)))
+    web.fail_searches()
+    rules = {"exclude_domains": [web.host("Harbour Times")], "days": 3}
+    log = user.ask(f"{STRIKE_QUESTION} {url}", kind=kind, approve_plan=False, **{rule: rules[rule]})
+    assert log.error["code"] == "search_unavailable"
+
+
 def test_an_empty_window_is_widened_and_the_answer_says_so(extractive_user, web):
     web.add(strike(published=days_ago(10)))
     log = extractive_user.ask("What happened in the Port Halvern dock strike today?")
