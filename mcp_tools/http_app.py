@@ -12,6 +12,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from mcp_tools.errors import ErrorCode
 from mcp_tools.settings import Settings
 from news_common.domains import host_of, is_ip_address
 from news_common.files import ConfigError
@@ -93,7 +94,7 @@ class _Door:
             scheme.lower() == "bearer" and hmac.compare_digest(token.encode("latin-1"), self._token)
         ):
             detail = "Send NEWS_TOOLS_TOKEN as a bearer token."
-            return _problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+            return _problem(401, "unauthenticated", detail, {"WWW-Authenticate": "Bearer"})
         if scope["method"] != "POST":
             return _problem(405, "method_not_allowed", "Use POST.", {"Allow": "POST"})
         return None
@@ -108,7 +109,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _problem(
-    status: int, code: str, detail: str, headers: dict[str, str] | None = None
+    status: int, code: ErrorCode, detail: str, headers: dict[str, str] | None = None
 ) -> Response:
     body = {"status": status, "code": code, "detail": detail}
     return JSONResponse(body, status, headers, media_type="application/problem+json")

@@ -7,7 +7,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from pydantic import BaseModel, ValidationError
 
-from mcp_tools.errors import ToolError
+from mcp_tools.errors import ErrorCode, ToolError
 from mcp_tools.records import ScrapeArguments, ScrapeResult, SearchArguments, SearchResult
 from mcp_tools.settings import PRODUCT, VERSION
 from mcp_tools.tools import Tools
@@ -91,7 +91,7 @@ async def _call(tools: Tools, name: str, given: dict[str, Any]) -> BaseModel:
     return await tools.pages.read(asked)
 
 
-def _failure(code: str, message: str) -> types.CallToolResult:
+def _failure(code: ErrorCode, message: str) -> types.CallToolResult:
     annotate({}, error=code)
     return _reply(f"{code}: {message}")
 

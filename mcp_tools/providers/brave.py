@@ -48,7 +48,7 @@ class Brave(WebProvider):
         if reply.status != 200:
             error = data.get("error") or {}
             if error.get("code") == "SUBSCRIPTION_TOKEN_INVALID":
-                raise ToolError("unauthorized", "It refused the key. Check BRAVE_API_KEY.")
+                raise ToolError("unauthenticated", "It refused the key. Check BRAVE_API_KEY.")
             raise refusal(reply, error.get("detail"))
         return [
             Hit(

@@ -129,7 +129,7 @@ def refusal(reply: Reply, detail: object = None) -> ToolError:
     if reply.status == 429:
         return Throttled(message, reply.headers.get("Retry-After"))
     if reply.status in (401, 403):
-        return ToolError("unauthorized", message)
+        return ToolError("unauthenticated", message)
     return ToolError("refused" if 400 <= reply.status < 500 else "provider_error", message)
 
 

@@ -5,6 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from typing import Literal
 
 from yarl import URL
 
@@ -13,6 +14,9 @@ from news_common.domains import has_public_suffix
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
+FetchCode = Literal[
+    "invalid_url", "blocked_address", "unreachable", "timeout", "too_large", "too_many_redirects"
+]
 
 MAX_URL_CHARS = 8192
 # `is_global` lets these through on some Python versions. The first is Azure's host agent.
@@ -27,9 +31,9 @@ _NAT64 = ip_network("64:ff9b::/96")
 class FetchError(Exception):
     """A request that was refused or failed, with a stable snake_case `code`."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: FetchCode, message: str) -> None:
         super().__init__(message)
-        self.code = code
+        self.code: FetchCode = code
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,13 @@
 import inspect
 import json
 from pathlib import Path
+from typing import get_args
 
 import click
 import httpx
 
 import news_agent
+from mcp_tools.errors import ErrorCode as ToolsErrorCode
 from mcp_tools.settings import Settings as ToolsSettings
 from news_agent.cli.main import main as command_line
 from news_agent.errors import ErrorCode, WarningCode
@@ -31,6 +33,7 @@ def surface(agent_url, tools_uri):
     return {name: _without_prose(part) for name, part in parts.items()} | {
         "names": {
             "errors": sorted(ErrorCode),
+            "tools_errors": sorted(get_args(ToolsErrorCode)),
             "warnings": sorted(WarningCode),
             "settings": sorted({*Settings.variables(), *ToolsSettings.variables()}),
             "commands": _commands(command_line),

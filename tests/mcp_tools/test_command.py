@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
+from mcp_tools.errors import ErrorCode
 from mcp_tools.settings import Settings
 from mcp_tools.tools import open_tools
 from news_common.files import ConfigError
@@ -93,6 +95,7 @@ def test_http_admits_only_the_token_and_known_hosts(web, http_client):
                 url, **rpc("get_latest_news", {"query": "a"}, **headers)
             ).status_code
 
+        assert http_client.post(url).json()["code"] == "unauthenticated"
         token = {"Authorization": "Bearer secret"}
         assert (status(), status(Authorization="Bearer wrong"), status(**token)) == (401, 401, 200)
         assert (status(Host="tools:8000", **token), status(Host="Tools", **token)) == (200, 200)
@@ -148,6 +151,7 @@ def test_a_probe_tries_every_provider_and_an_archive_joins_the_defaults(web, tmp
     assert ended.returncode == 1
 
 
-def test_the_manual_lists_every_setting():
+def test_the_manual_lists_every_setting_and_error_code():
     manual = (Path(__file__).parents[2] / "docs" / "tools-server.md").read_text(encoding="utf-8")
-    assert [name for name in Settings.variables() if f"`{name}`" not in manual] == []
+    names = [*Settings.variables(), *get_args(ErrorCode)]
+    assert [name for name in names if f"`{name}`" not in manual] == []

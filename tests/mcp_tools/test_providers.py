@@ -37,7 +37,7 @@ REFUSALS = {
         (
             401,
             {"detail": {"error": "Unauthorized: invalid API key."}},
-            "unauthorized",
+            "unauthenticated",
             "TAVILY_API_KEY",
         ),
         (429, {"detail": {"error": "Too many requests"}}, "throttled", "Too many"),
@@ -57,7 +57,12 @@ REFUSALS = {
         (200, '{"articles": [{"url": ', "bad_reply", "malformed"),
     ],
     "brave": [
-        (422, {"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, "unauthorized", "BRAVE_API_KEY"),
+        (
+            422,
+            {"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}},
+            "unauthenticated",
+            "BRAVE_API_KEY",
+        ),
         (429, {"error": {"code": "RATE_LIMITED", "detail": "Slow down"}}, "throttled", "Slow down"),
         (200, "<html>Sign in to the network</html>", "bad_reply", "documented"),
     ],
