@@ -2,7 +2,6 @@
 
 import hmac
 import socket
-from ipaddress import ip_address
 from typing import Any
 
 import uvicorn
@@ -14,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 
 from mcp_tools.errors import ErrorCode
 from mcp_tools.settings import Settings
-from news_common.domains import host_of, is_ip_address
+from news_common.domains import host_of, is_loopback
 from news_common.files import ConfigError
 from news_common.tracing import flush_spans
 
@@ -22,7 +21,7 @@ _MAX_REQUEST_BYTES = 1_000_000
 
 
 def listen(host: str, port: int, settings: Settings) -> socket.socket:
-    if not (_is_loopback(host) or settings.token or settings.trust_network):
+    if not (is_loopback(host) or settings.token or settings.trust_network):
         raise ConfigError(
             f"Refusing to listen on {host} without NEWS_TOOLS_TOKEN. Set it, or set "
             "NEWS_TOOLS_TRUST_NETWORK=true if only trusted clients can reach this address."
@@ -45,7 +44,7 @@ async def serve_http(server: Server[Any, Any], listener: socket.socket, settings
     sessions = StreamableHTTPSessionManager(
         server, json_response=True, stateless=True, max_request_body_size=_MAX_REQUEST_BYTES
     )
-    door = _Door(settings, on_loopback=_is_loopback(listener.getsockname()[0]))
+    door = _Door(settings, on_loopback=is_loopback(listener.getsockname()[0]))
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         await (door.own_reply(scope) or sessions.handle_request)(scope, receive, send)
@@ -101,11 +100,7 @@ class _Door:
 
     def _knows(self, address: str) -> bool:
         host = host_of(address)
-        return host in self._hosts or _is_loopback(host)
-
-
-def _is_loopback(host: str) -> bool:
-    return host == "localhost" or (is_ip_address(host) and ip_address(host).is_loopback)
+        return host in self._hosts or is_loopback(host)
 
 
 def _problem(

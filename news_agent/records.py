@@ -11,6 +11,9 @@ from news_agent.events import Status
 Kind = Literal["chat", "brief", "watch"]
 Item = TypeVar("Item")
 
+PAGE_SIZE = 50
+MAX_PAGE_SIZE = 200
+
 
 class Failure(BaseModel, frozen=True):
     code: str

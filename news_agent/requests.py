@@ -13,13 +13,13 @@ from news_common.text import is_storable
 _ONE_SUBJECT = "give either `claims` or `text`"
 
 
-def _storable(text: str) -> str:
+def require_storable(text: str) -> str:
     if not is_storable(text):
         raise ValueError("must not contain NUL bytes or lone surrogates")
     return text
 
 
-def _not_blank(text: str) -> str:
+def require_words(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be blank")
     return text
@@ -39,7 +39,7 @@ def _known_zone(name: str) -> str:
 
 def _storable_json(value: JsonValue) -> JsonValue:
     if isinstance(value, str):
-        _storable(value)
+        require_storable(value)
     elif isinstance(value, float) and value - value != 0:
         raise ValueError("must not contain NaN or Infinity")
     elif isinstance(value, list):
@@ -47,7 +47,7 @@ def _storable_json(value: JsonValue) -> JsonValue:
             _storable_json(item)
     elif isinstance(value, dict):
         for key, item in value.items():
-            _storable(key)
+            require_storable(key)
             _storable_json(item)
     return value
 
@@ -56,8 +56,8 @@ def _letters(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "").removesuffix("s")
 
 
-Text = Annotated[str, AfterValidator(_storable)]
-Words = Annotated[Text, AfterValidator(_not_blank)]
+Text = Annotated[str, AfterValidator(require_storable)]
+Words = Annotated[Text, AfterValidator(require_words)]
 Id = Annotated[Words, BeforeValidator(_number_as_id, json_schema_input_type=str | int)]
 Zone = Annotated[Text, Field(max_length=64), AfterValidator(_known_zone)]
 JsonObject = Annotated[dict[str, JsonValue], AfterValidator(_storable_json)]

@@ -50,6 +50,10 @@ def is_ip_address(host: str) -> bool:
     return True
 
 
+def is_loopback(host: str) -> bool:
+    return ip_address(host).is_loopback if is_ip_address(host) else host.lower() == "localhost"
+
+
 def site_of(url: str) -> str:
     """The host as people name a site: without `www.` or a wildcard."""
     return host_of(url).removeprefix("*").removeprefix(".").removeprefix("www.")

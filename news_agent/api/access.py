@@ -1,8 +1,6 @@
 """Who may reach the service at all: the gateway, a trusted network, or this machine."""
 
 import hmac
-from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 from starlette.requests import Request
@@ -10,6 +8,7 @@ from starlette.requests import Request
 from news_agent.api.paths import route_path
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
+from news_common.domains import host_of, is_ip_address, is_loopback
 from news_common.files import ConfigError
 
 OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics"})
@@ -22,7 +21,7 @@ _REMEDY = (
 
 
 def refuse_open_network(settings: Settings) -> None:
-    if _is_local_only(settings) and not _is_loopback(settings.host):
+    if _is_local_only(settings) and not is_loopback(settings.host):
         raise ConfigError(
             f"NEWS_AGENT_HOST is {settings.host}, where anyone who can reach the port "
             f"could act as any user. {_REMEDY}"
@@ -59,12 +58,12 @@ def _is_local_only(settings: Settings) -> bool:
 def _require_local_host(request: Request) -> None:
     """A web page can point its own name at loopback, but its Host gives it away."""
     arrived_at = (request.scope.get("server") or ("localhost",))[0]
-    host = _hostname("//" + request.headers.get("host", "localhost"))
-    if _address(arrived_at) is None:
+    host = host_of("//" + request.headers.get("host", "localhost"))
+    if not is_ip_address(arrived_at):
         # A socket has an address. A name comes from a client in this process, as in tests.
-        local = host == arrived_at or _is_loopback(host)
+        local = host == arrived_at or is_loopback(host)
     else:
-        local = _is_loopback(arrived_at) and _is_loopback(host)
+        local = is_loopback(arrived_at) and is_loopback(host)
     if not local:
         message = f"This service answers only requests whose Host is localhost. {_REMEDY}"
         raise NewsAgentError(ErrorCode.FORBIDDEN, message)
@@ -73,27 +72,8 @@ def _require_local_host(request: Request) -> None:
 def _require_known_origin(request: Request, settings: Settings) -> None:
     """The MCP specification asks for this of a local server."""
     origin = request.headers.get("origin")
-    if origin is None or _is_loopback(_hostname(origin)):
+    if origin is None or is_loopback(host_of(origin)):
         return
     if {origin, "*"}.isdisjoint(allowed_origins(settings)):
         message = "This Origin is not listed in NEWS_AGENT_CORS_ORIGINS."
         raise NewsAgentError(ErrorCode.FORBIDDEN, message)
-
-
-def _hostname(url: str) -> str:
-    try:
-        return urlsplit(url).hostname or ""
-    except ValueError:
-        return ""
-
-
-def _is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host.lower().removesuffix(".") == "localhost"
-
-
-def _address(host: str) -> IPv4Address | IPv6Address | None:
-    try:
-        return ip_address(host)
-    except ValueError:
-        return None

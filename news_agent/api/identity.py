@@ -7,9 +7,8 @@ from fastapi import Depends, Header, Request
 
 from news_agent.api.serving import Running
 from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.runs import limits
 from news_agent.settings import Settings
-
-LOCAL_USER = "local"
 
 _UserHeader = Annotated[
     str | None,
@@ -42,9 +41,7 @@ class Identity:
             if not self.settings.gateway_secret:
                 message += " or, when starting a run, as `user_id` in the body"
             raise NewsAgentError(ErrorCode.UNAUTHENTICATED, message + ".")
-        if len(user) > (limit := self.settings.max_id_chars):
-            message = f"The user id is longer than {limit} characters (NEWS_AGENT_MAX_ID_CHARS)."
-            raise NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message)
+        limits.check_id(self.settings, "user_id", user)
         return user
 
 

@@ -11,7 +11,7 @@ from anyio.from_thread import start_blocking_portal
 
 from news_agent.cli.options import Target
 from news_agent.client import Client
-from news_agent.client.session import is_loopback
+from news_agent.client.session import is_on_this_machine
 from news_common.settings import environment
 
 
@@ -38,7 +38,7 @@ def remote_client(target: Target) -> Client | None:
         user_id=target.user,
         api_key=env.get("NEWS_AGENT_API_KEY"),
         # This machine's secret is no business of another.
-        gateway_secret=env.get("NEWS_AGENT_GATEWAY_SECRET") if is_loopback(url) else None,
+        gateway_secret=env.get("NEWS_AGENT_GATEWAY_SECRET") if is_on_this_machine(url) else None,
         headers=dict(map(_header, target.headers)),
     )
 

@@ -10,8 +10,9 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from news_agent.users import LOCAL_USER
+
 Command = Callable[..., None]
-LOCAL_USER = "local"
 
 
 @dataclass(frozen=True)

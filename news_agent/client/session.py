@@ -4,7 +4,6 @@ import json
 import random
 import time
 from collections.abc import Mapping
-from ipaddress import ip_address
 from typing import Any, TypeVar, get_args
 from urllib.parse import quote
 
@@ -15,6 +14,8 @@ from pydantic_core import to_jsonable_python
 from news_agent.client.steps import Emit, Pause, Read, Send, Steps
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.events import EVENT_ADAPTER, DoneEvent, Event, EventType
+from news_agent.users import LOCAL_USER
+from news_common.domains import is_loopback
 from news_common.text import storable
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -44,7 +45,7 @@ class Session:
         self,
         url: str = "http://127.0.0.1:8080",
         *,
-        user_id: str = "local",
+        user_id: str = LOCAL_USER,
         api_key: str | None = None,
         gateway_secret: str | None = None,
         headers: Mapping[str, str] | None = None,
@@ -72,7 +73,7 @@ class Session:
             "headers": identity,
             "timeout": httpx.Timeout(timeout, connect=_CONNECT_SECONDS),
             "limits": httpx.Limits(max_connections=None),
-            "trust_env": not is_loopback(url),
+            "trust_env": not is_loopback(address.host),
         }
         self._retry_seconds = retry_seconds
         self._has_answered = False
@@ -220,12 +221,8 @@ def _header_bytes(headers: Mapping[str, str | None]) -> httpx.Headers:
     return httpx.Headers({name: value.strip() for name, value in headers.items() if value}, "utf-8")
 
 
-def is_loopback(url: str) -> bool:
-    host = _address(url).host
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def is_on_this_machine(url: str) -> bool:
+    return is_loopback(_address(url).host)
 
 
 def path(*parts: str) -> str:

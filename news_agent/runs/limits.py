@@ -1,14 +1,13 @@
 """The limits that are settings. Each refusal names its setting."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pydantic import JsonValue
 
 from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.requests import RunRequest
+from news_agent.requests import RunRequest, require_storable, require_words
 from news_agent.settings import Settings
-from news_common.text import is_storable
 
 _MAX_QUESTIONS = 12
 
@@ -25,18 +24,18 @@ def check_request(settings: Settings, request: RunRequest) -> None:
 
 
 def check_id(settings: Settings, field: str, value: str) -> None:
-    _check_not_blank(field, value)
-    _check_storable(field, value)
+    _require(require_words, field, value)
+    _require(require_storable, field, value)
     _check(settings, "max_id_chars", field, len(value))
 
 
 def check_words(settings: Settings, field: str, text: str) -> None:
-    _check_not_blank(field, text)
+    _require(require_words, field, text)
     check_length(settings, field, text)
 
 
 def check_length(settings: Settings, field: str, text: str) -> None:
-    _check_storable(field, text)
+    _require(require_storable, field, text)
     _check(settings, "max_query_chars", field, len(text))
 
 
@@ -47,7 +46,7 @@ def check_questions(settings: Settings, questions: Sequence[str]) -> None:
             f"questions: give 1 to {_MAX_QUESTIONS}, or leave it out to accept the plan as it is.",
         )
     for question in questions:
-        _check_not_blank("questions", question)
+        _require(require_words, "questions", question)
     check_length(settings, "questions", "".join(questions))
 
 
@@ -67,16 +66,12 @@ def _size(value: JsonValue) -> int:
     )
 
 
-def _check_not_blank(field: str, text: str) -> None:
-    if not text.strip():
-        raise NewsAgentError(ErrorCode.INVALID_REQUEST, f"{field}: must not be blank.")
-
-
-def _check_storable(field: str, text: str) -> None:
-    if not is_storable(text):
-        raise NewsAgentError(
-            ErrorCode.INVALID_REQUEST, f"{field}: must not contain NUL bytes or lone surrogates."
-        )
+def _require(rule: Callable[[str], str], field: str, text: str) -> None:
+    """A request's own rule, for text that came in no request, such as a header."""
+    try:
+        rule(text)
+    except ValueError as error:
+        raise NewsAgentError(ErrorCode.INVALID_REQUEST, f"{field}: {error}.") from None
 
 
 def _check(settings: Settings, setting: str, field: str, size: int) -> None:

@@ -8,7 +8,7 @@ from typing import Self
 
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.events import Event, Status
-from news_agent.records import Feedback, Kind, Page, Run, Thread, ThreadSummary
+from news_agent.records import PAGE_SIZE, Feedback, Kind, Page, Run, Thread, ThreadSummary
 from news_agent.requests import RunRequest
 from news_agent.runs import controls, lifecycle, limits, steering
 from news_agent.runs.executor import Executor
@@ -27,7 +27,6 @@ from news_common.text import is_storable, one_line, storable
 Validate = Callable[[RunRequest], None]
 Trace = Mapping[str, str]
 
-_MAX_PAGE = 200
 _PAST_ANY_EVENT = 2**31
 
 
@@ -121,14 +120,13 @@ class Runs:
         thread_id: str | None = None,
         kind: Kind | None = None,
         cursor: str | None = None,
-        limit: int = 50,
+        limit: int = PAGE_SIZE,
     ) -> Page[Run]:
         self._check_ids(user_id)
         key = None if thread_id is None else threads.key_of(user_id, thread_id)
-        size = _page_size(limit)
         return await self._store.read(
             lambda tx: runs.page(
-                tx, user_id, status=status, thread_key=key, kind=kind, cursor=cursor, limit=size
+                tx, user_id, status=status, thread_key=key, kind=kind, cursor=cursor, limit=limit
             )
         )
 
@@ -185,12 +183,11 @@ class Runs:
         )
 
     async def threads(
-        self, user_id: str, *, cursor: str | None = None, limit: int = 50
+        self, user_id: str, *, cursor: str | None = None, limit: int = PAGE_SIZE
     ) -> Page[ThreadSummary]:
         self._check_ids(user_id)
-        size = _page_size(limit)
         return await self._store.read(
-            lambda tx: threads.page(tx, user_id, cursor=cursor, limit=size)
+            lambda tx: threads.page(tx, user_id, cursor=cursor, limit=limit)
         )
 
     async def thread(self, user_id: str, thread_id: str) -> Thread:
@@ -281,10 +278,6 @@ def _kept(trace: Trace | None) -> dict[str, str] | None:
     return (
         {name: one_line(storable(value), 512) for name, value in trace.items()} if trace else None
     )
-
-
-def _page_size(limit: int) -> int:
-    return min(max(limit, 1), _MAX_PAGE)
 
 
 def _no_such_thread() -> NewsAgentError:

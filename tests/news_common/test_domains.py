@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from news_common.domains import (
     canonical_url,
     host_of,
+    is_loopback,
     matches,
     registrable_domain,
     require_site,
@@ -97,3 +98,8 @@ def test_a_site_may_be_named_in_any_usual_way(entry):
 def test_an_entry_that_could_match_no_site_is_refused(entry):
     with pytest.raises(ValueError, match="is not one domain"):
         require_site(entry)
+
+
+def test_only_this_machines_own_names_are_loopback():
+    assert all(map(is_loopback, ["localhost", "LocalHost", "127.0.1.2", "::1"]))
+    assert not any(map(is_loopback, ["", "0.0.0.0", "localhost.example", "127.0.0.1.example"]))

@@ -10,7 +10,6 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from news_agent.answers import ExportFormat
-from news_agent.api.identity import LOCAL_USER
 from news_agent.api.mcp_door.results import (
     Briefs,
     BriefSummary,
@@ -24,7 +23,9 @@ from news_agent.api.serving import Serving
 from news_agent.errors import NewsAgentError
 from news_agent.events import NodeEvent
 from news_agent.exports import ExportOptions
+from news_agent.records import MAX_PAGE_SIZE
 from news_agent.requests import CheckRequest, CheckSource, Depth, Message, RunRequest, Text, Words
+from news_agent.users import LOCAL_USER
 from news_common.text import one_line
 
 RunId = Annotated[str, Field(description="The `id` from an earlier result or from list_briefs.")]
@@ -150,7 +151,9 @@ class Tools:
         self,
         call: Call,
         cursor: Annotated[str | None, Field(description="`next` from the page before.")] = None,
-        limit: Annotated[int, Field(ge=1, le=200, description="The most briefs to list.")] = 20,
+        limit: Annotated[
+            int, Field(ge=1, le=MAX_PAGE_SIZE, description="The most briefs to list.")
+        ] = 20,
     ) -> Briefs:
         """List the user's briefs, newest first, with their ids, questions and status. Use this to
         find an earlier brief; get_brief gives its text.

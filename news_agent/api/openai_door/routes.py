@@ -8,7 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from news_agent.api.identity import LOCAL_USER, Caller
+from news_agent.api.identity import Caller
 from news_agent.api.openai_door.conversation import MODELS, run_request, unknown_model
 from news_agent.api.openai_door.reply import Reply
 from news_agent.api.openai_door.wire import (
@@ -30,6 +30,7 @@ from news_agent.api.streams import SSE, KeptAlive, patient_json
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.records import Run
 from news_agent.runs import Runs
+from news_agent.users import LOCAL_USER
 
 router = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
 

@@ -9,11 +9,11 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 
 from news_agent.api.access import is_secret
-from news_agent.api.routes.paging import PAGE_SIZE, Cursor, Limit
+from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.serving import Running, Serving
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.models.breaker import BreakerState
-from news_agent.records import Page
+from news_agent.records import PAGE_SIZE, Page
 from news_agent.requests import Id
 from news_agent.runs.upkeep import RECORD_DAYS
 from news_agent.store import StoreUnavailable, Transaction, audit, status, usage

@@ -9,11 +9,11 @@ from news_agent.api.event_streams import event_stream
 from news_agent.api.identity import Caller, User
 from news_agent.api.openapi import EVENT_STREAM
 from news_agent.api.paths import PathId
-from news_agent.api.routes.paging import PAGE_SIZE, Cursor, Limit
+from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
 from news_agent.api.serving import Running, Trace
 from news_agent.events import EventType, Status
-from news_agent.records import Feedback, Kind, Page, Run
+from news_agent.records import PAGE_SIZE, Feedback, Kind, Page, Run
 from news_agent.requests import Id, Text, Words
 
 router = APIRouter(prefix="/v1/runs", tags=["runs"])

@@ -4,9 +4,9 @@ from fastapi import APIRouter
 
 from news_agent.api.identity import User
 from news_agent.api.paths import PathId
-from news_agent.api.routes.paging import PAGE_SIZE, Cursor, Limit
+from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.serving import Running
-from news_agent.records import Page, Thread, ThreadSummary
+from news_agent.records import PAGE_SIZE, Page, Thread, ThreadSummary
 
 router = APIRouter(prefix="/v1", tags=["threads"])
 

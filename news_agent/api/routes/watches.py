@@ -7,10 +7,10 @@ from fastapi import APIRouter, Depends, Request, Response
 from news_agent.api.atom import ATOM, atom_feed
 from news_agent.api.identity import Caller, User
 from news_agent.api.paths import PathId
-from news_agent.api.routes.paging import PAGE_SIZE, Cursor, Limit
+from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
 from news_agent.api.serving import Running, Trace
-from news_agent.records import Page, Run
+from news_agent.records import PAGE_SIZE, Page, Run
 from news_agent.runs.watches import Watches
 from news_agent.watches.records import (
     FEEDS_PATH,

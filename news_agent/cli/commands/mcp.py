@@ -1,6 +1,7 @@
 import click
 
-from news_agent.cli.options import LOCAL_USER, Target, target_options
+from news_agent.cli.options import Target, target_options
+from news_agent.users import LOCAL_USER
 
 
 @click.command()
