@@ -28,10 +28,9 @@ _BRACKETS = {")": "(", "]": "[", "}": "{"}
 
 
 def find_urls(text: str) -> list[str]:
-    """Each address once, in order, with `https://` added where it had no scheme."""
+    """Each address once, in order and as written: one with no scheme may be a site without TLS."""
     text = without_markup(text)
-    found = (text[start:end] for start, end in _spans(text))
-    return list(dict.fromkeys(url if _SCHEME.match(url) else f"https://{url}" for url in found))
+    return list(dict.fromkeys(text[start:end] for start, end in _spans(text)))
 
 
 def without_urls(text: str) -> str:

@@ -25,6 +25,7 @@ from news_agent.toolbox.untrusted import line, web_url
 from news_common.settings import environment
 
 _SEARCH, _READ = "get_latest_news", "scrape_website"
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _MAX_FUNCTION_NAME, _MAX_DESCRIPTION = 64, 1000
 # A server that was down is asked again, but a brief does not wait long for it.
 _SECOND_CHANCE_SECONDS = 3
@@ -117,9 +118,9 @@ class Toolbox:
             steps.tool_call(NEWS_SERVER, _READ),
             _failing_as(ErrorCode.PAGE_UNREADABLE, NEWS_SERVER),
         ):
-            if not (address := web_url(url if "://" in url else f"https://{url}")):
+            if not (address := web_url(url if _SCHEME.match(url) else f"https://{url}")):
                 raise ToolError("Only http and https addresses, with no password, can be read.")
-            arguments = partial(_declared, url, {"max_chars": max_chars, "fresh": fresh})
+            arguments = partial(_to_read, url, address, {"max_chars": max_chars, "fresh": fresh})
             result = await self._news.call(_READ, arguments, repeatable=True)
             self.providers.note(result.meta)
             return results.page(result, _READ, address, max_chars)
@@ -162,6 +163,14 @@ def _failing_as(code: ErrorCode, server: str) -> Iterator[None]:
         raise NewsAgentError(code, f"The MCP server {server} {str(error).rstrip('.')}.") from None
     except ToolError as error:
         raise NewsAgentError(code, str(error)) from None
+
+
+def _to_read(
+    written: str, whole: str, options: Mapping[str, Any], tool: types.Tool
+) -> dict[str, Any]:
+    """Our own tool tries both schemes for a bare address; someone else's may take none."""
+    is_ours = options.keys() <= (tool.inputSchema.get("properties") or {}).keys()
+    return _declared(written if is_ours else whole, options, tool)
 
 
 def _declared(subject: str, options: Mapping[str, Any], tool: types.Tool) -> dict[str, Any]:

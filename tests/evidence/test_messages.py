@@ -110,9 +110,9 @@ def test_a_models_queries_are_tidied_and_not_repeated():
 @pytest.mark.parametrize(
     ("text", "urls"),
     [
-        ("Scrape www.example.com.", ["https://www.example.com"]),
+        ("Scrape www.example.com.", ["www.example.com"]),
         ("Read http://127.0.1.2:8900/story/3, please", ["http://127.0.1.2:8900/story/3"]),
-        ("(see example.com/news)", ["https://example.com/news"]),
+        ("(see example.com/news)", ["example.com/news"]),
         ("[it](https://a.example/Port_(city))", ["https://a.example/Port_(city)"]),
         ("总结https://a.example/x。谢谢", ["https://a.example/x"]),
         ('Who is <a href="https://a.example/x">the mayor</a>?', []),

@@ -1,9 +1,11 @@
 """Which sources reach the writer, and how they are counted."""
 
+import sys
 import threading
 
 import pytest
 
+from tests.support.processes import Process, free_port
 from tests.support.stories import (
     STRIKE_FACT,
     STRIKE_QUESTION,
@@ -78,6 +80,31 @@ def test_the_whole_of_the_users_day_is_searched(extractive_user, web, timezone, 
 def test_days_is_never_widened(extractive_user, web):
     web.add(strike(published=days_ago(10)))
     assert extractive_user.ask(STRIKE_QUESTION, days=3).answer["outcome"] == "nothing_found"
+
+
+TOOLS_WITH_A_FAKE_RESOLVER = """
+import runpy, sys
+from news_common.guard import client
+
+async def resolve(host, address=sys.argv.pop()):
+    return [address]
+
+assert client.system_resolver
+client.system_resolver = resolve
+runpy.run_module("mcp_tools", run_name="__main__")
+"""
+
+
+def test_an_address_with_no_scheme_may_be_a_site_without_tls(start_agent, web):
+    host, port = web.host("Harbour Times"), free_port()
+    bare = web.add(strike()).replace(f"http://{host}", "www.harbour.example")
+    argv = [sys.executable, "-c", TOOLS_WITH_A_FAKE_RESOLVER, "--http", "--port", str(port), host]
+    with Process(argv, web.env()) as tools:
+        tools.wait_for_url(f"http://127.0.0.1:{port}/healthz")
+        agent = start_agent(MCP_URI=f"http://127.0.0.1:{port}/mcp", OPENAI_BASE_URL="")
+        with agent.user() as user:
+            assert urls(user.ask(f"Scrape {bare}")) == {f"http://{bare}"}
+            assert user.ask(f"Scrape https://{bare}").error["code"] == "page_unreadable"
 
 
 def test_a_site_that_hangs_gives_way_to_its_snippet(extractive_user, web):

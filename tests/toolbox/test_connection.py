@@ -42,7 +42,7 @@ def is_running(pid):
 async def test_a_server_with_one_argument_and_plain_text_works(other_uri):
     async with Toolbox.open(Settings(mcp_uri=other_uri), {}) as toolbox:
         found = await toolbox.search("the port", start=date(2024, 3, 1), language="en")
-        page = await toolbox.read("https://news.example/a")
+        page = await toolbox.read("news.example/a")
 
     (hit,) = found.documents
     assert (hit.source.title, hit.text) == ("On the port", "It closed.")
