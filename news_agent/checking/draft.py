@@ -63,11 +63,15 @@ class Draft:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self.abandon()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def abandon(self) -> None:
+        """Stop checking, so that no further event comes."""
         if self._timer:
             self._timer.cancel()
         for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def feed(self, chunk: str) -> None:
         self._take(self._filter.feed(chunk), last=False)

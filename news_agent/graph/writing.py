@@ -52,7 +52,12 @@ async def write(
         stream = ctx.models.stream(messages(shown), step=step, max_tokens=max_tokens)
         try:
             async for text in stream:
-                draft.feed(text)
+                if text is None:
+                    draft.abandon()
+                    ctx.job.emit(ResetEvent(reason="rewrite"))
+                    draft = await _open_draft(ctx, evidence, strict=strict, check=check)
+                else:
+                    draft.feed(text)
                 ctx.writing.set()
         except (ModelUnavailable, BudgetSpent) as error:
             if isinstance(error, ContextOverflow) and shrinks_left and shown:

@@ -6,6 +6,8 @@ from typing import Any
 
 Message = dict[str, Any]
 JsonSchema = dict[str, Any]
+OnText = Callable[[str | None], None]
+"""Takes each piece of a stream. None takes back those so far: they were the model's thoughts."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Request:
     show_schema: bool = False
     """Put the schema in the prompt too."""
     tools: Sequence[dict[str, Any]] = ()
-    on_text: Callable[[str], None] | None = None
+    on_text: OnText | None = None
     """Set to stream the reply."""
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, JsonValue
 from news_agent.answers import StepUsage
 from news_agent.evidence.words import count_tokens
 from news_agent.metering import Meter
-from news_agent.models.calls import Format, JsonSchema, Message, Reply, Request, ToolCall
+from news_agent.models.calls import Format, JsonSchema, Message, OnText, Reply, Request, ToolCall
 from news_agent.models.endpoint import Endpoint
 from news_agent.models.errors import BudgetSpent, ModelTimedOut, UnusableReply
 from news_agent.models.json_replies import parse_as, parse_json
@@ -102,7 +102,7 @@ class RunModels:
         return [call for call in reply.tool_calls if call.name in offered]
 
     def stream(self, messages: Sequence[Message], *, step: str, max_tokens: int) -> TextStream:
-        async def write(on_text: Callable[[str], None]) -> Reply:
+        async def write(on_text: OnText) -> Reply:
             request = Request(messages=messages, max_tokens=max_tokens, on_text=on_text)
             reply = await self._call(request, step, "main")
             if not reply.pieces:

@@ -1,12 +1,11 @@
 """Turn the bytes of a streamed completion into text, with little work for each chunk."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 import pydantic_core
 
-from news_agent.models.calls import Reply
+from news_agent.models.calls import OnText, Reply
 from news_agent.models.faults import Fault
 from news_agent.models.thoughts import ThoughtFilter
 
@@ -16,7 +15,7 @@ _MAX_CHARS_PER_TOKEN = 16
 
 
 class StreamReader:
-    def __init__(self, reply: Reply, on_text: Callable[[str], None], max_tokens: int) -> None:
+    def __init__(self, reply: Reply, on_text: OnText, max_tokens: int) -> None:
         self._reply = reply
         self._on_text = on_text
         self._chars_left = max_tokens * _MAX_CHARS_PER_TOKEN
@@ -103,8 +102,12 @@ class StreamReader:
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         self._chars_left -= len(content) + thought
-        before = self._thoughts.thought_chars
-        self._give(self._thoughts.feed(content))
+        before, took_back = self._thoughts.thought_chars, self._thoughts.took_back
+        text = self._thoughts.feed(content)
+        if self._thoughts.took_back and not took_back and self._reply.pieces:
+            self._reply.pieces.clear()
+            self._on_text(None)
+        self._give(text)
         self._reply.thought_chars += thought + self._thoughts.thought_chars - before
         if reason := choice.get("finish_reason"):
             self.ended = True

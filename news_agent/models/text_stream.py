@@ -3,24 +3,25 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 
-from news_agent.models.calls import Reply
+from news_agent.models.calls import OnText, Reply
 
 
 class TextStream:
     """The first text comes at once, then a few tokens at a time. Leaving ends the call."""
 
-    def __init__(
-        self, write: Callable[[Callable[[str], None]], Coroutine[None, None, Reply]]
-    ) -> None:
+    def __init__(self, write: Callable[[OnText], Coroutine[None, None, Reply]]) -> None:
         self._write = write
         self.cut_off = False
         """The reply reached its cap, or broke off after some text."""
 
-    async def __aiter__(self) -> AsyncIterator[str]:
-        pieces: list[str] = []
+    async def __aiter__(self) -> AsyncIterator[str | None]:
+        """None takes back the text so far, which has turned out to be thought."""
+        pieces: list[str | None] = []
         news = asyncio.Event()
 
-        def on_text(text: str) -> None:
+        def on_text(text: str | None) -> None:
+            if text is None:
+                pieces.clear()
             pieces.append(text)
             news.set()
 
@@ -30,8 +31,11 @@ class TextStream:
             while pieces or not writing.done():
                 await news.wait()
                 news.clear()
-                if text := "".join(pieces):
-                    pieces.clear()
+                arrived = pieces.copy()
+                pieces.clear()
+                if None in arrived:
+                    yield None
+                if text := "".join(filter(None, arrived)):
                     yield text
             self.cut_off = writing.result().cut_off
         finally:

@@ -18,6 +18,10 @@ class ThoughtFilter:
         self._held = ""
         self._closing_tag: str | None = None
         self._started = False
+        self._untagged: int | None = 0
+        """The characters before the first tag. None once there has been one."""
+        self.took_back = False
+        """Whatever was given before the `feed` that set this was thought too."""
 
     def feed(self, chunk: str) -> str:
         text = self._held + chunk.replace("\x00", "")
@@ -38,6 +42,11 @@ class ThoughtFilter:
         for tag in _TAG.finditer(text):
             shown += self._keep(text[position : tag.start()])
             position, name = tag.end(), tag[0].lower()
+            if self._untagged is not None and name[1] == "/":
+                # Some chat templates open the block themselves, so only its end is in the reply.
+                self.thought_chars += self._untagged
+                shown, self._started, self.took_back = "", False, True
+            self._untagged = None
             if name == self._closing_tag:
                 self._closing_tag = None
             elif not self._closing_tag and name[1] != "/":
@@ -52,14 +61,13 @@ class ThoughtFilter:
         if self._closing_tag:
             self.thought_chars += len(text)
             return ""
+        if self._untagged is not None:
+            self._untagged += len(text)
         return storable(text)
 
 
 def without_thoughts(reply: str) -> tuple[str, int]:
     """The text of a whole reply, and how much thought was taken out."""
-    first = _TAG.search(reply)
-    # Some chat templates open the block themselves, so that only its end is in the reply.
-    start = first.end() if first and first[0][1] == "/" else 0
     thoughts = ThoughtFilter()
-    text = thoughts.feed(reply[start:]) + thoughts.finish()
-    return text, start + thoughts.thought_chars
+    text = thoughts.feed(reply) + thoughts.finish()
+    return text, thoughts.thought_chars

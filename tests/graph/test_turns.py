@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.model import Reply
+from tests.support.model import Gate, Reply
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
 from tests.support.web import Article
 
@@ -128,6 +128,20 @@ def test_a_writer_that_is_down_or_silent_gives_way_to_extracts(user, web, model)
         log = user.ask(STRIKE_QUESTION)
         assert (log.answer["mode"], log.warnings) == ("extractive", ["model_unavailable"])
         assert STRIKE_FACT in log.text
+
+
+def test_thoughts_with_no_opening_tag_are_taken_back(user, web, model):
+    web.add(strike())
+    gate = Gate()
+    chunks = ["Perhaps 95 ships are waiting. Let me see.", gate, f"</think>{STRIKE_FACT} [1]."]
+    model.script("writer", Reply(chunks=chunks))
+    run_id = user.start(STRIKE_QUESTION)
+    with user.stream("GET", f"/v1/runs/{run_id}/events") as reply:
+        next(line for line in reply.iter_lines() if "Perhaps" in line)
+    gate.release()
+    log = user.follow(run_id)
+    assert log.streamed == log.text[: log.answer["body_end"]] == f"{STRIKE_FACT} [1]."
+    assert [claim["verdict"] for claim in log.answer["claims"]] == ["supported"]
 
 
 def test_a_wrong_key_fails_the_run(user, web, model):

@@ -37,7 +37,10 @@ async def decide(run, **options):
 
 async def write(run, max_tokens=500):
     stream = run.stream(QUESTION, step="write", max_tokens=max_tokens)
-    return "".join([text async for text in stream]), stream.cut_off
+    whole = ""
+    async for text in stream:
+        whole = "" if text is None else whole + text
+    return whole, stream.cut_off
 
 
 def refusing(option, message, status=400):

@@ -35,6 +35,7 @@ async def test_text_comes_while_the_model_is_still_writing(server, open_models):
     ("chunks", "text"),
     [
         (["<th", "ink>No.</thi", "nk>\n\nYes", "."], "Yes."),
+        (["No, ", "wait.</thi", "nk>\n\nYes", ".</think>"], "Yes."),
         (["Yes.", "<THINK>never closed"], "Yes."),
         ([{"reasoning_content": "Hmm"}, {"reasoning": "Hmm", "content": None}, "Yes."], "Yes."),
         (["1 <", " 2 <t", "hree <"], "1 < 2 <three <"),
@@ -57,7 +58,11 @@ _PARTS = ["<think>", "</think>", "<thinking>", "</thinking>", *"<>/t é\x00\ud83
 def test_splitting_never_changes_the_text(text, cuts):
     def filtered(chunks):
         thoughts = ThoughtFilter()
-        return "".join(map(thoughts.feed, chunks)) + thoughts.finish()
+        shown = ""
+        for chunk in chunks:
+            took_back, text = thoughts.took_back, thoughts.feed(chunk)
+            shown = shown + text if thoughts.took_back == took_back else text
+        return shown + thoughts.finish()
 
     pieces = [text[a:b] for a, b in itertools.pairwise([0, *sorted(cuts), None])]
     assert filtered(pieces) == filtered([text])
@@ -101,7 +106,7 @@ async def test_a_stream_that_breaks_before_any_text_is_retried(server, open_mode
     assert await write(new_run(await open_models())) == ("Whole.", False)
 
 
-@pytest.mark.parametrize("chunks", [[], [" \n"], ["<think>Only thoughts"]])
+@pytest.mark.parametrize("chunks", [[], [" \n"], ["<think>Only thoughts"], ["Hmm", "</think>"]])
 async def test_an_empty_reply_is_a_failure(server, open_models, chunks):
     server.script("writer", Reply(chunks=chunks))
     with pytest.raises(UnusableReply, match="wrote nothing"):
