@@ -29,6 +29,7 @@ S = TypeVar("S", bound=BaseModel)
 T = TypeVar("T")
 
 _SHORTEST_USEFUL_REPLY = 200
+_TOOL_CALL_TOKENS = 500
 
 
 class RunModels:
@@ -77,27 +78,20 @@ class RunModels:
         messages: Sequence[Message],
         *,
         step: str,
-        role: Role = "small",
         max_tokens: int,
     ) -> JsonValue:
         """For a schema that is not ours. The caller validates the result."""
         wanted = Format(name, schema, strict=False)
         request = Request(messages=messages, max_tokens=max_tokens, format=wanted)
         parse: Callable[[str], JsonValue] = partial(parse_json, schema)
-        return await self._parsed(request, parse, step, role, cached=False)
+        return await self._parsed(request, parse, step, "small", cached=False)
 
     async def choose_tools(
-        self,
-        messages: Sequence[Message],
-        tools: Sequence[dict[str, Any]],
-        *,
-        step: str,
-        role: Role = "small",
-        max_tokens: int = 500,
+        self, messages: Sequence[Message], tools: Sequence[dict[str, Any]], *, step: str
     ) -> list[ToolCall]:
         """Empty when the model wants none, or its server cannot call tools."""
-        request = Request(messages=messages, max_tokens=max_tokens, tools=tools)
-        reply = await self._call(request, step, role)
+        request = Request(messages=messages, max_tokens=_TOOL_CALL_TOKENS, tools=tools)
+        reply = await self._call(request, step, "small")
         offered = {tool["function"]["name"] for tool in tools}
         return [call for call in reply.tool_calls if call.name in offered]
 

@@ -91,7 +91,6 @@ class Toolbox:
         max_results: int = 8,
         include_domains: Sequence[str] = (),
         exclude_domains: Sequence[str] = (),
-        language: str | None = None,
         fresh: bool = False,
     ) -> SearchResult:
         """The filters are only requests: a server may lack them, so the caller enforces them."""
@@ -101,7 +100,6 @@ class Toolbox:
             "end_date": end and end.isoformat(),
             "include_domains": list(include_domains),
             "exclude_domains": list(exclude_domains),
-            "language": language,
             "fresh": fresh,
         }
         with (

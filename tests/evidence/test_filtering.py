@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from news_agent.evidence.filtering import TextFilter, filter_text, inert, link
+from news_agent.evidence.filtering import TextFilter, inert, link
 from tests.checking.sources import document
 
 DOCUMENTS = [document("", n) for n in (1, 2, 3)]
@@ -112,4 +112,4 @@ def test_a_link_cannot_be_broken_out_of():
 
 @pytest.mark.parametrize("unit", ["[", "[a](", "<a ", "(http", "www.", "&#", " ", "[1] x\n"])
 def test_long_hostile_text_is_filtered_to_the_end(unit):
-    assert filter_text(unit * 3000 + "\nEnd", DOCUMENTS).endswith("End")
+    assert TextFilter(DOCUMENTS).feed(unit * 3000 + "\nEnd", last=True).endswith("End")

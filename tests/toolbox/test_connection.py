@@ -41,7 +41,7 @@ def is_running(pid):
 
 async def test_a_server_with_one_argument_and_plain_text_works(other_uri):
     async with Toolbox.open(Settings(mcp_uri=other_uri), {}) as toolbox:
-        found = await toolbox.search("the port", start=date(2024, 3, 1), language="en")
+        found = await toolbox.search("the port", start=date(2024, 3, 1))
         page = await toolbox.read("news.example/a")
 
     (hit,) = found.documents

@@ -8,7 +8,7 @@ from news_agent.evidence.filtering.addresses import Addresses, KnownUrls, escape
 from news_agent.evidence.filtering.markup import Markup, is_mark
 from news_agent.evidence.filtering.source_lists import SourceLists
 
-__all__ = ["INVISIBLE", "TextFilter", "filter_text", "inert", "is_mark", "link"]
+__all__ = ["INVISIBLE", "TextFilter", "inert", "is_mark", "link"]
 
 # Controls, zero-width spaces, direction overrides and tag characters. Joiners are real spelling.
 INVISIBLE = re.compile(
@@ -36,12 +36,6 @@ class TextFilter:
         for stage in self._stages:
             text = stage.feed(text, last=last)
         return text
-
-
-def filter_text(
-    text: str, documents: Sequence[Document] = (), allowed_urls: Iterable[str] = ()
-) -> str:
-    return TextFilter(documents, allowed_urls).feed(text, last=True)
 
 
 def inert(text: str) -> str:
