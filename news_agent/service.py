@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 import structlog
 
-from news_agent.answers import Claim
+from news_agent.answers import Claim, ExportFormat
 from news_agent.checking import Checker
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.evidence.documents import Document
 from news_agent.evidence.syndication import assign_stories
+from news_agent.exports import Exporter, ExportOptions, Rendered
 from news_agent.metering import Meter
 from news_agent.models import Models
 from news_agent.plugins import Plugins
+from news_agent.records import Run
 from news_agent.requests import CheckRequest, CheckSource
 from news_agent.runs import Runs, allowance
 from news_agent.runs.learning import Learner
@@ -40,6 +42,7 @@ class Service:
     toolbox: Toolbox
     checker: Checker
     learner: Learner
+    exporter: Exporter
 
     async def check(self, user_id: str, request: CheckRequest) -> list[Claim]:
         """Test sentences against sources that the caller brings."""
@@ -61,6 +64,19 @@ class Service:
             if meter.usage().steps or meter.refused:
                 with suppress(StoreUnavailable):
                     await self.store.write(charge)
+
+    async def approve(self, user_id: str, run_id: str, questions: list[str] | None) -> Run:
+        run = await self.runs.approve(user_id, run_id, questions)
+        await self.audit("run.approve", user_id, run_id)
+        return run
+
+    async def export_run(
+        self, user_id: str, run_id: str, format: ExportFormat, options: ExportOptions
+    ) -> Rendered:
+        run = await self.runs.get(user_id, run_id)
+        rendered = await self.exporter.render([run], format, options)
+        await self.audit("run.export", user_id, run_id)
+        return rendered
 
     async def audit(self, action: str, user_id: str | None, target: str) -> None:
         """Record what has been done. While the database is away, only the log has it."""
@@ -99,6 +115,7 @@ async def open_service(
         Toolbox.open(settings, env) as toolbox,
         open_store(settings) as store,
         Models.open(settings) as models,
+        Exporter() as exporter,
     ):
         checker = await Checker.open(settings)
         learner = Learner(store)
@@ -115,6 +132,7 @@ async def open_service(
                 toolbox=toolbox,
                 checker=checker,
                 learner=learner,
+                exporter=exporter,
             )
 
 

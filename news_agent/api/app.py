@@ -26,7 +26,7 @@ from news_agent.api.routes import (
     threads,
     watches,
 )
-from news_agent.api.serving import open_serving
+from news_agent.service import open_service
 from news_agent.settings import Settings
 from news_agent.telemetry.requests import WatchRequests
 
@@ -66,10 +66,10 @@ def build_app(settings: Settings, *, own_runs_only: bool) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with (
-            open_serving(settings, own_runs_only=own_runs_only) as serving,
-            mcp.open_sessions(serving) as sessions,
+            open_service(settings, own_runs_only=own_runs_only) as service,
+            mcp.open_sessions(service) as sessions,
         ):
-            app.state.serving = serving
+            app.state.service = service
             app.state.mcp_sessions = sessions
             yield
 

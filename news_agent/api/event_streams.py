@@ -6,15 +6,15 @@ from contextlib import aclosing
 from starlette.requests import Request
 from starlette.responses import Response
 
-from news_agent.api.serving import Serving
 from news_agent.api.streams import NDJSON, SSE, KeptAlive
 from news_agent.errors import NewsAgentError
 from news_agent.events import DoneEvent, ErrorEvent, Event, EventType
+from news_agent.service import Service
 
 
 def event_stream(
     request: Request,
-    serving: Serving,
+    service: Service,
     user: str,
     run_id: str,
     *,
@@ -32,7 +32,7 @@ def event_stream(
 
     async def chunks() -> AsyncGenerator[bytes, None]:
         try:
-            async with aclosing(serving.runs.follow(user, run_id, after)) as events:
+            async with aclosing(service.runs.follow(user, run_id, after)) as events:
                 async for event in events:
                     if wanted is None or event.type in wanted:
                         yield encode(event)
@@ -45,7 +45,7 @@ def event_stream(
         chunks(),
         media_type=SSE if sse else NDJSON,
         filler=b": keep-alive\n\n" if sse else b" ",
-        every=serving.settings.keepalive_seconds,
+        every=service.settings.keepalive_seconds,
         headers={"X-Run-Id": run_id},
     )
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Header, Request
 
-from news_agent.api.serving import Running
+from news_agent.api.dependencies import Running
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.runs import limits
 from news_agent.settings import Settings
@@ -53,11 +53,11 @@ def _header_text(value: str) -> str:
         return value
 
 
-async def _identity(request: Request, serving: Running, header: _UserHeader = None) -> Identity:
+async def _identity(request: Request, service: Running, header: _UserHeader = None) -> Identity:
     # A gateway that appends to a forged header, instead of replacing it, must not go unnoticed.
     if len(set(request.headers.getlist("x-user-id"))) > 1:
         raise NewsAgentError(ErrorCode.FORBIDDEN, "X-User-Id is given twice, with two values.")
-    return Identity(_header_text(header) if header else None, serving.settings)
+    return Identity(_header_text(header) if header else None, service.settings)
 
 
 Caller = Annotated[Identity, Depends(_identity)]

@@ -96,7 +96,7 @@ async def _listening(settings: Settings, *, own_runs_only: bool) -> AsyncIterato
         listener = stack.enter_context(_bind(settings.host, settings.port))
         await stack.enter_async_context(app.router.lifespan_context(app))
         stack.push_async_callback(stop_serving, asyncio.create_task(server.serve([listener])))
-        stack.push_async_callback(app.state.serving.runs.drain)
+        stack.push_async_callback(app.state.service.runs.drain)
         yield _url(listener)
     finally:
         # Closed without the caller's exception, which task groups would wrap in a group.

@@ -12,7 +12,6 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 import structlog
 
@@ -26,9 +25,7 @@ from news_agent.store.deliveries import SECRET_PREFIX, Delivery
 from news_agent.store.dispatch import Dispatcher
 from news_agent.store.tables import now
 from news_agent.store.tasks import background
-
-if TYPE_CHECKING:
-    from news_common.guard import GuardedHttp
+from news_common.guard import FetchError, GuardedHttp, deadline
 
 log = structlog.get_logger()
 
@@ -64,8 +61,6 @@ class Webhooks:
 
     async def check_address(self, url: str) -> None:
         """A name that does not resolve now may do so later, and each delivery checks again."""
-        from news_common.guard import FetchError, deadline
-
         http = await self._http()
         try:
             async with deadline(_LOOK_UP_SECONDS):
@@ -91,10 +86,7 @@ class Webhooks:
         """Never the operator's: with it, one user could forge deliveries to another."""
         return None if self._shared_secret else deliveries.secret(tx, user_id)
 
-    async def _http(self) -> "GuardedHttp":
-        # Imported late: most processes never send a webhook, and aiohttp is slow to load.
-        from news_common.guard import GuardedHttp
-
+    async def _http(self) -> GuardedHttp:
         if self._guarded is None:
             networks = self._settings.webhook_allow_networks or self._settings.tools_allow_networks
             self._guarded = await self._connections.enter_async_context(
@@ -142,8 +134,6 @@ class Webhooks:
 
     async def _post(self, delivery: Delivery) -> int | str | None:
         """The reply's status, or why there was no reply. None if the run has been erased."""
-        from news_common.guard import FetchError
-
         run, secret = await self._store.read(
             lambda tx: (
                 runs.get(tx, delivery.user_id, delivery.run_id),

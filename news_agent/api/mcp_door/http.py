@@ -7,16 +7,17 @@ from fastapi import APIRouter, Request, Response
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
+from news_agent.api.dependencies import Running
 from news_agent.api.identity import User
 from news_agent.api.mcp_door.server import AgentServer
-from news_agent.api.serving import Running, Serving
+from news_agent.service import Service
 
 router = APIRouter(include_in_schema=False)
 
 
 @asynccontextmanager
-async def open_sessions(serving: Serving) -> AsyncIterator[StreamableHTTPSessionManager]:
-    server = AgentServer(serving)
+async def open_sessions(service: Service) -> AsyncIterator[StreamableHTTPSessionManager]:
+    server = AgentServer(service)
     server.streamable_http_app()  # The SDK makes its manager only here.
     async with server.session_manager.run():
         yield server.session_manager
@@ -30,8 +31,8 @@ class _Transport(Response):
 # Only POST: with no session, the server has nothing to push down a GET stream.
 @router.post("/mcp")
 @router.post("/mcp/")
-async def call(request: Request, user: User, serving: Running) -> Response:
+async def call(request: Request, user: User, service: Running) -> Response:
     # As a tool error inside a 200, no gateway would know to try another replica.
-    serving.runs.refuse_while_draining()
+    service.runs.refuse_while_draining()
     request.state.user = user
     return _Transport()

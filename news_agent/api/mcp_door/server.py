@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from news_agent.api.mcp_door.tools import Tools
 from news_agent.api.middleware import public_error
 from news_agent.api.problems import InvalidFields
-from news_agent.api.serving import Serving
+from news_agent.service import Service
 from news_common.logs import root_logger_kept
 from news_common.text import storable
 
@@ -29,19 +29,19 @@ _RESUMES_RUN = _ADDS_RUN.model_copy(update={"idempotentHint": True})
 
 
 class AgentServer(FastMCP[None]):
-    def __init__(self, serving: Serving) -> None:
+    def __init__(self, service: Service) -> None:
         # It would give a host program its own handler, with slow tracebacks.
         with root_logger_kept():
             super().__init__(
                 "news-agent",
                 _INSTRUCTIONS,
                 stateless_http=True,
-                max_request_body_size=serving.settings.max_body_bytes,
+                max_request_body_size=service.settings.max_body_bytes,
                 # The gate checks Host and Origin, and knows when a gateway is in front.
                 transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
             )
         self._mcp_server.version = version("news-agent")
-        tools = Tools(serving)
+        tools = Tools(service)
         for tool, title, hints in (
             (tools.ask, "Ask about the news", _ADDS_RUN),
             (tools.check_claims, "Check claims against sources", _READS_WEB),

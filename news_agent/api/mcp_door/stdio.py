@@ -3,7 +3,7 @@
 import asyncio
 
 from news_agent.api.mcp_door.server import AgentServer
-from news_agent.api.serving import open_serving
+from news_agent.service import open_service
 from news_agent.settings import Settings
 
 
@@ -11,7 +11,7 @@ def serve_stdio(settings: Settings) -> None:
     """Serve until the client closes standard input. Logs must go to standard error."""
 
     async def serve() -> None:
-        async with open_serving(settings, own_runs_only=True) as serving:
-            await AgentServer(serving).run_stdio_async()
+        async with open_service(settings, own_runs_only=True) as service:
+            await AgentServer(service).run_stdio_async()
 
     asyncio.run(serve())

@@ -19,12 +19,12 @@ from news_agent.api.mcp_door.results import (
     file_result,
     text_result,
 )
-from news_agent.api.serving import Serving
 from news_agent.errors import NewsAgentError
 from news_agent.events import NodeEvent
 from news_agent.exports import ExportOptions
 from news_agent.records import MAX_PAGE_SIZE
 from news_agent.requests import CheckRequest, CheckSource, Depth, Message, RunRequest, Text, Words
+from news_agent.service import Service
 from news_agent.users import LOCAL_USER
 from news_common.text import one_line
 
@@ -43,9 +43,9 @@ Call = Context[Any, Any, Any]
 
 
 class Tools:
-    def __init__(self, serving: Serving) -> None:
-        self._serving = serving
-        self._runs = serving.runs
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._runs = service.runs
 
     async def ask(
         self,
@@ -90,7 +90,7 @@ class Tools:
         quotation. It does not search: to find sources, use ask.
         """
         request = CheckRequest.model_validate({"claims": claims, "sources": sources})
-        return Verdicts(claims=await self._serving.service.check(_user(call), request))
+        return Verdicts(claims=await self._service.check(_user(call), request))
 
     async def create_brief(
         self,
@@ -138,7 +138,7 @@ class Tools:
         """Accept or edit the plan of a brief whose status is waiting, and let the research start.
         Returns the brief, or its status if it needs longer.
         """
-        await self._serving.approve(_user(call), id, questions or None)
+        await self._service.approve(_user(call), id, questions or None)
         return await self._result(call, id)
 
     async def get_brief(self, call: Call, id: RunId) -> Research:
@@ -176,7 +176,7 @@ class Tools:
         options = ExportOptions.model_validate(
             {"slides": slides, "theme": theme, "audience": audience}
         )
-        return file_result(await self._serving.export_run(_user(call), id, format, options), format)
+        return file_result(await self._service.export_run(_user(call), id, format, options), format)
 
     async def deep_researcher_research(
         self,
@@ -219,7 +219,7 @@ class Tools:
         user = _user(call)
         with suppress(TimeoutError, NewsAgentError):
             async with (
-                asyncio.timeout(self._serving.settings.mcp_wait_seconds),
+                asyncio.timeout(self._service.settings.mcp_wait_seconds),
                 aclosing(self._runs.follow(user, run_id)) as events,
             ):
                 async for event in events:

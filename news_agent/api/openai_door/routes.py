@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from news_agent.api.dependencies import Running, Trace
 from news_agent.api.identity import Caller
 from news_agent.api.openai_door.conversation import MODELS, run_request, unknown_model
 from news_agent.api.openai_door.reply import Reply
@@ -25,7 +26,6 @@ from news_agent.api.openai_door.wire import (
 from news_agent.api.openapi import RUN_ID_HEADER
 from news_agent.api.problems import error_response
 from news_agent.api.routes.starting import IdempotencyKey
-from news_agent.api.serving import Running, Trace
 from news_agent.api.streams import SSE, KeptAlive, patient_json
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.records import Run
@@ -63,19 +63,19 @@ async def create_chat_completion(
     body: CompletionRequest,
     request: Request,
     caller: Caller,
-    serving: Running,
+    service: Running,
     trace: Trace,
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Answer the last user message. `news-agent-brief` writes a brief."""
     user = caller.user_or(body.user or LOCAL_USER)
-    wanted = run_request(body, serving.settings.max_query_chars)
-    run = await serving.runs.start(
+    wanted = run_request(body, service.settings.max_query_chars)
+    run = await service.runs.start(
         user, wanted, idempotency_key=idempotency_key or None, trace=trace
     )
-    completing = _Completing(serving.runs, user, run, body)
+    completing = _Completing(service.runs, user, run, body)
     headers = {"X-Run-Id": run.id}
-    every = serving.settings.keepalive_seconds
+    every = service.settings.keepalive_seconds
     if body.stream:
         # Clients that time the gap between chunks don't count comments.
         filler = completing.delta({"content": ""})

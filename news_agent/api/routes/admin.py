@@ -9,13 +9,14 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 
 from news_agent.api.access import is_secret
+from news_agent.api.dependencies import Running
 from news_agent.api.routes.paging import Cursor, Limit
-from news_agent.api.serving import Running, Serving
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.models.breaker import BreakerState
 from news_agent.records import PAGE_SIZE, Page
 from news_agent.requests import Id
 from news_agent.runs.upkeep import RECORD_DAYS
+from news_agent.service import Service
 from news_agent.store import StoreUnavailable, Transaction, audit, status, usage
 from news_agent.store.tables import now
 from news_agent.telemetry.providers import ProviderHealth
@@ -26,8 +27,8 @@ log = structlog.get_logger()
 router = APIRouter(prefix="/admin", include_in_schema=False)
 
 
-async def _admitted(request: Request, response: Response, serving: Running) -> Serving:
-    token = serving.settings.admin_token
+async def _admitted(request: Request, response: Response, service: Running) -> Service:
+    token = service.settings.admin_token
     if token is None:
         raise NewsAgentError(ErrorCode.NOT_FOUND, "/admin is off without NEWS_AGENT_ADMIN_TOKEN.")
     call = f"{request.method} {request.scope['route'].path_format}"
@@ -37,12 +38,12 @@ async def _admitted(request: Request, response: Response, serving: Running) -> S
         log.warning("audit", action="admin.refused", target=call)
         message = "Send NEWS_AGENT_ADMIN_TOKEN as a bearer token."
         raise NewsAgentError(ErrorCode.UNAUTHENTICATED, message)
-    await serving.service.audit("admin.call", None, call)
+    await service.audit("admin.call", None, call)
     response.headers["Cache-Control"] = "no-store"
-    return serving
+    return service
 
 
-Admin = Annotated[Serving, Depends(_admitted)]
+Admin = Annotated[Service, Depends(_admitted)]
 """Checks the bearer token, and records the call in the audit trail."""
 
 
@@ -77,18 +78,17 @@ class Status(BaseModel, frozen=True):
 
 @router.get("/status")
 async def get_status(
-    serving: Admin,
+    service: Admin,
     days: Annotated[int, Query(ge=1, le=RECORD_DAYS)] = 1,
     limit: Limit = PAGE_SIZE,
 ) -> Status:
-    service = serving.service
     since = now().date() - timedelta(days=days - 1)
 
     def stored(tx: Transaction) -> dict[str, object]:
         report = UsageReport.model_validate(
             {
                 "since": since,
-                "daily_token_allowance": serving.settings.daily_token_allowance,
+                "daily_token_allowance": service.settings.daily_token_allowance,
                 "by_user": usage.totals(tx, "user_id", since, limit),
                 "by_step": usage.totals(tx, "step", since, limit),
                 "by_model": usage.totals(tx, "model", since, limit),
@@ -109,8 +109,8 @@ async def get_status(
 
 @router.get("/audit")
 async def get_audit_trail(
-    serving: Admin, user_id: Id | None = None, cursor: Cursor = None, limit: Limit = PAGE_SIZE
+    service: Admin, user_id: Id | None = None, cursor: Cursor = None, limit: Limit = PAGE_SIZE
 ) -> Page[audit.AuditEntry]:
-    return await serving.service.store.read(
+    return await service.store.read(
         lambda tx: audit.page(tx, user_id=user_id, cursor=cursor or None, limit=limit)
     )

@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from news_agent.answers import Claim
+from news_agent.api.dependencies import Running
 from news_agent.api.identity import Caller
-from news_agent.api.serving import Running
 from news_agent.requests import CheckRequest
 
 router = APIRouter(tags=["checks"])
@@ -16,6 +16,6 @@ class CheckReply(BaseModel, frozen=True):
 
 
 @router.post("/v1/checks")
-async def check_claims(body: CheckRequest, caller: Caller, serving: Running) -> CheckReply:
+async def check_claims(body: CheckRequest, caller: Caller, service: Running) -> CheckReply:
     """Give each sentence a verdict, the verbatim passage behind it and a reason."""
-    return CheckReply(claims=await serving.service.check(caller.user(body.user_id), body))
+    return CheckReply(claims=await service.check(caller.user(body.user_id), body))

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from news_agent.answers import ExportFormat
+from news_agent.api.dependencies import Running
 from news_agent.api.identity import User
 from news_agent.api.openapi import header
 from news_agent.api.paths import PathId
-from news_agent.api.serving import Running
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.exports import ExportOptions, Rendered
 from news_agent.records import Run
@@ -40,20 +40,20 @@ class ExportQuery(ExportOptions, frozen=True):
 
 @router.get("/runs/{run_id}/export", response_class=Response, responses=_FILE)
 async def export_run(
-    run_id: PathId, query: Annotated[ExportQuery, Query()], user: User, serving: Running
+    run_id: PathId, query: Annotated[ExportQuery, Query()], user: User, service: Running
 ) -> Response:
     """An answer, or one version of a brief."""
-    return _download(await serving.export_run(user, run_id, query.format, query))
+    return _download(await service.export_run(user, run_id, query.format, query))
 
 
 @router.get("/threads/{thread_id:thread}/export", response_class=Response, responses=_FILE)
 async def export_thread(
-    thread_id: PathId, query: Annotated[ExportQuery, Query()], user: User, serving: Running
+    thread_id: PathId, query: Annotated[ExportQuery, Query()], user: User, service: Running
 ) -> Response:
     """A whole conversation."""
-    runs = await _oldest_first(serving.runs, user, thread_id)
-    rendered = await serving.exporter.render(runs, query.format, query)
-    await serving.service.audit("thread.export", user, thread_id)
+    runs = await _oldest_first(service.runs, user, thread_id)
+    rendered = await service.exporter.render(runs, query.format, query)
+    await service.audit("thread.export", user, thread_id)
     return _download(rendered)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from news_agent.api.serving import Running
+from news_agent.api.dependencies import Running
 from news_agent.errors import ErrorCode, NewsAgentError
 
 router = APIRouter(tags=["health"])
@@ -24,9 +24,9 @@ async def liveness() -> Health:
 
 @router.get("/readyz")
 @router.head("/readyz", include_in_schema=False)
-async def readiness(serving: Running) -> Health:
+async def readiness(service: Running) -> Health:
     """503 while the replica is stopping or the database does not answer."""
-    if not await serving.runs.ready():
+    if not await service.runs.ready():
         message = "This replica is stopping, or its database does not answer."
         raise NewsAgentError(ErrorCode.SERVICE_UNAVAILABLE, message)
     return Health()

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from news_agent.api.serving import Running
+from news_agent.api.dependencies import Running
 from news_agent.store import StoreUnavailable, status
 from news_agent.telemetry import metrics
 
@@ -11,9 +11,8 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/metrics")
-async def scrape(serving: Running) -> Response:
+async def scrape(service: Running) -> Response:
     """Answers without the database too, which is when it is wanted most."""
-    service = serving.service
     try:
         queue = await service.store.read(status.queue)
     except StoreUnavailable:

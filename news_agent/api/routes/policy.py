@@ -9,10 +9,10 @@ router = APIRouter(prefix="/admin/policy", include_in_schema=False)
 
 
 @router.get("")
-async def show_policy(serving: Admin) -> Policy:
-    return await serving.service.learner.refresh()
+async def show_policy(service: Admin) -> Policy:
+    return await service.learner.refresh()
 
 
 @router.delete("", status_code=204)
-async def reset_policy(serving: Admin) -> None:
-    await serving.service.learner.reset()
+async def reset_policy(service: Admin) -> None:
+    await service.learner.reset()

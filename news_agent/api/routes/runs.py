@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from news_agent.api.dependencies import Running, Trace
 from news_agent.api.event_streams import event_stream
 from news_agent.api.identity import Caller, User
 from news_agent.api.openapi import EVENT_STREAM
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
-from news_agent.api.serving import Running, Trace
 from news_agent.events import EventType, Status
 from news_agent.records import PAGE_SIZE, Feedback, Kind, Page, Run
 from news_agent.requests import Id, Text, Words
@@ -43,7 +43,7 @@ class Rating(Action, frozen=True):
 @router.get("")
 async def list_runs(
     user: User,
-    serving: Running,
+    service: Running,
     status: Status | None = None,
     thread_id: str | None = None,
     kind: Kind | None = None,
@@ -51,14 +51,14 @@ async def list_runs(
     limit: Limit = PAGE_SIZE,
 ) -> Page[Run]:
     """The user's runs, newest first."""
-    return await serving.runs.list(
+    return await service.runs.list(
         user, status=status, thread_id=thread_id, kind=kind, cursor=cursor or None, limit=limit
     )
 
 
 @router.get("/{run_id}")
-async def get_run(run_id: PathId, user: User, serving: Running) -> Run:
-    return await serving.runs.get(user, run_id)
+async def get_run(run_id: PathId, user: User, service: Running) -> Run:
+    return await service.runs.get(user, run_id)
 
 
 @router.get("/{run_id}/events", response_class=Response, responses={200: EVENT_STREAM})
@@ -66,48 +66,48 @@ async def follow_run(
     run_id: PathId,
     request: Request,
     user: User,
-    serving: Running,
+    service: Running,
     after: Annotated[int, Query(ge=0, le=_LAST_SEQ, description="The last `seq` you have.")] = 0,
     last_event_id: Annotated[int, Header(ge=0, le=_LAST_SEQ, description="As `after`.")] = 0,
     events: Annotated[list[EventType] | None, Query(description="The types to send.")] = None,
 ) -> Response:
     """Replay the run's events, then follow it until it ends or waits."""
-    await serving.runs.get(user, run_id)
+    await service.runs.get(user, run_id)
     # A browser that reconnects repeats the first URL and adds the header.
     after = max(after, last_event_id)
-    return event_stream(request, serving, user, run_id, types=events, after=after)
+    return event_stream(request, service, user, run_id, types=events, after=after)
 
 
 @router.post("/{run_id}/cancel")
-async def cancel_run(run_id: PathId, user: User, serving: Running) -> Run:
+async def cancel_run(run_id: PathId, user: User, service: Running) -> Run:
     """Stop the run. One that has ended stays as it is."""
-    run = await serving.runs.cancel(user, run_id)
+    run = await service.runs.cancel(user, run_id)
     if run.status == "cancelled":
-        await serving.service.audit("run.cancel", user, run_id)
+        await service.audit("run.cancel", user, run_id)
     return run
 
 
 @router.post("/{run_id}/retry", status_code=202, response_model=Run)
 async def retry_run(
-    run_id: PathId, request: Request, user: User, serving: Running, trace: Trace
+    run_id: PathId, request: Request, user: User, service: Running, trace: Trace
 ) -> Response:
     """Start a new run that continues a failed or cancelled one."""
-    return accepted(await serving.runs.retry(user, run_id, trace=trace), request)
+    return accepted(await service.runs.retry(user, run_id, trace=trace), request)
 
 
 @router.post("/{run_id}/approve")
 async def approve_plan(
-    run_id: PathId, caller: Caller, serving: Running, body: Approval | None = None
+    run_id: PathId, caller: Caller, service: Running, body: Approval | None = None
 ) -> Run:
     """Accept or edit the plan of a waiting brief. Approving twice does no harm."""
     body = body or Approval()
-    return await serving.approve(caller.user(body.user_id), run_id, body.questions)
+    return await service.approve(caller.user(body.user_id), run_id, body.questions)
 
 
 @router.post("/{run_id}/steer")
-async def steer_brief(run_id: PathId, body: Direction, caller: Caller, serving: Running) -> Run:
+async def steer_brief(run_id: PathId, body: Direction, caller: Caller, service: Running) -> Run:
     """Shape the remaining steps of a running brief."""
-    return await serving.runs.steer(caller.user(body.user_id), run_id, body.message)
+    return await service.runs.steer(caller.user(body.user_id), run_id, body.message)
 
 
 @router.post("/{run_id}/revise", status_code=202, response_model=Run)
@@ -116,15 +116,15 @@ async def revise_brief(
     body: Direction,
     request: Request,
     caller: Caller,
-    serving: Running,
+    service: Running,
     trace: Trace,
 ) -> Response:
     """Start a new run that writes the next version of a finished brief."""
     user = caller.user(body.user_id)
-    return accepted(await serving.runs.revise(user, run_id, body.message, trace=trace), request)
+    return accepted(await service.runs.revise(user, run_id, body.message, trace=trace), request)
 
 
 @router.post("/{run_id}/feedback")
-async def rate_run(run_id: PathId, body: Rating, caller: Caller, serving: Running) -> Run:
+async def rate_run(run_id: PathId, body: Rating, caller: Caller, service: Running) -> Run:
     feedback = Feedback(rating=body.rating, comment=body.comment)
-    return await serving.runs.feedback(caller.user(body.user_id), run_id, feedback)
+    return await service.runs.feedback(caller.user(body.user_id), run_id, feedback)

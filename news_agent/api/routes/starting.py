@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request, Response
 from pydantic import Field
 
+from news_agent.api.dependencies import Running, Trace
 from news_agent.api.event_streams import event_stream
 from news_agent.api.identity import Caller
 from news_agent.api.openapi import EVENT_STREAM, RUN_ID_HEADER, reference
-from news_agent.api.serving import Running, Trace
 from news_agent.api.streams import JSON, patient_json
 from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.events import EventType
@@ -33,7 +33,7 @@ async def ask(
     body: ThreadRunRequest,
     request: Request,
     caller: Caller,
-    serving: Running,
+    service: Running,
     trace: Trace,
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
@@ -42,11 +42,11 @@ async def ask(
     The whole answer is the `node_output` of `llm_node`, the last node event.
     """
     user = caller.user(body.user_id)
-    run = await serving.runs.start(
+    run = await service.runs.start(
         user, _with_approval(body, False), idempotency_key=idempotency_key or None, trace=trace
     )
     types: list[EventType] = ["node", *(body.events or ())]
-    return event_stream(request, serving, user, run.id, types=types, explain_cut=True)
+    return event_stream(request, service, user, run.id, types=types, explain_cut=True)
 
 
 @router.post(
@@ -62,7 +62,7 @@ async def start_run(
     body: RunRequest,
     request: Request,
     caller: Caller,
-    serving: Running,
+    service: Running,
     trace: Trace,
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
@@ -71,24 +71,24 @@ async def start_run(
     Hanging up does not cancel it.
     """
     user = caller.user(body.user_id)
-    run = await serving.runs.start(
+    run = await service.runs.start(
         user, _with_approval(body, True), idempotency_key=idempotency_key or None, trace=trace
     )
     if body.reply == "stream":
-        return event_stream(request, serving, user, run.id, types=body.events)
+        return event_stream(request, service, user, run.id, types=body.events)
     if body.reply == "background":
         return accepted(run, request)
 
     async def ended() -> Run:
         try:
-            return await serving.runs.wait(user, run.id)
+            return await service.runs.wait(user, run.id)
         except NewsAgentError as error:
             if error.code == ErrorCode.NOT_FOUND:  # It was erased meanwhile.
                 return run.model_copy(update={"status": "cancelled"})
             # The run was accepted and goes on elsewhere: an error would invite a duplicate.
             return run
 
-    every = serving.settings.keepalive_seconds
+    every = service.settings.keepalive_seconds
     return await patient_json(ended, ended, every=every, headers={"X-Run-Id": run.id})
 
 

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from news_agent.api.atom import ATOM, atom_feed
+from news_agent.api.dependencies import Running, Trace
 from news_agent.api.identity import Caller, User
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
-from news_agent.api.serving import Running, Trace
 from news_agent.records import PAGE_SIZE, Page, Run
 from news_agent.runs.watches import Watches
 from news_agent.watches.records import (
@@ -24,8 +24,8 @@ from news_agent.watches.records import (
 router = APIRouter(tags=["watches"])
 
 
-async def _watches(serving: Running) -> Watches:
-    return serving.runs.watches
+async def _watches(service: Running) -> Watches:
+    return service.runs.watches
 
 
 Kept = Annotated[Watches, Depends(_watches)]
@@ -64,10 +64,10 @@ async def change_watch(
 
 
 @router.delete("/v1/watches/{watch_id}", status_code=204)
-async def delete_watch(watch_id: PathId, user: User, watches: Kept, serving: Running) -> None:
+async def delete_watch(watch_id: PathId, user: User, watches: Kept, service: Running) -> None:
     """Erase the watch, its memory and its feed. Past reports stay in its thread."""
     await watches.delete(user, watch_id)
-    await serving.service.audit("watch.delete", user, watch_id)
+    await service.audit("watch.delete", user, watch_id)
 
 
 @router.post("/v1/watches/{watch_id}/run", status_code=202, response_model=Run)
@@ -87,11 +87,11 @@ async def check_watch(
 
 @router.post("/v1/watches/{watch_id}/revoke-feed")
 async def revoke_feed(
-    watch_id: PathId, request: Request, user: User, watches: Kept, serving: Running
+    watch_id: PathId, request: Request, user: User, watches: Kept, service: Running
 ) -> Watch:
     """The feed's address stops working, and the watch has a new one."""
     watch = await watches.revoke_feed(user, watch_id)
-    await serving.service.audit("watch.revoke_feed", user, watch_id)
+    await service.audit("watch.revoke_feed", user, watch_id)
     return _addressed(watch, request)
 
 
@@ -109,16 +109,16 @@ async def read_feed(token: PathId, request: Request, watches: Kept) -> Response:
 
 
 @router.get("/v1/me/webhook-secret")
-async def get_webhook_secret(user: User, serving: Running) -> WebhookSecret:
+async def get_webhook_secret(user: User, service: Running) -> WebhookSecret:
     """The secret that signs the deliveries of this user's runs and watches."""
-    return WebhookSecret(webhook_secret=await serving.runs.webhooks.secret(user))
+    return WebhookSecret(webhook_secret=await service.runs.webhooks.secret(user))
 
 
 @router.post("/v1/me/webhook-secret")
-async def replace_webhook_secret(user: User, serving: Running) -> WebhookSecret:
+async def replace_webhook_secret(user: User, service: Running) -> WebhookSecret:
     """A new secret, which signs every attempt from now on."""
-    secret = await serving.runs.webhooks.secret(user, replace=True)
-    await serving.service.audit("webhook_secret.replace", user, user)
+    secret = await service.runs.webhooks.secret(user, replace=True)
+    await service.audit("webhook_secret.replace", user, user)
     return WebhookSecret(webhook_secret=secret)
 
 
