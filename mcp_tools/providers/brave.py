@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 
 from mcp_tools.errors import ToolError
-from mcp_tools.pacing import Rate
 from mcp_tools.providers.base import Hit, Resources
 from mcp_tools.providers.web import Call, WebProvider, endpoint, json_of, plain, refusal
 from mcp_tools.query import Query
 from news_common.files import ConfigError
 from news_common.guard import Reply
+from news_common.pacing import Rate
 
 # It refuses a language that it doesn't list, and has its own codes for three.
 _LANGUAGES = {"ja": "jp", "pt": "pt-br", "zh": "zh-hans"} | {

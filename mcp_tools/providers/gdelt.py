@@ -6,12 +6,12 @@ import re
 from datetime import UTC, datetime
 
 from mcp_tools.errors import ToolError
-from mcp_tools.pacing import Rate
 from mcp_tools.providers.base import Hit
 from mcp_tools.providers.web import Call, Throttled, WebProvider, endpoint, refusal
 from mcp_tools.query import Query
 from mcp_tools.words import content_words
 from news_common.guard import Reply
+from news_common.pacing import Rate
 from news_common.text import one_line
 
 # Every word must match, so a long query finds nothing.

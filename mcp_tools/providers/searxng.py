@@ -1,12 +1,12 @@
 """The news category of the operator's SearXNG instance."""
 
 from mcp_tools.errors import ToolError
-from mcp_tools.pacing import Rate
 from mcp_tools.providers.base import Hit, Resources
 from mcp_tools.providers.web import Call, WebProvider, endpoint, json_of, plain, refusal
 from mcp_tools.query import Query
 from news_common.files import ConfigError
 from news_common.guard import Reply
+from news_common.pacing import Rate
 from news_common.text import one_line, storable
 
 

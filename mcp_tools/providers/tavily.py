@@ -1,11 +1,11 @@
 """Tavily's news search, with a key or without."""
 
 from mcp_tools.errors import ToolError
-from mcp_tools.pacing import Rate
 from mcp_tools.providers.base import Hit
 from mcp_tools.providers.web import Call, Throttled, WebProvider, endpoint, json_of, refusal
 from mcp_tools.query import Query
 from news_common.guard import Reply
+from news_common.pacing import Rate
 
 _SPENDING_CAPS = (432, 433)
 

@@ -1,7 +1,9 @@
 """What the web search APIs share: pacing, caching and the meaning of their failures."""
 
+import asyncio
 import html
 import json
+import math
 import re
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -11,16 +13,17 @@ from urllib.parse import urlencode
 from pydantic import TypeAdapter
 
 from mcp_tools.errors import ToolError
-from mcp_tools.pacing import Pacer, Rate
 from mcp_tools.providers.base import Found, Hit, Provider, Resources
 from mcp_tools.query import Query
 from news_common.files import ConfigError
 from news_common.guard import Reply, deadline
+from news_common.pacing import Pacer, Rate
 from news_common.text import one_line, storable
 
 _HITS = TypeAdapter(list[Hit])
 _MAX_REPLY_BYTES = 5_000_000
 _DEFAULT_REST_SECONDS = 10.0
+_LONGEST_REST_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class WebProvider(Provider):
 
     def __init__(self, resources: Resources) -> None:
         super().__init__(resources)
-        self._pacer = Pacer(self._rate(), longest_wait=self.settings.provider_seconds * 0.7)
+        self._pacer = Pacer(self._rate())
 
     @abstractmethod
     def call(self, query: Query) -> Call:
@@ -79,7 +82,7 @@ class WebProvider(Provider):
             headers["Content-Type"] = "application/json"
         target = await http.check(url, trusted=True)
         if not target.on_allowed_network:
-            await self._pacer.wait()
+            await self._wait_for_turn()
         reply = await http.send(
             "POST" if body else "GET",
             target,
@@ -90,10 +93,18 @@ class WebProvider(Provider):
         try:
             return self.hits(reply)
         except Throttled as error:
-            self._pacer.rest(error.seconds)
+            self._pacer.rest(min(error.seconds, _LONGEST_REST_SECONDS))
             raise
         except (AttributeError, LookupError, TypeError) as error:
             raise ToolError("bad_reply", "Its reply was not in the documented form.") from error
+
+    async def _wait_for_turn(self) -> None:
+        """A turn too far off is refused at once, so that the next provider has time."""
+        wait = self._pacer.book(within=self.settings.provider_seconds * 0.7)
+        if wait is None:
+            seconds = math.ceil(self._pacer.next_turn())
+            raise ToolError("throttled", f"Its rate limit is spent for {seconds} s.")
+        await asyncio.sleep(wait)
 
     def _rate(self) -> Rate:
         rate = self.rate

@@ -19,10 +19,10 @@ from news_agent.models.errors import (
     UnusableReply,
 )
 from news_agent.models.faults import Fault
-from news_agent.models.pacing import Pacer
 from news_agent.models.prices import Price
 from news_agent.models.stream_reader import StreamReader
 from news_agent.settings import Settings
+from news_common.pacing import Pacer, Rate
 from news_common.text import one_line, storable
 
 if TYPE_CHECKING:
@@ -55,7 +55,8 @@ class Endpoint:
         self._variable = variable
         self._wire = wire
         self._retries = settings.model_retries
-        self._pacer = Pacer(settings.model_requests_per_minute)
+        per_minute = settings.model_requests_per_minute
+        self._pacer = Pacer(Rate(per_minute, 60) if per_minute else None)
 
     def timeout_for(self, request: Request) -> float:
         return self._timeout / 3 if request.urgent else self._timeout
