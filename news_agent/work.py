@@ -17,6 +17,9 @@ from news_agent.requests import RunRequest
 
 Emit = Callable[[LoggedEvent], None]
 
+MEMORY_CHANNEL = "memory"
+"""The part of a thread's checkpoint that outlives its turn."""
+
 
 @dataclass(frozen=True)
 class Turn:

@@ -202,6 +202,8 @@ def _end(
         usage.charge(tx, run.user_id, run.usage["steps"])
     turn = threads.next_turn(tx, run.thread_key) if remembered else None
     ended = {"status": status, "turn": turn, "waiting_since": None, "finished_at": now()}
+    if run.begun_attempt and status != "succeeded":
+        ended["resumable_since"] = now()
     runs.change(tx, run, **_OUT_OF_LINE, **ended, **values)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import structlog
 
-from news_agent.runs import lifecycle
+from news_agent.runs import leftovers, lifecycle
 from news_agent.settings import Settings
 from news_agent.store import (
     Store,
@@ -27,6 +27,8 @@ from news_agent.telemetry import metrics
 log = structlog.get_logger()
 
 PRUNE_SECONDS = 300
+RESUME_DAYS = 1
+"""How long a retry can continue from where its run stopped."""
 RECORD_DAYS = 90
 """How long daily usage and the audit trail are kept."""
 
@@ -67,6 +69,9 @@ class Upkeep:
         for user_id, run_id in await self.store.read(lambda tx: runs.waiting_before(tx, overdue)):
             expire = partial(self._expire, user_id=user_id, run_id=run_id)
             pruned.expired_approvals += await self.store.write(expire)
+        stale = _days_ago(RESUME_DAYS)
+        for ids in await self.store.read(lambda tx: runs.resumable_before(tx, stale)):
+            await leftovers.drop(self.store, *ids)
         if self.settings.retention_days:
             await self._apply_retention(_days_ago(self.settings.retention_days), pruned)
         if pruned.runs:

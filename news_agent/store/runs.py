@@ -67,6 +67,8 @@ class RunRow:
     trial: dict[str, Any] | None = None
     """How it went, if the learned policy chose its depth."""
     finished_at: datetime | None = None
+    resumable_since: datetime | None = None
+    """Set while a run that failed or was cancelled may have a checkpoint, with pages in it."""
 
     def asked(self) -> RunRequest:
         return RunRequest.model_validate_json(self.request)
@@ -191,6 +193,23 @@ def waiting_before(tx: Transaction, moment: datetime) -> list[tuple[str, str]]:
     """Users with the ids of their runs."""
     query = select(runs.c.user_id, runs.c.id).where(runs.c.waiting_since < moment)
     return [(user_id, run_id) for user_id, run_id in tx.execute(query)]
+
+
+def resumable_before(tx: Transaction, moment: datetime) -> list[tuple[str, str, str]]:
+    """Users with the ids and checkpoint keys of their runs."""
+    query = select(runs.c.user_id, runs.c.id, runs.c.checkpoint_key)
+    rows = tx.execute(query.where(runs.c.resumable_since < moment))
+    return [(user_id, run_id, key) for user_id, run_id, key in rows]
+
+
+def heirs_of_checkpoint(tx: Transaction, run: RunRow) -> list[RunRow]:
+    """The later runs that share its checkpoint: retries, or the next turns of its thread."""
+    query = select(runs).where(
+        runs.c.thread_key == run.thread_key,
+        runs.c.position > run.position,
+        runs.c.checkpoint_key == run.checkpoint_key,
+    )
+    return [RunRow(**row._asdict()) for row in tx.execute(query)]
 
 
 def get(tx: Transaction, user_id: str, run_id: str) -> Run | None:

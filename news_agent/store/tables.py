@@ -109,6 +109,7 @@ runs = Table(
     Column("feedback", Json),
     Column("trial", Json),
     Column("finished_at", Moment),
+    Column("resumable_since", Moment),
     Index("runs_by_user", "user_id", "created_at", "id"),
     Index("runs_by_thread", "thread_key", "position", unique=True),
 )
@@ -116,6 +117,7 @@ _sparse_index("runs_in_line", runs.c.user_id, runs.c.place)
 _sparse_index("runs_by_turn", runs.c.thread_key, runs.c.turn, unique=True)
 _sparse_index("runs_by_idempotency_key", runs.c.user_id, runs.c.idempotency_key, unique=True)
 _sparse_index("runs_waiting", runs.c.waiting_since)
+_sparse_index("runs_resumable", runs.c.resumable_since)
 _sparse_index("runs_finished", runs.c.finished_at)
 _FAILED = runs.c.error.is_not(None)
 Index("runs_failed", runs.c.finished_at, postgresql_where=_FAILED, sqlite_where=_FAILED)

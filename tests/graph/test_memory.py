@@ -1,11 +1,15 @@
 """What a thread remembers, and who can see it."""
 
 import sqlite3
-from contextlib import closing
+import subprocess
+from contextlib import ExitStack, closing
 
 import psycopg
 import pytest
 
+from tests.support.model import Reply
+from tests.support.postgres import shared_server
+from tests.support.processes import clean_env, command
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
 
 
@@ -104,6 +108,40 @@ def test_a_long_thread_stops_growing_and_keeps_no_page_bodies(which, request, we
     assert all(late <= early * 1.03 for early, late in zip(sizes[20], sizes[40], strict=True))
     if which == "agent":
         assert b"Seagulls" not in checkpoint_bytes(agent)
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_pruning_takes_a_failed_turns_pages_and_leaves_the_summary(
+    start_agent, web, model, database
+):
+    web.add(strike())
+    with ExitStack() as stack:
+        uri = stack.enter_context(shared_server().database()) if database == "postgres" else ""
+        agent = start_agent(POSTGRES_CHECKPOINTER_URI=uri)
+        stack.callback(agent.stop)
+        user = stack.enter_context(agent.user())
+        model.script("FetchDecision", {"fetch": False})
+        for text in ["I cover shipping for a pension fund.", *["Go on."] * 11]:
+            user.ask(text)
+        model.reset()
+        model.script("writer", [Reply(status=401, error={"code": "invalid_api_key"}), None])
+        failed = user.ask(STRIKE_QUESTION)
+        assert b"dockers" in checkpoint_bytes(agent)
+
+        path = agent.data_dir / "news-agent.sqlite"
+        with closing(psycopg.connect(uri) if uri else sqlite3.connect(path)) as connection:
+            connection.execute(
+                "UPDATE runs SET resumable_since = '2020-01-01 00:00:00.000000'"
+                " WHERE resumable_since IS NOT NULL"
+            )
+            connection.commit()
+        prune = [command("news-agent"), "prune"]
+        subprocess.run(prune, env=clean_env(agent.settings), cwd=agent.data_dir, check=True)
+        assert b"dockers" not in checkpoint_bytes(agent)
+
+        retried = user.follow(user.post(f"/v1/runs/{failed.run_id}/retry").json()["id"])
+    assert STRIKE_FACT in retried.text
+    assert "pension fund" in model.calls("writer")[-1].prompt
 
 
 def test_a_follow_up_keeps_to_its_own_filters(user, web, model):

@@ -6,7 +6,7 @@ from sqlalchemy import text
 
 from news_agent.answers import Source
 from news_agent.evidence.documents import Document
-from news_agent.runs import Pruned
+from news_agent.runs import Pruned, upkeep
 from tests.runs.workflows import USER, Held, answer, log_of, start, until_event
 
 _NOT_ABOUT_USERS = {"news_agent_version", "checkpoint_migrations", "procrastinate_workers"}
@@ -68,6 +68,29 @@ async def test_only_the_latest_checkpoint_of_a_thread_is_kept(replica):
     assert first["checkpoints"] == 1
     assert await checkpoint_rows_after() == first
     assert await checkpoint_rows_after(kind="brief") == first
+
+
+async def test_a_stopped_run_keeps_its_checkpoint_only_for_a_while(replica, monkeypatch):
+    held = Held()
+    runs = await replica(held)
+    stopped = await start(runs, "q", kind="brief")
+    await held.reached("q")
+    await runs.cancel(USER, stopped.id)
+    await runs.prune()
+    assert "checkpoints" in await rows_by_table(replica)
+
+    monkeypatch.setattr(upkeep, "RESUME_DAYS", 0)
+    retried = await runs.retry(USER, stopped.id)
+    await held.reached("q")
+    await runs.prune()
+    assert ("checkpoints" in await rows_by_table(replica), held.researched["q"]) == (True, 1)
+
+    await runs.cancel(USER, retried.id)
+    await runs.prune()
+    assert not any("checkpoint" in name for name in await rows_by_table(replica))
+    held.release("q")
+    afresh = await runs.wait(USER, (await runs.retry(USER, retried.id)).id)
+    assert (afresh.status, held.researched["q"]) == ("succeeded", 2)
 
 
 async def test_threads_share_no_memory_whatever_their_ids(replica):
