@@ -13,6 +13,8 @@ from mcp.client.stdio import stdio_client
 from mcp_tools.errors import ErrorCode
 from mcp_tools.settings import Settings
 from mcp_tools.tools import open_tools
+from news_agent.settings import Settings as AgentSettings
+from news_agent.toolbox.servers import news_server
 from news_common.files import ConfigError
 from tests.mcp_tools.calls import message, outcome, rpc, titles
 from tests.support.agent import ToolsServer
@@ -155,3 +157,8 @@ def test_the_manual_lists_every_setting_and_error_code():
     manual = (Path(__file__).parents[2] / "docs" / "tools-server.md").read_text(encoding="utf-8")
     names = [*Settings.variables(), *get_args(ErrorCode)]
     assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_every_setting_reaches_the_agents_child_process():
+    given = dict.fromkeys(Settings.variables(), "set")
+    assert news_server(AgentSettings(), given).env == given
