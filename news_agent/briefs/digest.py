@@ -9,10 +9,11 @@ from news_agent.briefs.sections import heading, title
 from news_agent.briefs.state import BriefState
 from news_agent.checking import CheckedText
 from news_agent.evidence.documents import Document
-from news_agent.evidence.extracts import Extract, extract_answer
+from news_agent.evidence.extracts import Extract, extract_answer, repeats
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.sentences import sentences_of
+from news_agent.evidence.words import terms
 from news_agent.graph.quoting import quoted
 
 _SUMMARY_WORDS = 90
@@ -21,13 +22,14 @@ _FINDING_WORDS = 110
 
 def digest(state: BriefState, directions: Directions, today: date) -> CheckedText:
     language, evidence = state.language, state.evidence
-    used: set[str] = set()
+    used: list[frozenset[str]] = []
 
     def best(question: str, documents: Sequence[Document], words: int) -> list[Extract]:
         def fits(sentence: str) -> bool:
+            own = frozenset(terms(sentence))
             return (
                 belongs(sentence, question, state.topic)
-                and not any(sentence in text or text in sentence for text in used)
+                and not any(repeats(own, said) for said in used)
                 and not directions.rules_out(sentence)
             )
 
@@ -39,7 +41,7 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
             named=True,
             words=int(words * directions.length),
         )
-        used.update(extract.text for extract in extracts)
+        used.extend(frozenset(terms(extract.text)) for extract in extracts)
         return extracts
 
     summary = best(

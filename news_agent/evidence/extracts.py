@@ -177,7 +177,7 @@ def _leads(options: list[_Option]) -> Iterator[_Option]:
         worth = {
             one: value * (0.7 if one.document is best.document else 1.0)
             for one, value in worth.items()
-            if not _repeats(one.terms, best.terms)
+            if not repeats(one.terms, best.terms)
         }
 
 
@@ -203,7 +203,7 @@ def _answers(question: Question, options: list[_Option], ranked: list[Ranked]) -
         yield best
         for candidate in offers[best]:
             votes[candidate] /= 10
-        offers = {one: offers[one] for one in offers if not _repeats(one.terms, best.terms)}
+        offers = {one: offers[one] for one in offers if not repeats(one.terms, best.terms)}
         measure = worth
 
 
@@ -227,7 +227,7 @@ def _votes(
     return {candidate: (vote / most) ** 1.5 for candidate, vote in votes.items()}
 
 
-def _repeats(new: frozenset[str], said: frozenset[str]) -> bool:
+def repeats(new: frozenset[str], said: frozenset[str]) -> bool:
     return len(new & said) >= _REPEAT * len(new)
 
 
@@ -243,7 +243,7 @@ def _with_other_sides(chosen: list[_Option], documents: Sequence[Document]) -> l
         sides = [
             side
             for pair in disputes
-            if any(_repeats(frozenset(terms(side.text)), option.terms) for side in pair)
+            if any(repeats(frozenset(terms(side.text)), option.terms) for side in pair)
             for side in sorted(pair, key=lambda side: side.text != option.text)
         ]
         for extract in (own, *sides):

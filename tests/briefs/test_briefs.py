@@ -9,6 +9,7 @@ from tests.briefs.conftest import PLAN, REPORT, TOPIC, brief, headings
 from tests.support.model import Gate, Reply
 from tests.support.postgres import shared_server
 from tests.support.stories import STRIKE_FACT, floods_that_disagree
+from tests.support.web import Article
 
 SECTIONS = [
     "Executive Summary",
@@ -56,6 +57,14 @@ def test_without_a_model_a_brief_is_a_labelled_digest(extractive_user):
     assert (answer["mode"], answer["outcome"]) == ("extractive", "answered")
     assert "digest of extracts" in answer["text"]
     assert len({claim["text"] for claim in answer["claims"]}) == len(answer["claims"])
+
+
+def test_a_digest_does_not_quote_one_statement_in_two_wordings(extractive_user, web):
+    said = "The governor of Veldmark {}resigned over the flood, the parliamentary speaker said{}."
+    web.add(Article("Flood in Veldmark", said.format("", " on Friday")))
+    web.add(Article("Veldmark's flood week", said.format("formally ", ""), publisher="Hill Post"))
+    text = brief(extractive_user, query="The flood in Veldmark").text
+    assert text.count("resigned over the flood") == 1
 
 
 def test_nothing_is_researched_until_the_edited_plan_is_approved(user, web):
