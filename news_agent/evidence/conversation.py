@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -13,7 +14,7 @@ from news_agent.evidence.words import terms, words
 
 _LONGEST_REMARK = 200
 _LONGEST_QUESTION = 400
-_REMEMBERED_QUESTIONS = 6
+_REMEMBERED_QUESTIONS = 10
 # Only the places of periods matter here, and from this day none lies in the future.
 _FAR_FUTURE = date(2100, 12, 31)
 _SMALL_TALK = re.compile(
@@ -99,35 +100,75 @@ def follow_up_kind(text: str) -> Literal["sources", "recap"] | None:
 
 
 def resolve_question(question: str, earlier_questions: Sequence[str]) -> str:
-    """The whole question that a follow-up stands for. Earlier questions come oldest first."""
-    whole = ""
+    """The whole question that a follow-up stands for. Earlier ones come as asked, oldest first."""
+    subject = _Subject("")
     for asked in earlier_questions[-_REMEMBERED_QUESTIONS:]:
         if not is_small_talk(asked) and not follow_up_kind(asked):
-            whole = _resolve(asked, whole)
-    return _resolve(question, whole)
+            subject = _resolve(asked, subject)
+    return _resolve(question, subject).whole
 
 
-def _resolve(question: str, previous: str) -> str:
-    question, previous = question.strip(), previous[:_LONGEST_QUESTION]
-    if not previous or len(question) > _LONGEST_REMARK:
-        return question
+@dataclass(frozen=True)
+class _Subject:
+    """In parts, so that each follow-up replaces the one before it and nothing piles up."""
+
+    question: str
+    """The last that stood alone, with the names and dates that have been put into it."""
+    aspect: str = ""
+    """The "wages" of "And wages?"."""
+    follow_up: str = ""
+    """A question that points back: "Who called it?"."""
+    names: str = ""
+    """Those that the follow-up before that one brought in."""
+
+    @property
+    def whole(self) -> str:
+        topic = _extended(self.question, self.aspect)
+        if not self.follow_up:
+            return topic
+        known = set(words(self.follow_up))
+        rest = [w for w in keywords(f"{topic} {self.names}") if not known.issuperset(words(w))]
+        return f"{self.follow_up} ({' '.join(rest[-10:])})" if rest else self.follow_up
+
+
+def _resolve(question: str, previous: _Subject) -> _Subject:
+    question = question.strip()
+    if not previous.question or len(question) > _LONGEST_REMARK:
+        return _Subject(question)
+    previous = replace(previous, question=previous.question[:_LONGEST_QUESTION])
     if _ASKS_FOR_MORE.fullmatch(" ".join(words(question))):
         return previous
     opening = _CONTINUES.match(question)
     rest = question[opening.end() :] if opening else question
     pronoun = _POINTS_BACK.search(rest)
     if opening and not pronoun and not _ASKS.match(rest):
-        return _substitute(rest.rstrip("?.! "), previous)
+        return _continued(rest.rstrip("?.! "), previous)
     # "Which bank raised its rates?" points at its own subject.
     before = rest[: pronoun.start()] if pronoun else ""
     points_back = pronoun and not (find_names(before) or _OWN_SUBJECT.search(before))
     # "How many were hurt?" is too thin to stand alone; "What is inflation?" is a new topic.
     is_thin = not find_names(rest) and len(keywords(rest)) <= 2 and _lacks_subject(rest)
     if points_back or is_thin or (opening and not find_names(rest)):
-        known = set(words(question))
-        topic = [word for word in keywords(previous) if not known.issuperset(words(word))]
-        return f"{question} ({' '.join(topic[-10:])})" if topic else question
-    return question
+        names = " ".join(name.text for name in find_names(previous.follow_up))
+        return replace(previous, follow_up=question, names=names or previous.names)
+    return _Subject(question)
+
+
+def _continued(fragment: str, previous: _Subject) -> _Subject:
+    if not fragment:
+        return previous
+    placing = _PLACING.match(fragment.rpartition(" ")[0] + " ")
+    place = fragment[placing.end() :] if placing else fragment
+    if place.islower() and " ".join(terms(place)) in COUNTRIES:
+        fragment = fragment.removesuffix(place) + place.title()
+    if find_names(f"and {fragment}") or find_periods(fragment, _FAR_FUTURE):
+        return replace(previous, question=_substitute(fragment, previous.question))
+    return _Subject(previous.question, aspect=fragment)
+
+
+def _extended(question: str, fragment: str) -> str:
+    body = question.rstrip("?.! ")
+    return f"{body} {fragment}{question[len(body) :].strip()}" if fragment else question
 
 
 def _lacks_subject(question: str) -> bool:
@@ -141,8 +182,6 @@ def _substitute(fragment: str, previous: str) -> str:
     """Put "in France" or "last year" in the place of its like in the previous question."""
     body = previous.rstrip("?.! ")
     ending = previous[len(body) :].strip()
-    if not fragment:
-        return previous
     if find_periods(fragment, _FAR_FUTURE):
         for period in reversed(find_periods(body, _FAR_FUTURE)):
             body = body[: period.span[0]].rstrip() + body[period.span[1] :]

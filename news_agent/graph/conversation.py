@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from news_agent.answers import MARKS
 from news_agent.evidence.citations import without_citations
-from news_agent.evidence.conversation import is_small_talk, resolve_question
 from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse
 from news_agent.evidence.urls import find_urls, without_urls
@@ -62,13 +61,9 @@ class Conversation:
 
     @property
     def questions(self) -> list[str]:
-        """Each as the whole question that it stood for."""
-        whole: list[str] = []
-        for turn in self.turns:
-            asked = without_urls(turn.query) if find_urls(turn.query) else turn.query
-            if asked and not (is_small_talk(asked) or asks_for_revision(asked)):
-                whole.append(resolve_question(asked, whole))
-        return whole
+        """What a follow-up may lean on."""
+        asked = (without_urls(turn.query) for turn in self.turns)
+        return [text for text in asked if text and not asks_for_revision(text)]
 
     async def brief(self, ctx: RunContext) -> Run | None:
         """The thread's latest, however long ago its turn was folded into the summary."""

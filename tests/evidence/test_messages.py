@@ -81,6 +81,21 @@ def test_a_new_topic_is_left_alone(message):
 
 
 @pytest.mark.parametrize(
+    ("follow_ups", "query"),
+    [
+        (["And wages?", "And rents?", "And in Italy?"], "strike Italy rents"),
+        (["and in spain?", "and italy?"], "strike Italy"),
+        (["Who called it?", "Why did they reject the offer?"], "reject offer strike Drenn"),
+        (["Who called it?", "And in France?", "And in Spain?"], "called strike Spain"),
+        (["Does it hurt Norbank?", "What did they lose?"], "lose strike Drenn Norbank"),
+    ],
+)
+def test_chained_follow_ups_do_not_pile_up_keywords(follow_ups, query):
+    *earlier, last = "Is there a strike in Drenn?", *follow_ups
+    assert rule_queries(resolve_question(last, earlier)) == [query]
+
+
+@pytest.mark.parametrize(
     ("question", "query"),
     [
         ("What's the latest news on the Velmora port strike this week?", "Velmora port strike"),
