@@ -25,6 +25,8 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\ud7af]+")
 _APART = "\x1f"
 _UNDATED = -(2**62)
 _MOST_TERMS = 40
+# Alone, as in "top news", these name no subject.
+_ROUNDUP = frozenset({"top", "main", "major", "breaking", "headlines", "stories"})
 _SNIPPET_CHARS = 400
 _SENTENCE_END = re.compile(r"[.!?…][\"”’)]?\s+|[。！？\n]\s*")
 
@@ -97,7 +99,8 @@ class ArticleIndex:
 
     def search(self, query: "Query") -> list[Match]:
         """Entries with their best-matching part. A query such as "latest news" gets the newest."""
-        words = " ".join(content_words(query.text))
+        asked = content_words(query.text)
+        words = "" if _ROUNDUP.issuperset(map(str.lower, asked)) else " ".join(asked)
         terms = list(dict.fromkeys(self._analyzer.analyze(_spaced(words))))[:_MOST_TERMS]
         matching = _any([self._term(name, term) for term in terms for name in ("title", "text")])
         clauses = [(Occur.Must, matching if terms else tantivy.Query.all_query())]

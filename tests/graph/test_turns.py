@@ -200,3 +200,11 @@ def test_a_misspelt_field_is_refused_and_a_foreign_one_ignored(extractive_user):
     reply = extractive_user.post("/v1/runs", json={"query": "Hello", "asOf": "2022-07-16"})
     assert (reply.status_code, "as_of" in reply.json()["detail"]) == (422, True)
     assert extractive_user.ask("Hello", client_version=2).status == "succeeded"
+
+
+def test_news_today_is_a_roundup_of_an_archive(start_agent):
+    agent = start_agent(MCP_URI="", OPENAI_BASE_URL="", NEWS_TOOLS_PROVIDERS="demo")
+    with agent.user() as user:
+        log = user.ask("news today")
+    assert (log.answer["outcome"], log.warnings) == ("answered", [])
+    assert all(story in log.text for story in ("Halvern", "Orleford", "interest rate"))
