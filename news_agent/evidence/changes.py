@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel
 
-from news_agent.answers import Source
 from news_agent.evidence.calendar_dates import find_dates
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
@@ -214,7 +213,7 @@ class Knowledge:
         # "The toll rose to 19" need not say again what the watch is about.
         setting = f", {self._question[:100].lower()}" if is_total else ""
         texts = (_ASIDE.sub("", one.text).rstrip(".") + setting for one in (new, old))
-        return bool(find_disagreements([_as_document(text, new.fact) for text in texts]))
+        return bool(find_disagreements([Document.of_text(text) for text in texts]))
 
 
 def _disputes(new: Said, old: Said) -> bool:
@@ -249,7 +248,7 @@ def _stance(new: Said, old: Said) -> Kind | None:
         return None
     if _DENIAL.search(new.text) and not (_DENIAL.search(old.text) or old.is_negative):
         return "contradicted"
-    alignment = align(new, [Reading(_as_document(old.text, old.fact))])
+    alignment = align(new, [Reading(Document.of_text(old.text))])
     if any(not conflict.is_doubt for conflict in stance.negation_conflicts(alignment)):
         return "contradicted" if new.is_negative else "updated"
     if any(not conflict.is_doubt for conflict in stance.direction_conflicts(alignment)):
@@ -264,22 +263,6 @@ def _gives(said: Said, amount: Figure) -> bool:
 
 def _roots(terms: Iterable[str]) -> frozenset[str]:
     return frozenset(term[:ROOT] for term in terms)
-
-
-def _as_document(text: str, fact: Fact) -> Document:
-    source = Source(
-        id=0,
-        url=None,
-        title="",
-        publisher="",
-        published=None,
-        credibility="unverified",
-        read="snippet",
-        story="",
-        origin="",
-        retrieved_at=fact.published,
-    )
-    return Document(source=source, text=text)
 
 
 def names_a_day(sentence: str) -> bool:
