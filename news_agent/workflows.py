@@ -9,8 +9,8 @@ from news_agent.checking import Checker
 from news_agent.graph.assembly import finished
 from news_agent.graph.context import RunContext
 from news_agent.graph.engine import RunState, run_graph
+from news_agent.graph.output_schema import check_schema
 from news_agent.graph.state import NEW_TURN
-from news_agent.graph.structured import check_schema
 from news_agent.graph.wiring import conversation_graph
 from news_agent.models import Models
 from news_agent.plugins import Plugins

@@ -1,5 +1,7 @@
 """`output_schema`."""
 
+import json
+
 import pytest
 
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike
@@ -45,6 +47,19 @@ def test_a_recursive_schema_gets_bounded_work(user, web, model, depth, is_valid)
     assert log.answer["data"] == (data if is_valid else None)
 
 
+@pytest.mark.parametrize(("port", "is_valid"), [("a" * 60, True), ("a" * 60 + "!", False)])
+def test_a_pattern_that_backtracks_without_end_is_still_applied(user, web, model, port, is_valid):
+    web.add(strike())
+    data = {"inner": {"port": port}}
+    model.script("AnswerData", json.dumps(data))
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "properties": {"port": {"pattern": "^(a+)+$"}, "inner": {"$ref": "#"}},
+    }
+    log = user.ask(STRIKE_QUESTION, output_schema=schema)
+    assert log.answer["data"] == (data if is_valid else None)
+
+
 def test_nothing_found_gives_nulls(user):
     answer = user.ask(STRIKE_QUESTION, output_schema=SCHEMA).answer
     assert answer["data"] == {"dockers": None, "ships": None, "port": None}
@@ -59,6 +74,9 @@ def test_nothing_found_gives_nulls(user):
         ({"$ref": "#"}, "only to itself"),
         ({"$defs": DOUBLING, "$ref": "#/$defs/d0"}, "expanded"),
         ({"$defs": DOUBLING, "properties": {"a": {"$ref": "#/$defs/d0"}}}, "expanded"),
+        ({"pattern": "(?=a)b"}, "look-around"),
+        ({"patternProperties": {"^a": {}}}, "patternProperties"),
+        ({"anyOf": [{"pattern": f"a{n}"} for n in range(17)]}, "over 16 patterns"),
         ({"description": "x" * 20_000}, "NEWS_AGENT_MAX_SCHEMA_BYTES"),
     ],
 )
