@@ -13,8 +13,8 @@ from tests.support.agent import Log
 FINAL = ("succeeded", "failed", "cancelled")
 # The tools server is away for seconds, and a search may say so. Nothing else excuses a failure.
 _EXCUSED = ("search_unavailable",)
-# Our log actions are one word. Libraries, which log a lost connection as an error, use sentences.
-_OUR_ERROR = re.compile(r'^(?=.*"event": "[\w.]+")(?=.*"level": "error")')
+# Libraries log a lost connection as an error, and the drill cuts many.
+_OUR_ERROR = re.compile(r'^(?!.*"event": "library_message")(?=.*"level": "error")')
 _LEFTOVERS = {
     "runs are not in a final state": f"SELECT count(*) FROM runs WHERE status NOT IN {FINAL}",
     "runs still hold their thread": "SELECT count(place) FROM runs",
