@@ -4,7 +4,7 @@ from news_agent.exports.downloads import download
 from news_agent.exports.exporter import Exporter
 from news_agent.exports.jobs import ExportWarning, Rendered
 from news_agent.exports.options import ExportOptions
-from news_agent.exports.wishes import Wish, export_wish
+from news_agent.exports.wishes import Wish, export_wishes
 
 __all__ = [
     "ExportOptions",
@@ -13,5 +13,5 @@ __all__ = [
     "Rendered",
     "Wish",
     "download",
-    "export_wish",
+    "export_wishes",
 ]

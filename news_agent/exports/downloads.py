@@ -58,11 +58,13 @@ def download(runs: Sequence[Run], wish: Wish) -> File:
     if wish.version is not None:
         brief = _version_among(answered, wish.version)
         turns, owner = [brief], f"runs/{brief.id}"
-    elif wish.whole_thread:
+    elif wish.subject == "conversation":
         turns, owner = turns_of(runs), f"threads/{quote(runs[0].thread_id, safe='')}"
     else:
+        briefs = [run for run in answered if run.answer and run.answer.version]
         # "Thanks" and "nothing found" are answers too, but not the ones that "that" means.
-        newest = ([run for run in answered if run.answer and run.answer.sources] or answered)[-1]
+        cited = [run for run in answered if run.answer and run.answer.sources]
+        newest = (briefs if wish.subject == "brief" and briefs else cited or answered)[-1]
         turns, owner = [newest], f"runs/{newest.id}"
     query = urlencode({"format": wish.format} | wish.options.model_dump(exclude_defaults=True))
     name = file_name(turns, wish.format)

@@ -1,8 +1,12 @@
 """The small language in which people ask for a file."""
 
+from typing import Literal
+
 from news_agent.answers import ExportFormat
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.options import AUDIENCE_WORDS
+
+Subject = Literal["answer", "brief", "conversation"]
 
 
 def _set(words: str) -> frozenset[str]:
@@ -51,6 +55,8 @@ COMPOUNDS = {
     ("e", "book"): "ebook",
     ("non", "technical"): "general",
     ("c", "suite"): "executive",
+    ("latest", "brief"): "brief",
+    ("latest", "briefing"): "briefing",
     ("instead", "of"): "not",
     ("rather", "than"): "not",
 }
@@ -83,6 +89,14 @@ ASKING = MAKING | _set("give send get have want need like please pls copy instea
 ABOUT = _set("on about latest")
 VENDORS = _set("microsoft google")
 WHOLE_THREAD = _set("conversation thread chat discussion transcript")
+SUBJECTS: dict[str, Subject] = {
+    **dict.fromkeys(_set("answer reply response"), "answer"),
+    **dict.fromkeys(_set("brief briefing report"), "brief"),
+    **dict.fromkeys(WHOLE_THREAD, "conversation"),
+}
+THE = _set("the this that my our your s last latest previous whole entire")
+BEFORE_AN_OBJECT = EXPORTING | {"", "and", "full", "save", "convert", "turn", "put", "send", "of"}
+AND = _set("and also plus then well y et und")
 _FILLER = _set("""a an the in to of for with and from out up at me us my our i we you d can could
     would will may do let s just now then ok okay yes great good perfect nice thanks thank kindly
     these those them all whole entire full above last previous answer answers brief briefing report
@@ -91,5 +105,7 @@ _FILLER = _set("""a an the in to of for with and from out up at me us my our i w
     ms downloadable printable same again but only max most more than no not using use so share print
     be possible is there too also text everything key main points together keep actually aimed
     en un una une eso esto lo por favor ça moi il te vous plaît stp svp bitte das daraus ein eine
-    es de""")
-KNOWN = FILE_WORDS.union(ASKING, ABOUT, VENDORS, WHOLE_THREAD, _FILLER, NUMBERS, AUDIENCE_WORDS)
+    es de both""")
+KNOWN = FILE_WORDS.union(
+    ASKING, ABOUT, VENDORS, SUBJECTS, THE, AND, _FILLER, NUMBERS, AUDIENCE_WORDS
+)

@@ -6,7 +6,7 @@ One word of subject matter ("leak", "news", "strike") makes it a question.
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 from news_agent.answers import ExportFormat
 from news_agent.exports import wish_words as vocabulary
@@ -14,6 +14,7 @@ from news_agent.exports.formats import FORMATS
 from news_agent.exports.options import AUDIENCE_WORDS, MAX_SLIDES, ExportOptions
 
 _MAX_CHARS = 300
+_BETWEEN_CLAUSES = re.compile(rf"[,;&+/]|\b(?=(?:{'|'.join(sorted(vocabulary.AND))})\b)", re.I)
 
 
 @dataclass(frozen=True)
@@ -22,32 +23,90 @@ class Wish:
     options: ExportOptions
     note: str | None = None
     """Says what was given in place of what was asked for."""
-    whole_thread: bool = False
+    subject: vocabulary.Subject = "answer"
     version: int | None = None
     """Of a brief. `PREVIOUS_VERSION` is the one before the newest."""
 
 
-def export_wish(text: str) -> Wish | None:
-    """The file that `text` asks for, if asking for one is all that it does."""
-    words, version = _without_versions(_words(text) if len(text) <= _MAX_CHARS else [])
-    if not all(word in vocabulary.KNOWN or word.isdecimal() for word in words):
-        return None
-    words = _without_refusals(words)
-    if _is_a_question(text, words) or not (chosen := _format(words)):
+@dataclass(frozen=True)
+class _Clause:
+    words: list[str]
+    subject: vocabulary.Subject | None
+    version: int | None
+
+
+def export_wishes(text: str) -> list[Wish]:
+    """The files that `text` asks for, if asking for them is all that it does."""
+    clauses = []
+    for part in _BETWEEN_CLAUSES.split(text) if len(text) <= _MAX_CHARS else []:
+        words, version = _without_versions(_words(part))
+        if not all(word in vocabulary.KNOWN or word.isdecimal() for word in words):
+            return []
+        words = _without_refusals(words)
+        clauses.append(_Clause(words, _subject(words) if version is None else "brief", version))
+    words = [word for clause in clauses for word in clause.words]
+    if _is_a_question(text, words):
+        return []
+    wishes: dict[object, Wish] = {}
+    for subjects, formats in _groups(clauses):
+        for named, own in product(subjects or [_Clause([], None, None)], formats or [words]):
+            if wish := _wish(named, own, words):
+                wishes.setdefault((wish.format, wish.subject, wish.version), wish)
+    return list(wishes.values())
+
+
+def _groups(clauses: list[_Clause]) -> list[tuple[list[_Clause], list[list[str]]]]:
+    """Subjects with their formats: "the brief as PDF and slides, and the chat as Word" has two."""
+    groups: list[tuple[list[_Clause], list[list[str]]]] = [([], [])]
+    for index, clause in enumerate(clauses):
+        if clause.subject:
+            if all(groups[-1]):
+                groups.append(([], []))
+            groups[-1][0].append(clause)
+        if _names_a_wanted_format(clause, clauses[index + 1 :]):
+            groups[-1][1].append(clause.words)
+    return [(subjects, formats or groups[0][1]) for subjects, formats in groups]
+
+
+def _names_a_wanted_format(clause: _Clause, later: list[_Clause]) -> bool:
+    """In "thanks for the PDF, now as slides", the first is a file that they already have."""
+    named = [pair for pair in pairwise(["", *clause.words]) if pair[1] in vocabulary.FILE_WORDS]
+    if not named or not vocabulary.AS.isdisjoint(clause.words):
+        return bool(named)
+    is_converted = any(not vocabulary.AS.isdisjoint(each.words) for each in later)
+    return not (is_converted and named[0][0] in vocabulary.THE)
+
+
+def _wish(named: _Clause, own: list[str], everything: list[str]) -> Wish | None:
+    """An option that the format's `own` clause leaves open is taken from the whole message."""
+    if not (chosen := _format(own)):
         return None
     format, notes = chosen
-    slides = _slide_count(words) if format == "pptx" else None
+    slides = _slide_count([*own, "", *everything]) if format == "pptx" else None
     if slides is not None and not 1 <= slides <= MAX_SLIDES:
         notes.append(f"A deck has from 1 to {MAX_SLIDES} slides.")
         slides = min(max(slides, 1), MAX_SLIDES)
-    audiences = {AUDIENCE_WORDS[word] for word in words if word in AUDIENCE_WORDS} - {"general"}
+    for_whom = everything if AUDIENCE_WORDS.keys().isdisjoint(own) else own
+    audiences = {AUDIENCE_WORDS[word] for word in for_whom if word in AUDIENCE_WORDS} - {"general"}
     options = ExportOptions(
         slides=slides,
-        theme="dark" if "dark" in words else "light",
+        theme="dark" if "dark" in (own if "light" in own else everything) else "light",
         audience=min(audiences, default="general"),
     )
-    whole_thread = not vocabulary.WHOLE_THREAD.isdisjoint(words)
-    return Wish(format, options, " ".join(notes) or None, whole_thread, version)
+    return Wish(format, options, " ".join(notes) or None, named.subject or "answer", named.version)
+
+
+def _subject(words: list[str]) -> vocabulary.Subject | None:
+    """The first that is named: "the brief in this chat" is the brief."""
+    for last, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
+        subject = vocabulary.SUBJECTS.get(word)
+        # "A brief PDF" and "as a report" describe the file.
+        is_noun = last in vocabulary.THE or (
+            last in vocabulary.BEFORE_AN_OBJECT and following not in vocabulary.FILE_WORDS
+        )
+        if subject and following != "s" and (is_noun or subject == "conversation"):
+            return subject
+    return None
 
 
 def _words(text: str) -> list[str]:
@@ -110,7 +169,7 @@ def _is_a_question(text: str, words: list[str]) -> bool:
     if not vocabulary.ABOUT.isdisjoint(words[: words.index(named[0])]):
         return True
     if vocabulary.EVERYDAY_WORDS.issuperset(named):
-        return vocabulary.MAKING.isdisjoint(words) and words[:2] != ["in", "word"]
+        return vocabulary.MAKING.isdisjoint(words) and ("in", "word") not in pairwise(words)
     is_vague = ("?" in text and len(words) > 1) or not vocabulary.VENDORS.isdisjoint(words)
     return is_vague and vocabulary.ASKING.isdisjoint(words)
 
@@ -128,7 +187,10 @@ def _format(words: list[str]) -> tuple[ExportFormat, list[str]] | None:
                 return format, []
     # "Export" alone is also trade news, unless it points at something said.
     objects = {"this", "that", "it", "text", *vocabulary.WHOLE_THREAD, "answer", "brief"}
-    if vocabulary.EXPORTING.isdisjoint(words) or objects.isdisjoint(words):
+    points = not objects.isdisjoint(words) or any(
+        last in vocabulary.THE and word in vocabulary.SUBJECTS for last, word in pairwise(words)
+    )
+    if vocabulary.EXPORTING.isdisjoint(words) or not points:
         return None
     return ("txt" if "text" in words else "pdf"), []
 

@@ -4,8 +4,13 @@ from hypothesis import strategies as st
 
 from news_agent.answers import File
 from news_agent.errors import NewsAgentError
-from news_agent.exports import ExportOptions, download, export_wish
+from news_agent.exports import ExportOptions, download, export_wishes
 from tests.exports import samples
+
+
+def export_wish(text):
+    [wish] = export_wishes(text) or [None]
+    return wish
 
 
 @pytest.mark.parametrize(
@@ -37,6 +42,9 @@ from tests.exports import samples
         ("summarise this in 3 slides", "pptx", {"slides": 3}),
         ("Is there a PDF version of this?", "pdf", {}),
         ("export that", "pdf", {}),
+        ("thanks for the PDF, now as slides", "pptx", {}),
+        ("turn the PDF and the deck into Word", "docx", {}),
+        ("as a PDF, dark and for the board", "pdf", {"theme": "dark", "audience": "executive"}),
         ("en PDF por favor", "pdf", {}),
         ("bitte als Präsentation", "pptx", {}),
     ],
@@ -64,6 +72,7 @@ def test_plain_words_name_a_format_and_its_options(text, format, options):
         "Will exports slide?",
         "US exports",
         "US export",
+        "the export report",
         "make a deck about the port strike",
         "What happened at the port? Answer as a PDF.",
         "do not make a PDF",
@@ -97,9 +106,8 @@ def test_an_impossible_wish_gets_the_nearest_file_and_a_note(text, format, named
     )
 )
 def test_no_text_breaks_the_rules(words):
-    wish = export_wish(" ".join(words))
-
-    assert wish is None or wish.options.slides is None or 1 <= wish.options.slides <= 60
+    for wish in export_wishes(" ".join(words)):
+        assert wish.options.slides is None or 1 <= wish.options.slides <= 60
 
 
 def test_a_download_points_at_the_last_real_answer():
@@ -180,3 +188,38 @@ def test_file_names_are_safe(query, name):
     file = download([samples.run(samples.chat().answer, query)], export_wish("as a PDF"))
 
     assert file.name == f"{name}-2031-03-18.pdf"
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        ("export the brief as a PDF", ["runs/run-2 pdf"]),
+        ("export the report", ["runs/run-2 pdf"]),
+        ("the latest brief in Word", ["runs/run-2 docx"]),
+        ("download brief as slides", ["runs/run-2 pptx"]),
+        ("a PDF of the brief in this chat", ["runs/run-2 pdf"]),
+        ("export the conversation, not the brief, as Word", ["threads/t docx"]),
+        ("export the last answer in this chat", ["runs/chat pdf"]),
+        ("make that a brief PDF", ["runs/chat pdf"]),
+        ("as a PDF report", ["runs/chat pdf"]),
+        ("export the brief as PDF and as slides", ["runs/run-2 pdf", "runs/run-2 pptx"]),
+        ("PDF, Word & a CSV spreadsheet", ["runs/chat pdf", "runs/chat docx", "runs/chat csv"]),
+        ("as a PDF as well as slides", ["runs/chat pdf", "runs/chat pptx"]),
+        ("send me the PDF and the slides", ["runs/chat pdf", "runs/chat pptx"]),
+        ("the brief as PDF and the chat as Word", ["runs/run-2 pdf", "threads/t docx"]),
+        ("version 1 and version 2 as PDF", ["runs/run-1 pdf", "runs/run-2 pdf"]),
+        (
+            "a dark PDF and a light 5-slide deck",
+            ["runs/chat pdf&theme=dark", "runs/chat pptx&slides=5"],
+        ),
+    ],
+)
+def test_each_thing_that_is_named_comes_in_each_format_asked_for(text, paths):
+    runs = [samples.brief(), samples.revision(2), samples.run(samples.chat().answer, id="chat")]
+    runs = [run.model_copy(update={"thread_id": "t"}) for run in runs]
+
+    files = [download(runs, wish) for wish in export_wishes(text)]
+
+    assert [file.path for file in files] == [
+        "/v1/" + path.replace(" ", "/export?format=") for path in paths
+    ]

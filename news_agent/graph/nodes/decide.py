@@ -13,7 +13,7 @@ from news_agent.evidence.language import detect_language, language_code
 from news_agent.evidence.selection import select_evidence
 from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.evidence.words import terms
-from news_agent.exports import export_wish
+from news_agent.exports import export_wishes
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation
 from news_agent.graph.engine import Update
@@ -100,7 +100,7 @@ async def decide(state: State, ctx: RunContext) -> Update:
 async def _obvious_task(ctx: RunContext, conversation: Conversation) -> Task | None:
     if not ctx.request.search:
         return "plain"
-    if export_wish(ctx.request.query):
+    if export_wishes(ctx.request.query):
         return "export"
     if asks_for_revision(ctx.request.query) and await conversation.brief(ctx):
         return "revise"
@@ -133,7 +133,7 @@ async def _task(
     if opinion and not opinion.fetch:
         if opinion.task == "revise" and await conversation.brief(ctx):
             return "revise", []
-        if opinion.task == "export" and conversation.turns and export_wish(question):
+        if opinion.task == "export" and conversation.turns and export_wishes(question):
             return "export", []
     if follow_up_kind(message) and (last := await conversation.documents(ctx, last_answer=True)):
         return "follow_up", _choose(ctx, "", last, named=True)
@@ -163,7 +163,7 @@ def _choose(
 def _restated(by_rules: str, by_model: str) -> str:
     """A weak model's restatement may be about something else altogether."""
     related = set(terms(by_rules)) & set(terms(by_model))
-    return one_line(by_model, 1000) if related or export_wish(by_model) else by_rules
+    return one_line(by_model, 1000) if related or export_wishes(by_model) else by_rules
 
 
 def _explain(decision: Decision, opinion: FetchDecision | None, message: str) -> str:
