@@ -51,8 +51,13 @@ class PluginNode:
 
 class Plugins:
     def __init__(self, settings: Settings) -> None:
-        allowed = dict.fromkeys([*settings.plugins, *settings.required_plugins])
-        self._nodes = {name: _load(name) for name in allowed}
+        allowed = dict.fromkeys(settings.plugins, "NEWS_AGENT_PLUGINS")
+        allowed |= dict.fromkeys(settings.required_plugins, "NEWS_AGENT_REQUIRED_PLUGINS")
+        self._nodes = {name: _load(name, setting) for name, setting in allowed.items()}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._nodes)
 
     def check_names(self, names: Sequence[str]) -> None:
         if unknown := [name for name in names if name not in self._nodes]:
@@ -67,18 +72,20 @@ class Plugins:
         return {name: self._nodes[name] for name in names if self._nodes[name].place == place}
 
 
-def _load(name: str) -> PluginNode:
+def _load(name: str, setting: str) -> PluginNode:
     offered = entry_points(group=ENTRY_POINT_GROUP)
     if name not in offered.names:
         raise ConfigError(
-            f"NEWS_AGENT_PLUGINS names {name!r}, but no installed package offers it "
+            f"{setting} names {name!r}, but no installed package offers it "
             f"(on offer: {', '.join(sorted(offered.names)) or 'none'})."
         )
     try:
         node = offered[name].load()
     except Exception as error:
-        raise ConfigError(f"The plug-in node {name!r} failed to load: {error!r}") from error
+        raise ConfigError(f"{setting} names {name!r}, which failed to load: {error!r}") from error
     if not isinstance(node, PluginNode) or node.place not in get_args(Place):
         places = ", ".join(get_args(Place))
-        raise ConfigError(f"The entry point {name!r} must be a PluginNode placed at: {places}.")
+        raise ConfigError(
+            f"{setting} names {name!r}, which must be a PluginNode placed at: {places}."
+        )
     return node

@@ -50,7 +50,14 @@ def examine_remote(client: Client) -> list[Finding]:
 
 
 async def examine_settings(settings: Settings) -> list[Finding]:
-    checks = {"database": _database, "models": _models, "tools": _tools}
+    checks = {
+        "database": _database,
+        "models": _models,
+        "tools": _tools,
+        "plug-ins": _plugins,
+        "local checker": _local_checker,
+        "address": _address,
+    }
 
     async def examine(part: str) -> list[Finding]:
         try:
@@ -92,6 +99,29 @@ async def _models(settings: Settings) -> list[Finding]:
             else:
                 findings.append(_failed(part, probe.detail, advice))
         return findings
+
+
+async def _plugins(settings: Settings) -> list[Finding]:
+    from news_agent.plugins import Plugins
+
+    names = Plugins(settings).names
+    return [Finding("plug-ins", True, ", ".join(names))] if names else []
+
+
+async def _local_checker(settings: Settings) -> list[Finding]:
+    if not settings.check_model:
+        return []
+    from news_agent.checking import Checker
+
+    await Checker.open(settings)
+    return [Finding("local checker", True, settings.check_model)]
+
+
+async def _address(settings: Settings) -> list[Finding]:
+    from news_agent.api.access import refuse_open_network
+
+    refuse_open_network(settings)
+    return []
 
 
 async def _tools(settings: Settings) -> list[Finding]:

@@ -104,3 +104,11 @@ def test_the_command_that_doctor_advises_names_the_fault(start, tmp_path):
     )
     advised = subprocess.run(argv, env=env, cwd=tmp_path, capture_output=True, text=True)
     assert "NEWS_TOOLS_PROVIDERS" in advised.stderr
+
+
+def test_doctor_fails_on_each_setting_that_stops_serve(start):
+    broken = {"NEWS_AGENT_REQUIRED_PLUGINS": "nosuch", "NEWS_AGENT_HOST": "0.0.0.0"}
+    doctor = start("doctor", "--json", **broken)
+    findings = map(json.loads, doctor.communicate()[0].splitlines())
+    faults = [finding["detail"].split()[0] for finding in findings if not finding["ok"]]
+    assert (doctor.returncode, faults) == (1, list(broken))

@@ -13,7 +13,7 @@ from news_agent.cli.plain import say
 @json_option
 @target_options
 def doctor(as_json: bool, target: Target) -> None:
-    """Check the database, the models, the tools and the providers.
+    """Check the database, the models, the tools, the providers and the plug-ins.
 
     With --url, check that the service is ready and lets you in.
     """
