@@ -11,6 +11,7 @@ from uvicorn.loops.auto import auto_loop_factory
 
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Provider
+from mcp_tools.providers.faults import contained
 from mcp_tools.query import Query
 from mcp_tools.settings import PRODUCT, VERSION, Settings
 from mcp_tools.tools import open_tools
@@ -68,12 +69,14 @@ async def _probe(settings: Settings) -> bool:
 
 async def _report(provider: Provider) -> dict[str, object]:
     try:
-        loaded = await provider.prepare()
-        found = await provider.search(Query("world economy", count=5, fresh=True))
+        with contained(provider.name):
+            loaded = await provider.prepare()
+            found = await provider.search(Query("world economy", count=5, fresh=True))
+            said = [loaded or f"{len(found.hits)} articles.", *map(str, found.problems)]
+        code = found.problems[0].code if found.problems else None
     except (ToolError, FetchError) as error:
-        return {"provider": provider.name, "ok": False, "message": f"{error.code}: {error}"}
-    message = " ".join([loaded or f"{len(found.hits)} articles.", *map(str, found.problems)])
-    return {"provider": provider.name, "ok": not found.problems, "message": message}
+        code, said = error.code, [f"{error.code}: {error}"]
+    return {"provider": provider.name, "ok": not code, "code": code, "message": " ".join(said)}
 
 
 async def _serve(settings: Settings, options: argparse.Namespace) -> None:
@@ -101,6 +104,8 @@ async def _serve(settings: Settings, options: argparse.Namespace) -> None:
 
 async def _prepare(provider: Provider) -> None:
     try:
-        await provider.prepare()
-    except ToolError as error:
-        log.error("provider_unready", provider=provider.name, code=error.code, cause=str(error))
+        with contained(provider.name):
+            await provider.prepare()
+    except (ToolError, FetchError) as error:
+        if error.code != "internal_error":  # That has been logged, with its frames.
+            log.error("provider_unready", provider=provider.name, code=error.code, cause=str(error))

@@ -10,6 +10,7 @@ import structlog
 from mcp_tools.credibility import Ratings
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Hit, Provider
+from mcp_tools.providers.faults import contained
 from mcp_tools.providers.web import WebProvider
 from mcp_tools.query import Query
 from mcp_tools.records import Article, Failure, SearchArguments, SearchResult
@@ -64,8 +65,9 @@ class NewsSearch:
             try:
                 with span(f"search {provider.name}", kind="CLIENT"):
                     async with asyncio.timeout(self._seconds):
-                        found = await provider.search(query)
-                hits = [(provider.name, hit) for hit in _fetchable(found.hits)]
+                        with contained(provider.name):
+                            found = await provider.search(query)
+                            hits = [(provider.name, hit) for hit in _fetchable(found.hits)]
                 problems = found.problems
             except TimeoutError:
                 problems = [ToolError("timeout", f"No reply within {self._seconds:g} s.")]

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 import structlog
 
 from mcp_tools.providers.base import Provider, Resources
+from mcp_tools.providers.faults import built
 from news_common.files import ConfigError
 
 log = structlog.get_logger()
@@ -40,4 +41,4 @@ def chosen_providers(resources: Resources) -> list[Provider]:
         raise ConfigError(
             "NEWS_TOOLS_PROVIDERS: demo is fictional and cannot be combined with other providers."
         )
-    return [known[name](resources) for name in names]
+    return [built(known[name], resources) for name in names]

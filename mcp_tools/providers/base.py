@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
 
@@ -50,7 +50,7 @@ class Resources:
 class Provider(ABC):
     """A missing setting is a `ConfigError` from the constructor; a failed search a `ToolError`."""
 
-    name: ClassVar[str]
+    name: str
 
     def __init__(self, resources: Resources) -> None:
         self.resources = resources

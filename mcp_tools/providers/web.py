@@ -96,7 +96,8 @@ class WebProvider(Provider):
             self._pacer.rest(min(error.seconds, _LONGEST_REST_SECONDS))
             raise
         except (AttributeError, LookupError, TypeError) as error:
-            raise ToolError("bad_reply", "Its reply was not in the documented form.") from error
+            message = f"Its reply was not in the documented form ({type(error).__name__})."
+            raise ToolError("bad_reply", message) from error
 
     async def _wait_for_turn(self) -> None:
         """A turn too far off is refused at once, so that the next provider has time."""

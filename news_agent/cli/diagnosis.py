@@ -25,6 +25,13 @@ _REMOTE_ADVICE: dict[str, str] = {
     ErrorCode.FORBIDDEN: "Check NEWS_AGENT_API_KEY and --user.",
     ErrorCode.STORE_UNAVAILABLE: "Run `news-agent doctor` beside the service.",
 }
+_WAIT = "Try again later, or check your plan with the provider."
+_PROVIDER_ADVICE = {
+    "unauthenticated": "Check its API key.",
+    "throttled": _WAIT,
+    "quota_spent": _WAIT,
+    "internal_error": "`NEWS_TOOLS_LOG_LEVEL=debug news-tools --probe` shows where.",
+}
 
 
 @dataclass(frozen=True)
@@ -160,7 +167,10 @@ async def _providers() -> list[Finding]:
     findings = []
     for report in map(json.loads, probe.stdout.splitlines()):
         part, message = f"provider {report['provider']}", report["message"]
-        advice = "Check its address and the network, or take it out of NEWS_TOOLS_PROVIDERS."
+        advice = _PROVIDER_ADVICE.get(
+            report["code"],
+            "Check its address and the network, or take it out of NEWS_TOOLS_PROVIDERS.",
+        )
         findings.append(
             Finding(part, True, message) if report["ok"] else _failed(part, message, advice)
         )
@@ -175,5 +185,12 @@ async def _search(toolbox: "Toolbox") -> list[Finding]:
         return [_failed("search", error, advice)]
     return [
         Finding("search", True, f"{len(found.documents)} articles"),
-        *(_failed(f"provider {fault.provider}", fault.message, advice) for fault in found.failures),
+        *(
+            _failed(
+                f"provider {fault.provider}",
+                fault.message,
+                _PROVIDER_ADVICE.get(fault.code, advice),
+            )
+            for fault in found.failures
+        ),
     ]

@@ -11,6 +11,7 @@ import pytest
 from tests.client.story import ARTICLE, QUESTION
 from tests.support.model import Gate, Reply
 from tests.support.processes import clean_env, command, free_port
+from tests.support.web import Reply as WebReply
 
 OTHER_SERVER = str(Path(__file__).parents[1] / "toolbox" / "other_server.py")
 
@@ -112,3 +113,11 @@ def test_doctor_fails_on_each_setting_that_stops_serve(start):
     findings = map(json.loads, doctor.communicate()[0].splitlines())
     faults = [finding["detail"].split()[0] for finding in findings if not finding["ok"]]
     assert (doctor.returncode, faults) == (1, list(broken))
+
+
+def test_doctor_sends_a_refused_provider_to_its_key(start, web):
+    web.route("/searxng/search", WebReply("Who are you?", 401))
+    settings = {"NEWS_TOOLS_PROVIDERS": "searxng", "NEWS_TOOLS_SEARXNG_URL": f"{web.url}/searxng"}
+    report, _ = start("doctor", "--json", **web.env() | settings, MCP_URI="").communicate()
+    [fault] = [finding for finding in map(json.loads, report.splitlines()) if not finding["ok"]]
+    assert fault["detail"].endswith("Check its API key.")
