@@ -35,15 +35,17 @@ def atom_feed(watch: Watch, reports: Sequence[Run]) -> bytes:
 
 
 def _add_entry(feed: Element, run: Run, answer: Answer, changes: Sequence[Change]) -> None:
+    # Changes come oldest first, and an entry is named for the main point of the newest article.
+    lead = next(change for change in changes if change.sources == changes[-1].sources)
     entry = _add(feed, "entry")
     _add(entry, "id", _urn(run.id))
-    _add(entry, "title", one_line(_plain(changes[0].text), _TITLE_CHARS), type="text")
+    _add(entry, "title", one_line(_plain(lead.text), _TITLE_CHARS), type="text")
     _add(entry, "updated", (run.finished_at or run.created_at).isoformat())
     _add(entry, "summary", "\n".join(_plain(change.text) for change in changes), type="text")
     for kind in dict.fromkeys(change.kind for change in changes):
         _add(entry, "category", term=kind)
     linked = {s.id: s for s in answer.sources if (s.url or "").startswith(("http://", "https://"))}
-    if first := next((linked[id_] for id_ in changes[0].sources if id_ in linked), None):
+    if first := next((linked[id_] for id_ in lead.sources if id_ in linked), None):
         _add(entry, "link", rel="alternate", href=first.url or "")
 
     content = _add(entry, "content", type="xhtml")

@@ -17,6 +17,15 @@ def feed(watch):
     return httpx.get(watch["feed_url"], trust_env=False, verify=False)
 
 
+def test_a_feed_entry_is_named_for_its_newest_article(extractive_user, web):
+    watch = create(extractive_user)
+    web.add(article(FIRST, 9))
+    newest = "Engineers reopened the Kestrel Valley railway on Friday after the flood."
+    web.add(article(newest, 2, "Evening Ledger"))
+    assert len(check(extractive_user, watch).answer["sources"]) == 2
+    assert feedparser.parse(feed(watch).content).entries[0].title == newest
+
+
 def test_a_story_is_told_as_it_develops_and_nothing_twice(extractive_user, web):
     user, watch = extractive_user, create(extractive_user)
     web.add(article(FIRST, 9))
