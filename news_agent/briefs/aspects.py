@@ -9,8 +9,8 @@ LATEST = "what is the latest?"
 # Each with the wording by which a sentence shows that it answers it.
 _ASPECTS = {
     LATEST: "",
-    "what caused it?": r"caus|because|due to|blam|driven by|led to|triggered|sparked|reason|"
-    r"stem(?:s|med) from|result of|demand|asking for|objects? to",
+    "what caused it?": r"caus|because|(?<!is )(?<!are )due to|blam|driven by|led to|triggered|"
+    r"sparked|reason|stem(?:s|med) from|result of|demand|asking for|objects? to",
     "who is affected, and how many?": r"affect|exposed|resident|famil|victim|cost|loss|shortage|"
     r"struggl|killed|injured|displaced|price",
     "how have officials responded?": r"government|minist|official|authorit|police|president|court|"

@@ -8,10 +8,12 @@ from news_agent.briefs.directions import Directions
 from news_agent.briefs.sections import heading, title
 from news_agent.briefs.state import BriefState
 from news_agent.checking import CheckedText
+from news_agent.evidence.boilerplate import is_round_up
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import Extract, extract_answer, repeats
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
+from news_agent.evidence.questions import parse_question
 from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms
 from news_agent.graph.quoting import quoted
@@ -33,9 +35,10 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
                 and not directions.rules_out(sentence)
             )
 
-        fitting = [_only(document, fits) for document in documents]
+        subject = subject_of(question, state.topic)
+        fitting = [_only(_without_other_items(one, subject), fits) for one in documents]
         extracts = extract_answer(
-            subject_of(question, state.topic),
+            subject,
             fitting,
             today=today,
             named=True,
@@ -69,6 +72,14 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         label = inert(heading_for(question, state.topic))
         parts += [f"### {label}\n\n", quoted(found[question], evidence, language), "\n"]
     return CheckedText.join(*parts)
+
+
+def _without_other_items(document: Document, subject: str) -> Document:
+    """Most of a round-up is on other stories."""
+    if not is_round_up(document.source.title):
+        return document
+    asked = parse_question(subject)
+    return _only(document, lambda text: not asked.weights or bool(asked.found_in(terms(text))))
 
 
 def _only(document: Document, wanted: Callable[[str], bool]) -> Document:

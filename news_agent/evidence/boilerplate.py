@@ -30,9 +30,10 @@ _ANYWHERE = (
 )
 # A link to another story, as in "New photos:The harbour after the storm".
 _TEASER = re.compile(r"[^:]{1,60}\S:['\"“‘]?[A-Z]")
+_ITEMS_OF_A_ROUND_UP = 3
 _QUIZ = re.compile(r"^.{1,500}\?[\"”]? *(?:\n{1,3}[A-E][.)] .{1,100}$){2,5}", re.MULTILINE)
 _DATELINE = re.compile(
-    r"(?:[►▶■●] ?"
+    r"(?:(?:[►▶■●]|--) ?"
     r"|(?:[A-Z][a-z.]{1,20} ){1,3}[A-Z][a-z]{1,20}/[A-Z]{2,5}(?= (?:The|An?|In|On|This) )"
     r"|[\w ,./]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
     r"|[A-Z][A-Z .]{3,25}(?:, [\w. ]{2,15})?(?: \([\w .]{2,30}\))? ?(?:[–—]|--| - )"
@@ -44,6 +45,11 @@ def is_boilerplate(sentence: str) -> bool:
     if _OPENING.match(sentence) or any(map(sentence.lower().__contains__, _ANYWHERE)):
         return True
     return not sentence.endswith(".") and _TEASER.match(sentence) is not None
+
+
+def is_round_up(title: str) -> bool:
+    """As in "Five things to know: the strike, the storm, the budget"."""
+    return sum(map(title.count, (", ", "; ", ": "))) >= _ITEMS_OF_A_ROUND_UP
 
 
 def without_quizzes(text: str) -> str:

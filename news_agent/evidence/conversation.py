@@ -71,6 +71,12 @@ _POINTS_BACK = re.compile(
     r"|(?:that|this|those|these)(?=\W*$| (?:happen|mean|affect|cost|matter|true)))\b",
     re.IGNORECASE,
 )
+# React to what? Such a word, with nothing after it, leans on the question before.
+_ENDS_UNFINISHED = re.compile(
+    r"\b(?:react(?:ed|ing|ions?)?|respon(?:d|ded|ding|ses?)|affected|impact|effects?|consequences"
+    r"|fallout|aftermath|outcome|blamed?|involved|say|saying)(?: (?:been|so far|since))?\W*$",
+    re.IGNORECASE,
+)
 _OWN_SUBJECT = re.compile(r"\bwhich (?!of|one)\w+ \w|\b(?:an?|the) \w+ \w", re.IGNORECASE)
 _PLACING = re.compile(
     r"\b(?:in|at|for|from|on|en|au|aux|à|im|em|na|no|für)\s+(?:the\s+)?$", re.IGNORECASE
@@ -147,7 +153,10 @@ def _resolve(question: str, previous: _Subject) -> _Subject:
     before = rest[: pronoun.start()] if pronoun else ""
     points_back = pronoun and not (find_names(before) or _OWN_SUBJECT.search(before))
     # "How many were hurt?" is too thin to stand alone; "What is inflation?" is a new topic.
-    is_thin = not find_names(rest) and len(keywords(rest)) <= 2 and _lacks_subject(rest)
+    is_thin = not find_names(rest) and (
+        (len(keywords(rest)) <= 2 and _lacks_subject(rest))
+        or (len(keywords(rest)) <= 3 and _ENDS_UNFINISHED.search(rest))
+    )
     if points_back or is_thin or (opening and not find_names(rest)):
         names = " ".join(name.text for name in find_names(previous.follow_up))
         return replace(previous, follow_up=question, names=names or previous.names)

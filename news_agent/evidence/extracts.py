@@ -9,11 +9,13 @@ from functools import cached_property
 
 from news_agent.evidence.boilerplate import is_boilerplate, without_dateline, without_quizzes
 from news_agent.evidence.candidates import find_candidates
+from news_agent.evidence.captions import is_caption
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
 from news_agent.evidence.questions import Question, parse_question
 from news_agent.evidence.relevance import Ranked, freshness, misses_the_names, rank
 from news_agent.evidence.sentences import split_sentences
+from news_agent.evidence.subjects import on_the_subject
 from news_agent.evidence.words import count_words, terms
 
 # The share of a question that one passage must hold. Years of old reports hold a few of any
@@ -70,7 +72,7 @@ class _Option:
 def covers(question: str, documents: Sequence[Document], *, today: date) -> bool:
     """Whether some passage says enough of what the question says to be offered as its answer."""
     asked = parse_question(question)
-    return _covers(asked, rank(asked, _reports(documents), today), today)
+    return _covers(asked, on_the_subject(question, rank(asked, _reports(documents), today)), today)
 
 
 def extract_answer(
@@ -87,6 +89,7 @@ def extract_answer(
     """
     asked = parse_question(question)
     ranked = rank(asked, _reports(documents), None if named else today)
+    ranked = ranked if named else on_the_subject(question, ranked)
     if not ranked or not (named or _covers(asked, ranked, today)):
         return []
     least = _LEAST_SHARE_OF_BEST * max(one.coverage for one in ranked)
@@ -131,6 +134,7 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
             text = without_dateline(sentence.text)
             is_finished = _FINISHED.search(text[-8:]) is not None
             score *= (1.0 if is_finished else 0.8) * (0.9 if _LEANS_BACK.match(text) else 1.0)
+            score *= 0.8 if is_caption(text) else 1.0
             # Part of a longer quotation: its speaker is in another sentence.
             score *= 0.8 if text.count("“") != text.count("”") or text.count('"') % 2 else 1.0
             ends_snippet = one.document.source.read == "snippet" and sentence is one.sentences[-1]

@@ -87,6 +87,9 @@ def rank(
 ) -> list[Ranked]:
     """The documents that have text, best first. Without `today`, their dates don't count."""
     scans = [_scan(question, document, split(document.text)) for document in documents]
+    dates = [one.source.published.date() for one in documents if one.source.published]
+    # In an old story the last report is still the freshest.
+    today = today and min(today, max(dates, default=today))
     weights = _weights(question, [found for scan in scans for found in scan.matches])
     ranked = [_rank_one(question, weights, scan, today) for scan in scans if scan.sentences]
     return sorted(ranked, key=lambda one: -one.best)

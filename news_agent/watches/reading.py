@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
-from news_agent.evidence.calendar_dates import find_dates
+from news_agent.evidence.boilerplate import is_boilerplate, is_round_up, without_dateline
+from news_agent.evidence.captions import has_credit, is_caption, points_at_a_picture
 from news_agent.evidence.changes import names_a_day
 from news_agent.evidence.documents import Document
 from news_agent.evidence.questions import parse_question
@@ -31,20 +31,8 @@ _MOST_SENTENCES = 25
 _OPENING = 3
 _FEWEST_WORDS = 4
 _LONGEST_CHARS = 500
-_ITEMS_OF_A_ROUND_UP = 3
 _FINISHED = re.compile(r"[.!。！۔।։។။][\"'”’»“)」』*_]*$(?<!\.\.)")
-_CAPTION = re.compile(
-    r"\b(?:pictured|file photo|(?:is|are) (?:seen|displayed))\b|\((?:left|right|cent\w+)\)"
-)
 _ABOUT_ITSELF = re.compile(r"Corrections?\b|.{0,40}\b[Tt]his (?:story|article|post)\b")
-_CREDIT = re.compile(
-    r"\w/(?:AP|AFP|Reuters|Getty|EPA|Bloomberg)\b|[a-z]/[A-Z]\w{1,20}/[A-Z]\w{1,20} [A-Z]"
-)
-_NARRATES = re.compile(r"\b(?:said|says|was|were|has|have|had|will)\b|ed on \w+ \w+,? \d{4}")
-_NOT_PRESENT_TENSE = re.compile(
-    r"\b(?:[a-z]+ed|said|says|was|were|has|have|had|will|began|won|lost|rose|fell|took|met|left"
-    r"|struck|hit|went|came|shut|quit|set|due|found|held|made|broke|begins|starts|ends)\b"
-)
 
 
 class Subject:
@@ -69,7 +57,7 @@ class Subject:
             scrap = without_dateline((sentences_of(document.text) or [""])[0])
             sentences = [scrap] if _is_statement(scrap) else []
         title = document.source.title
-        lists_items = sum(map(title.count, (", ", "; ", ": "))) >= _ITEMS_OF_A_ROUND_UP
+        lists_items = is_round_up(title)
         wanders = lists_items or not self._stays_on_it(sentences[:_MOST_SENTENCES])
         opening = " ".join([title, *sentences[:_OPENING]])
         if wanders or not self._is_about(opening, f"{title} {document.text}"):
@@ -129,10 +117,10 @@ class Subject:
 
 
 def _prose(paragraph: str) -> list[str]:
-    if _CREDIT.search(paragraph):
+    if has_credit(paragraph):
         return []
     sentences = [without_dateline(sentence) for sentence in sentences_of(paragraph)]
-    if len(sentences) == 1 and _is_caption(sentences[0]):
+    if len(sentences) == 1 and is_caption(sentences[0]):
         return []
     return [one for one in sentences if _FINISHED.search(one[-8:]) and _is_statement(one)]
 
@@ -143,14 +131,6 @@ def _is_statement(sentence: str) -> bool:
         and count_words(sentence) >= _FEWEST_WORDS
         and not sentence.startswith(("#", "|"))
         and not is_boilerplate(sentence)
-        and not _CAPTION.search(sentence)
+        and not points_at_a_picture(sentence)
         and not _ABOUT_ITSELF.match(sentence)
     )
-
-
-def _is_caption(sentence: str) -> bool:
-    """A caption tells in the present tense what a picture shows, and ends with its date."""
-    last = [named for named in find_dates(sentence) if len(sentence) - named.end <= 1]
-    if last and last[0].day and last[0].year:
-        return not _NARRATES.search(sentence)
-    return bool(last) and not _NOT_PRESENT_TENSE.search(sentence)

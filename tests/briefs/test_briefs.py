@@ -67,6 +67,16 @@ def test_a_digest_does_not_quote_one_statement_in_two_wordings(extractive_user, 
     assert text.count("resigned over the flood") == 1
 
 
+def test_a_digest_takes_only_its_own_item_from_a_round_up(extractive_user, web):
+    items = (
+        "The flood in Veldmark closed every school on Monday.\n\n"
+        "New vaccines are expected to protect against infections caused by the latest variants."
+    )
+    web.add(Article("Three things to know: Veldmark flood, vaccines, football", items))
+    text = brief(extractive_user, query="The flood in Veldmark").text
+    assert "closed every school" in text and "New vaccines" not in text
+
+
 def test_nothing_is_researched_until_the_edited_plan_is_approved(user, web):
     waiting = brief(user, approve_plan=True)
     assert (waiting.status, web.searches) == ("waiting", [])

@@ -85,6 +85,27 @@ def test_a_question_that_the_sources_do_not_cover_gets_nothing(question):
     assert extracts(question, report(1, WIRE), report(2, BUDGET)) == []
 
 
+@pytest.mark.parametrize(
+    ("question", "is_answered"),
+    [
+        ("How many died in the Tessaly earthquake?", False),
+        ("What did the Zorbel Corporation say about the earthquake?", False),
+        ("How many died in the Norland earthquake?", True),
+        ("How many died in the Norlandic earthquake?", True),
+    ],
+)
+def test_a_like_event_under_another_name_is_no_answer(question, is_answered):
+    quake = report(1, "At least 40 people died in an earthquake in Norland, the corporation said.")
+    other = report(2, f"{BUDGET} Tessaly abstained.")
+    assert any("40 people" in text for text in extracts(question, quake, other)) == is_answered
+
+
+def test_a_report_is_quoted_before_a_caption():
+    caption = "The mayor announces her resignation outside the town hall on October 20, 2022."
+    told = "After a long week of protests, the mayor handed in her resignation on Thursday."
+    assert extracts("The mayor's resignation", report(1, f"{caption}\n\n{told}"))[0] == told
+
+
 def test_an_old_report_answers_what_it_plainly_covers_but_not_a_loose_match():
     loose = "Which storm wrecked the famous lighthouse and closed the port?"
     assert covers("Why did the port of Velmora close?", [report(1, WIRE, age=2000)], today=TODAY)

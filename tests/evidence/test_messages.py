@@ -59,6 +59,8 @@ def test_follow_ups_that_need_no_search(text, kind):
             "What about its cost? (Drenn bridge open)",
         ),
         (["Ferry fire in Drenn"], "How many were hurt?", "How many were hurt? (Ferry fire Drenn)"),
+        (["Drenn fire"], "How did markets react?", "How did markets react? (Drenn fire)"),
+        (["Drenn fire"], "What do unions say?", "What do unions say? (Drenn fire)"),
     ],
 )
 def test_a_follow_up_becomes_the_whole_question(earlier, message, whole):
@@ -74,6 +76,7 @@ def test_a_follow_up_becomes_the_whole_question(earlier, message, whole):
         "Which airline cut its fares?",
         "Andorra election results",
         "E-scooter bans",
+        "How did markets react to the budget?",
     ],
 )
 def test_a_new_topic_is_left_alone(message):

@@ -21,6 +21,12 @@ def test_without_a_model_the_answer_is_cited_extracts(extractive_user, web):
     assert log.streamed.strip() == answer["text"][: answer["body_end"]]
 
 
+def test_extracts_say_which_word_of_the_question_they_lack(extractive_user, web):
+    web.add(Article("Norland win", "Norland won the Harbour Cup final on Sunday, after penalties."))
+    assert "do not mention: Rugby." in extractive_user.ask("Who won the Rugby Harbour Cup?").text
+    assert "do not mention" not in extractive_user.ask("Who won the Harbour Cup?", "other").text
+
+
 def test_node_events_tell_what_each_step_did(user, web, model):
     url = web.add(strike())
     decision = {"fetch": True, "queries": ["Halvern dock strike"], "reason": "a current event"}

@@ -8,7 +8,9 @@ from news_agent.evidence.conversation import follow_up_kind
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import extract_answer
 from news_agent.evidence.fences import defuse
+from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
+from news_agent.evidence.subjects import unmentioned
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation
 from news_agent.graph.engine import Update
@@ -85,15 +87,22 @@ def _extracts(state: State, ctx: RunContext) -> Reply:
         return Reply(mode="extractive", checked=CheckedText.join(phrase("greeting", language)))
     articles = [document for document in state.evidence if not document.headlines]
     recap = decision.task == "follow_up" and follow_up_kind(ctx.request.query) is not None
+    question = "" if recap else decision.question
     extracts = extract_answer(
-        "" if recap else decision.question,
+        question,
         articles,
         today=ctx.window("").today,
         named=recap or bool(decision.urls),
     )
     if extracts:
         label = f"{phrase('extracts', language)}\n\n"
-        checked = CheckedText.join(label, quoted(extracts, articles, language))
+        cited = {extract.source_id for extract in extracts}
+        used = [one for one in articles if one.source.id in cited]
+        missing = [] if decision.urls else unmentioned(question, used)
+        caveat = phrase("unmentioned", language, names=inert(", ".join(missing)))
+        checked = CheckedText.join(
+            label, quoted(extracts, articles, language), f"\n*{caveat}*\n" if missing else ""
+        )
         return Reply(mode="extractive", checked=checked)
     if len(articles) < len(state.evidence):
         return Reply(mode="extractive", checked=CheckedText.join())
