@@ -165,3 +165,47 @@ def needed(paragraph, font, width):
             row += word + " "
     gap = sum(map(int, find(paragraph, ".//a:spcPts/@val"))) / 100
     return rows * size * sum(font.getmetrics()) / 100 + gap
+
+
+def sectioned(*sections, disputes=""):
+    findings = "".join(f"### Part {n}\n\n{text}\n\n" for n, text in enumerate(sections))
+    return samples.brief(
+        f"# Port\n\n## Summary\n\n{{The port shut on Monday}} [1].\n\n## Key Findings\n\n{findings}"
+        + (f"## Where Sources Disagree\n\n{disputes}" if disputes else "")
+    )
+
+
+def test_a_short_deck_gives_every_section_its_best_before_any_a_second():
+    run = sectioned(
+        "- {Ships wait} [1].\n- {Cranes stand idle} [2].",
+        "- {?Fruit rots} [3]. [unconfirmed]",
+        "- {Talks resume} [4].",
+    )
+
+    text = text_of(export([run], "pptx", slides=6), "pptx")
+
+    assert [word in text for word in ("Ships wait", "Fruit rots", "Talks resume")] == [True] * 3
+
+
+def test_a_short_deck_says_nothing_twice():
+    run = sectioned(
+        "- {Dockers rejected the pay offer} [1].\n- {The pay offer was rejected by dockers} [2].\n"
+        "- {Cranes stand idle} [2].",
+        "- {On Monday the port shut} [3].\n- {Talks resume} [4].",
+    )
+
+    assert titles(export([run], "pptx", slides=6))[2:5] == [
+        "Dockers rejected the pay offer [1].",
+        "Cranes stand idle [2].",
+        "Talks resume [4].",
+    ]
+
+
+def test_the_sides_of_a_disagreement_share_one_slide():
+    sides = [f"The strike costs {figure} million crowns a day" for figure in (18, 45)]
+    disputes = f"- {{{sides[0]}}} [1].\n- {{{sides[1]}}} [2].\n"
+    run = sectioned("- {Ships wait} [1].", "- {Talks resume} [4].", disputes=disputes)
+
+    deck = slides(export([run], "pptx", slides=6))
+
+    assert all(side in " ".join(paragraphs(deck[4], "a")) for side in sides)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import count
 from math import ceil
 
+from news_agent.evidence.extracts import repeats
+from news_agent.evidence.figures import find_figures
+from news_agent.evidence.words import terms
 from news_agent.exports.document import (
     Cite,
     Document,
@@ -18,6 +21,7 @@ from news_agent.exports.document import (
     line_of,
     mark_of,
     plain,
+    wording,
 )
 from news_agent.exports.office.slide_layouts import LAYOUTS, LayoutName
 from news_agent.exports.office.slide_tables import TablePart, table_parts
@@ -29,7 +33,7 @@ _MOST_SOURCE_SLIDES = 4
 _MOST_SENTENCES = 5
 _FINDINGS_BEFORE_CAVEATS = 3
 # When slides are short, the lowest rank stays.
-_SUMMARY, _LEADING, _CAVEAT, _FINDING, _TABLE, _CONTINUED, _APPENDIX = range(7)
+_SUMMARY, _LEADING, _CAVEAT, _FINDING, _TABLE, _CONTINUED, _APPENDIX, _REPEATED = range(8)
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,21 @@ class Slide:
     def sentences(self) -> list[Sentence]:
         cells = [cell for row in self.table.rows for cell in row] if self.table else []
         return [sentence for line in (self.title, *self.body, *cells) for sentence in line]
+
+
+@dataclass(frozen=True)
+class _Gist:
+    terms: frozenset[str]
+    figures: frozenset[float]
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sentence]) -> "_Gist":
+        text = " ".join(wording([sentence]) for sentence in sentences if sentence.claim)
+        return cls(frozenset(terms(text)), frozenset(each.value for each in find_figures(text)))
+
+    def repeats(self, said: "_Gist") -> bool:
+        """The same words with another figure are news."""
+        return bool(self.terms) and self.figures <= said.figures and repeats(self.terms, said.terms)
 
 
 def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
@@ -107,19 +126,24 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
     numbers = count(1)
     slides: list[Slide] = []
     said: set[str] = set()
-    merits: dict[int, tuple[bool, int, int]] = {}
+    sections: list[list[int]] = []
     for topic in topics:
         title = topic.path[-1].line if topic.path else line_of(document.title)
         above = plain(topic.path[-2].line) if len(topic.path) > 1 else document.kicker
         if topic is summary:
             lines = [[sentence] for point in topic.points for sentence in point]
             slides += _listed(above, title, lines, _SUMMARY)
+        elif _lists_sides(topic, document):
+            # On a slide of its own, one side would pass for the finding.
+            slides += _listed(above, title, topic.points, _CAVEAT, most=2)
         elif topic.points and not topic.is_under("knowledge_gaps", document.language):
             # Later turns and later versions repeat findings.
             points = [point for point in topic.points if plain(point) not in said]
             said.update(map(plain, points))
             found = list(_findings(document, topic, points, most_sentences, numbers))
-            merits |= {len(slides) + index: merit for index, merit in _merits(found)}
+            sections.append(
+                [n for n, each in enumerate(found, len(slides)) if each.rank == _FINDING]
+            )
             slides += found
         elif topic.path or not document.claims:
             # What is unknown makes no claim, and a deck that dropped it would overstate.
@@ -127,23 +151,39 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
             slides[-1:] = _merged([*slides[-1:], *caveats], document)
         for table in topic.tables:
             slides += _tabled(topic.note or above, title, table, _TABLE)
-    findings = sorted(merits, key=merits.__getitem__, reverse=True)
-    for place, index in enumerate(findings):
-        rank = _LEADING if place < _FINDINGS_BEFORE_CAVEATS else _FINDING
-        slides[index] = replace(slides[index], rank=rank + place / len(findings))
-    return slides
+    ranks = _ranks(slides, sections)
+    return [replace(slide, rank=ranks.get(n, slide.rank)) for n, slide in enumerate(slides)]
 
 
-def _merits(slides: Sequence[Slide]) -> Iterator[tuple[int, tuple[bool, int, int]]]:
-    """For one topic's findings. Every topic keeps its best before any keeps a second."""
-    strengths = {
-        index: max(map(strength, slide.sentences))
-        for index, slide in enumerate(slides)
-        if slide.rank == _FINDING
+def _lists_sides(topic: Topic, document: Document) -> bool:
+    """Disagreements as quoted pairs, each point being what one source says."""
+    return (
+        topic.is_under("disagreements", document.language)
+        and len(topic.points) > 1
+        and all(len(point) == 1 and len(cited_in(point)) == 1 for point in topic.points)
+    )
+
+
+def _ranks(slides: Sequence[Slide], sections: Sequence[Sequence[int]]) -> dict[int, float]:
+    """For findings, by index. Every section keeps its best before any keeps a second."""
+    strengths = {n: max(map(strength, slides[n].sentences)) for each in sections for n in each}
+    waiting = [sorted(each, key=strengths.__getitem__, reverse=True) for each in sections]
+    said = [_Gist.of([s]) for slide in slides if slide.rank == _SUMMARY for s in slide.sentences]
+    chosen: list[int] = []
+    while any(waiting):
+        turn = []
+        for section in waiting:
+            while section:
+                gist = _Gist.of(slides[index := section.pop(0)].sentences)
+                if not any(map(gist.repeats, said)):
+                    said.append(gist)
+                    turn.append(index)
+                    break
+        chosen += sorted(turn, key=strengths.__getitem__, reverse=True)
+    return dict.fromkeys(strengths, float(_REPEATED)) | {
+        index: (_LEADING if place < _FINDINGS_BEFORE_CAVEATS else _FINDING) + place / len(chosen)
+        for place, index in enumerate(chosen)
     }
-    for place, index in enumerate(sorted(strengths, key=strengths.__getitem__, reverse=True)):
-        is_supported, reports = strengths[index]
-        yield index, (is_supported, -place, reports)
 
 
 def _merged(slides: list[Slide], document: Document) -> list[Slide]:
@@ -241,12 +281,14 @@ def _sources(document: Document, numbers: Iterable[int], most: int | None = None
     return [Slide("Sources", document.kicker, title, page) for page in pages[:most]]
 
 
-def _listed(kicker: str, title: Line, lines: Sequence[Line], rank: int) -> list[Slide]:
+def _listed(
+    kicker: str, title: Line, lines: Sequence[Line], rank: int, most: int = 6
+) -> list[Slide]:
     return [
         Slide(
             "Title and Content", kicker, title, body, rank=max(rank, _CONTINUED) if page else rank
         )
-        for page, body in enumerate(_pages(lines, "Title and Content", 6))
+        for page, body in enumerate(_pages(lines, "Title and Content", most))
     ]
 
 
