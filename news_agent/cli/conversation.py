@@ -10,7 +10,7 @@ from news_agent.answers import ExportFormat
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.files import save
 from news_agent.cli.options import Target
-from news_agent.cli.plain import inert, note
+from news_agent.cli.plain import inert, note, unescaped
 from news_agent.cli.turns import Turn, exit_code, is_interactive, next_step
 from news_agent.cli.views import View, picked
 from news_agent.client import Client
@@ -126,7 +126,8 @@ class Conversation:
 
     @property
     def _suggestions(self) -> list[str]:
-        return self._last.answer.suggestions if self._last and self._last.answer else []
+        answer = self._last and self._last.answer
+        return list(map(unescaped, answer.suggestions)) if answer else []
 
     @property
     def _last_run(self) -> Run:

@@ -8,6 +8,12 @@ import click
 _ACTIVE = re.compile(
     "\x1b\\[[0-?]{0,40}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_ESCAPE = re.compile(r"\\([\\*`|~_#>+=.)-])")
+
+
+def unescaped(markdown: str) -> str:
+    """For a line that the service made safe as Markdown, and that we show as it is."""
+    return _ESCAPE.sub(r"\1", markdown)
 
 
 def inert(text: str) -> str:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from news_agent.answers import Answer, Claim
 from news_agent.cli.options import Display
-from news_agent.cli.plain import note, say
+from news_agent.cli.plain import note, say, unescaped
 from news_agent.events import (
     AnswerEvent,
     Event,
@@ -74,7 +74,7 @@ class View:
                 self.answer(answer)
 
     def _progress(self, step: str, output: str) -> None:
-        lines = [line for line in output.splitlines() if line.strip()]
+        lines = [line for line in unescaped(output).splitlines() if line.strip()]
         if not self.display.verbose:
             hidden = len(lines) - _STEP_LINES
             if hidden > 1:
