@@ -15,6 +15,8 @@ from news_agent.cli.turns import Turn, exit_code, is_interactive, next_step
 from news_agent.cli.views import View, picked
 from news_agent.client import Client
 from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.evidence.conversation import follow_up_kind
+from news_agent.graph.brief_wishes import brief_topic
 from news_agent.records import Run
 
 _REMEMBERED_QUESTIONS = 30
@@ -110,6 +112,8 @@ class Conversation:
         elif (index := picked(line, self._suggestions)) is not None:
             self._view.hint(self._suggestions[index])
             self._see(self._client.start(self._suggestions[index], **self._options))
+        elif (topic := brief_topic(line)) is not None:
+            self._brief(topic or self._last_question())
         elif line:
             self._see(self._client.start(line, **self._options))
 
@@ -134,6 +138,15 @@ class Conversation:
         if self._last is None:
             raise click.ClickException("Ask something first.")
         return self._last
+
+    def _last_question(self) -> str:
+        """What "this" means: not a thank-you, a file, or a rewording of an answer."""
+        if thread_id := self._options.get("thread_id"):
+            for run in self._client.list_runs(thread_id=thread_id).items:
+                is_rewording = run.revision_of or follow_up_kind(run.query)
+                if run.answer and run.answer.sources and not is_rewording:
+                    return run.query
+        raise click.ClickException("Say what the brief is to be about: /brief QUESTION.")
 
     def _quotes(self, _: str) -> None:
         answer = self._last_run.answer

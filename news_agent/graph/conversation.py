@@ -11,6 +11,7 @@ from news_agent.evidence.citations import without_citations
 from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse
 from news_agent.evidence.urls import find_urls, without_urls
+from news_agent.graph.brief_wishes import brief_topic
 from news_agent.graph.context import RunContext
 from news_agent.graph.filters import refusal_of
 from news_agent.graph.revisions import asks_for_revision
@@ -62,7 +63,8 @@ class Conversation:
     @property
     def questions(self) -> list[str]:
         """What a follow-up may lean on."""
-        asked = (without_urls(turn.query) for turn in self.turns)
+        queries = (without_urls(turn.query) for turn in self.turns)
+        asked = (text if (topic := brief_topic(text)) is None else topic for text in queries)
         return [text for text in asked if text and not asks_for_revision(text)]
 
     async def brief(self, ctx: RunContext) -> Run | None:

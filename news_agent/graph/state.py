@@ -13,7 +13,7 @@ from news_agent.graph.engine import RunState
 from news_agent.graph.plugging import Additions
 from news_agent.policy import Depth
 
-Task = Literal["research", "follow_up", "small_talk", "plain", "export", "revise"]
+Task = Literal["research", "follow_up", "small_talk", "plain", "export", "revise", "brief"]
 
 
 class Decision(BaseModel, frozen=True):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from news_agent.checking import CheckedText
 from news_agent.evidence.conversation import follow_up_kind, is_small_talk, resolve_question
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import covers
@@ -14,13 +15,14 @@ from news_agent.evidence.selection import select_evidence
 from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.evidence.words import terms
 from news_agent.exports import export_wishes
+from news_agent.graph.brief_wishes import HOW_TO_ASK, brief_topic
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation
 from news_agent.graph.engine import Update
 from news_agent.graph.numbering import announce
 from news_agent.graph.quoting import unanswered_parts
 from news_agent.graph.revisions import asks_for_revision
-from news_agent.graph.state import Decision, State, Task
+from news_agent.graph.state import Decision, Reply, State, Task
 from news_agent.graph.trying import choose_depth
 from news_agent.policy import Depth, kind_of
 from news_common.text import one_line
@@ -60,6 +62,7 @@ _REASONS: dict[Task, str] = {
     "plain": "the request turned searching off",
     "export": "the message asks for a file",
     "revise": "the message asks for a new version of the brief",
+    "brief": "the message asks for a brief",
 }
 
 
@@ -93,6 +96,9 @@ async def decide(state: State, ctx: RunContext) -> Update:
         or detect_language(asked),
     )
     ctx.report(NAME, f"{_explain(decision, opinion, message)} {why}".strip())
+    if task == "brief":
+        reply = Reply(mode="extractive", checked=CheckedText.join(HOW_TO_ASK))
+        return {"decision": decision, "reply": reply}
     announce(ctx, evidence)
     return {"decision": decision, "evidence": evidence} if evidence else {"decision": decision}
 
@@ -102,6 +108,8 @@ async def _obvious_task(ctx: RunContext, conversation: Conversation) -> Task | N
         return "plain"
     if export_wishes(ctx.request.query):
         return "export"
+    if brief_topic(ctx.request.query) is not None:
+        return "brief"
     if asks_for_revision(ctx.request.query) and await conversation.brief(ctx):
         return "revise"
     return None
