@@ -184,7 +184,7 @@ def _are_worded_alike(one: _Measure, other: _Measure) -> bool:
     return one.after[:1] == other.after[:1] != () or (bool(one.figure.unit) and same_before)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=512)
 def _counts(text: str) -> tuple[_Count, ...]:
     """Remembered, since a turn asks before it writes and again after."""
     sentences = sentences_of("\n".join(filter(_may_count, text.splitlines())))

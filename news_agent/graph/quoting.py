@@ -12,7 +12,7 @@ from news_agent.evidence.filtering import inert, link
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.questions import parse_question
 from news_agent.evidence.sentences import sentences_of
-from news_agent.evidence.words import terms, words
+from news_agent.evidence.words import find_terms, terms, words
 from news_common.text import one_line
 
 _MOST_HEADLINES = 15
@@ -68,9 +68,9 @@ def one_sided(text: CheckedText, evidence: Sequence[Document]) -> list[Extract]:
 
 def gist(question: str, document: Document) -> str:
     """The sentence that says most about the question."""
-    wanted = set(terms(question))
     sentences = sentences_of(document.text[:1500]) or [""]
-    return one_line(inert(max(sentences, key=lambda s: len(wanted.intersection(terms(s))))), 240)
+    held = [len(set(found)) for found in find_terms(set(terms(question)), sentences)]
+    return one_line(inert(sentences[held.index(max(held))]), 240)
 
 
 def unanswered_parts(question: str, evidence: Sequence[Document]) -> list[str]:

@@ -22,6 +22,7 @@ class StreamReader:
         self._thoughts = ThoughtFilter()
         self._line = bytearray()
         self._other = bytearray()
+        self._unsent: list[str] = []
         self._streamed = False
         self._signed_off = False
         self.ended = False
@@ -47,8 +48,11 @@ class StreamReader:
         self._line += data
         if b"\n" in data:
             *lines, self._line = self._line.split(b"\n")
-            for line in lines:
-                self._read_line(line)
+            try:
+                for line in lines:
+                    self._read_line(line)
+            finally:
+                self._send()
         if len(self._line) + len(self._other) > _MAX_LINE_BYTES:
             raise Fault(None, "The reply is not a stream of chunks.")
         return self._chars_left < before
@@ -59,6 +63,7 @@ class StreamReader:
         if not self._streamed and self._other.strip():
             self._read_whole_body()
         self._give(self._thoughts.finish())
+        self._send()
         if self._overran:
             self._reply.cut_off = True
         elif not self.ended:
@@ -106,6 +111,7 @@ class StreamReader:
         text = self._thoughts.feed(content)
         if self._thoughts.took_back and not took_back and self._reply.pieces:
             self._reply.pieces.clear()
+            self._unsent.clear()
             self._on_text(None)
         self._give(text)
         self._reply.thought_chars += thought + self._thoughts.thought_chars - before
@@ -116,6 +122,12 @@ class StreamReader:
     def _give(self, text: str) -> None:
         if text:
             self._reply.pieces.append(text)
+            self._unsent.append(text)
+
+    def _send(self) -> None:
+        """What arrived together goes on together: filtering is paid for by the call."""
+        if text := "".join(self._unsent):
+            self._unsent.clear()
             self._on_text(text)
 
 

@@ -1,6 +1,7 @@
 """One attempt at Chat Completions. Only this module imports the model libraries."""
 
 import json
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -19,7 +20,7 @@ from news_agent.models.thoughts import without_thoughts
 from news_agent.transport import Transport, rest
 from news_common.text import storable
 
-_FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.02, 0.08
+_FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.025, 0.1
 
 
 class Wire:
@@ -79,7 +80,8 @@ class Wire:
                     if reader.done:
                         break
                     if reader.under_way:
-                        await rest(response.http_response, pause)
+                        # All streams wake on the same beat, which is kinder to the CPU's caches.
+                        await rest(response.http_response, pause - time.monotonic() % pause)
                         pause = min(pause * 2, _LONGEST_REST_SECONDS)
         reader.finish()
 
