@@ -114,6 +114,7 @@ async def test_a_dead_child_is_replaced_and_only_safe_calls_are_repeated(tmp_pat
         third = await pid_of(connection)
         os.kill(third, signal.SIGKILL)
         await asyncio.to_thread(wait_until, lambda: not is_running(third))
+        await asyncio.sleep(0.2)  # Until the closed pipe is seen, a call might have reached it.
         assert not (await connection.call("act", lambda _: order, repeatable=False)).isError
         last = await pid_of(connection)
     assert not is_running(last)
