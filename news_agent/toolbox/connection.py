@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, Literal
 
 import anyio
@@ -47,7 +48,25 @@ class ServerHealth:
 class _Link:
     session: ClientSession
     tools: dict[str, types.Tool]
-    waits: set[asyncio.Timeout] = field(default_factory=set)
+    calls: set[asyncio.Task[types.CallToolResult]] = field(default_factory=set)
+
+    def start(
+        self, request: types.ClientRequest, seconds: float
+    ) -> asyncio.Task[types.CallToolResult]:
+        """Outlives its caller: cancelling a request as its reply arrives ends the whole session."""
+        # Not `call_tool`: it compiles the output schema anew for every result, which costs more
+        # than the call, and results are distrusted field by field anyway.
+        call = asyncio.create_task(
+            self.session.send_request(request, types.CallToolResult, timedelta(seconds=seconds))
+        )
+        self.calls.add(call)
+        call.add_done_callback(self._forget)
+        return call
+
+    def _forget(self, call: asyncio.Task[types.CallToolResult]) -> None:
+        self.calls.discard(call)
+        if not call.cancelled():
+            call.exception()  # Its caller may have left.
 
 
 class Connection:
@@ -127,21 +146,18 @@ class Connection:
         )
         params = types.CallToolRequestParams(name=name, arguments=arguments, _meta=meta)
         request = types.ClientRequest(types.CallToolRequest(params=params))
-        wait = asyncio.timeout_at(deadline)
-        try:
-            async with wait:
-                link.waits.add(wait)
-                # Not `call_tool`: it compiles the output schema anew for every result, which
-                # costs more than the call, and results are distrusted field by field anyway.
-                return await link.session.send_request(request, types.CallToolResult)
-        except TimeoutError:
-            if link is not self._link:
-                raise _LinkLost(sent=True) from None
+        call = link.start(request, 2 * self._seconds)
+        await asyncio.wait([call], timeout=deadline - asyncio.get_running_loop().time())
+        if call.cancelled():
+            raise _LinkLost(sent=True)
+        if not call.done():
             # Whether it is this tool or the whole server that hangs, a ping will tell.
             self._attention.set()
             raise CallFailed(
                 f"gave no answer within {self._seconds:g} s (NEWS_AGENT_TOOL_TIMEOUT_SECONDS)"
-            ) from None
+            )
+        try:
+            return call.result()
         except _GONE as error:
             raise _LinkLost(sent=isinstance(error, anyio.EndOfStream)) from None
         except McpError as error:
@@ -150,18 +166,15 @@ class Connection:
             raise CallFailed(f"refused the call: {one_line(storable(str(error)), 300)}") from None
         except ValueError:
             raise CallFailed("gave a reply that is not a tool's result") from None
-        finally:
-            link.waits.discard(wait)
 
     def _drop(self, link: _Link | None) -> None:
-        """Ends the link, and the waits on it, which the MCP library may leave hanging."""
+        """Ends the link, and the calls on it, which the MCP library may leave hanging."""
         if link and link is self._link:
             self._link = None
             if self.server.url:
                 self._expected_until = asyncio.get_running_loop().time() + _RESTART_SECONDS
-            for wait in link.waits:
-                if not wait.expired():
-                    wait.reschedule(0)
+            for call in link.calls:
+                call.cancel()
             if self._interruptible:
                 self._interruptible.cancel()
 

@@ -69,6 +69,8 @@ class _Watched(httpx.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._stream.aclose()
+        # It refers back to the response, whose whole body would wait for the garbage collector.
+        self._stream = httpx.ByteStream(b"")
 
 
 def describe(error: BaseException, server: Server) -> str:

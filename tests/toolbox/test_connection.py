@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import aclosing
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
@@ -118,6 +119,19 @@ async def test_a_dead_child_is_replaced_and_only_safe_calls_are_repeated(tmp_pat
         assert not (await connection.call("act", lambda _: order, repeatable=False)).isError
         last = await pid_of(connection)
     assert not is_running(last)
+
+
+async def test_a_caller_that_leaves_just_as_its_reply_comes_breaks_no_other_call():
+    async with aclosing(child()) as connection:
+        before = await pid_of(connection)
+        leaving = asyncio.create_task(pid_of(connection))
+        # The library asks its routers just before it delivers a reply.
+        router = SimpleNamespace(route_response=lambda *_: leaving.cancel() and False)
+        connection._link.session.add_response_router(router)
+        await asyncio.wait([leaving])
+
+        assert leaving.cancelled()
+        assert await pid_of(connection) == before
 
 
 async def test_a_frozen_child_is_replaced():
