@@ -11,5 +11,5 @@ def pause() -> None:
 def settle() -> None:
     # A full collection would otherwise walk every imported object, and stall all the streams.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 3)
+    gc.set_threshold(10_000, 5, 2)
     gc.enable()

@@ -19,6 +19,7 @@ from news_agent.telemetry import steps
 from news_agent.telemetry.providers import ProviderWatch
 from news_agent.toolbox import results
 from news_agent.toolbox.connection import CallFailed, Connection, ServerHealth
+from news_agent.toolbox.lanes import Lanes
 from news_agent.toolbox.results import SearchResult, ToolError
 from news_agent.toolbox.servers import NEWS_SERVER, news_server, read_servers
 from news_agent.toolbox.untrusted import line, web_url
@@ -44,9 +45,10 @@ class ExtraTool:
 
 
 class Toolbox:
-    def __init__(self, news: Connection, extras: Sequence[Connection], seconds: float) -> None:
+    def __init__(self, news: Lanes, extras: Sequence[Connection], seconds: float) -> None:
         self._news = news
         self._extras = extras
+        self._servers = [news.first, *extras]
         self._seconds = seconds
         self.providers = ProviderWatch()
         self._routes = {
@@ -62,24 +64,24 @@ class Toolbox:
     ) -> AsyncIterator["Toolbox"]:
         """Returns at once; the servers connect in the background."""
         env = environment() if env is None else env
-        servers = {NEWS_SERVER: news_server(settings, env)}
-        if settings.mcp_servers:
-            servers |= read_servers(settings.mcp_servers, env)
+        own = news_server(settings, env)
+        others = read_servers(settings.mcp_servers, env) if settings.mcp_servers else {}
         seconds = settings.tool_timeout_seconds
-        connections = [Connection(name, server, seconds) for name, server in servers.items()]
+        news = Lanes(partial(Connection, NEWS_SERVER, own, seconds))
+        extras = [Connection(name, server, seconds) for name, server in others.items()]
         try:
             # Lets the children be started before the caller's own start-up takes the loop.
             await asyncio.sleep(0)
-            yield cls(connections[0], connections[1:], seconds)
+            yield cls(news, extras, seconds)
         finally:
-            await asyncio.gather(*(connection.aclose() for connection in connections))
+            await asyncio.gather(news.aclose(), *(extra.aclose() for extra in extras))
 
     def health(self) -> list[ServerHealth]:
-        return [connection.health() for connection in (self._news, *self._extras)]
+        return [connection.health() for connection in self._servers]
 
     async def connected(self) -> list[ServerHealth]:
         """The health of every server, once each has had its chance to connect."""
-        await asyncio.gather(*(each.settle(self._seconds) for each in (self._news, *self._extras)))
+        await asyncio.gather(*(each.settle(self._seconds) for each in self._servers))
         return self.health()
 
     async def search(
@@ -107,7 +109,7 @@ class Toolbox:
             _failing_as(ErrorCode.SEARCH_UNAVAILABLE, NEWS_SERVER),
         ):
             arguments = partial(_declared, query, options)
-            result = await self._news.call(_SEARCH, arguments, repeatable=True)
+            result = await self._news.freest().call(_SEARCH, arguments, repeatable=True)
             self.providers.note(result.meta)
             return results.search_result(result, _SEARCH, max_results)
 
@@ -119,7 +121,7 @@ class Toolbox:
             if not (address := web_url(url if _SCHEME.match(url) else f"https://{url}")):
                 raise ToolError("Only http and https addresses, with no password, can be read.")
             arguments = partial(_to_read, url, address, {"max_chars": max_chars, "fresh": fresh})
-            result = await self._news.call(_READ, arguments, repeatable=True)
+            result = await self._news.freest().call(_READ, arguments, repeatable=True)
             self.providers.note(result.meta)
             return results.page(result, _READ, address, max_chars)
 

@@ -15,6 +15,7 @@ from news_agent.errors import NewsAgentError
 from news_agent.settings import Settings
 from news_agent.toolbox import Toolbox
 from news_agent.toolbox.connection import CallFailed, Connection
+from news_agent.toolbox.lanes import Lanes
 from news_agent.toolbox.servers import Server
 from tests.support.processes import free_port, wait_until
 from tests.toolbox.conftest import OTHER_SERVER, start_other_server
@@ -61,6 +62,19 @@ async def test_a_hanging_call_ends_at_its_deadline_and_holds_up_no_other(other_u
         with pytest.raises(NewsAgentError, match="NEWS_AGENT_TOOL_TIMEOUT_SECONDS"):
             await hanging
         assert (await toolbox.search("port")).documents
+
+
+async def test_a_busy_connection_gets_another_beside_it(other_uri):
+    server = Server(url=other_uri, allowed_tools=["get_latest_news"])
+    async with aclosing(Lanes(lambda: Connection("other", server, 60))) as lanes:
+        await pid_of(lanes.freest())
+        assert lanes.freest() is lanes.first
+        hanging = [asyncio.create_task(pid_of(lanes.first, "hang")) for _ in range(4)]
+        while lanes.freest() is lanes.first:
+            await pid_of(lanes.first)
+        assert await pid_of(lanes.freest())
+        for call in hanging:
+            call.cancel()
 
 
 async def test_a_server_that_never_speaks_holds_up_neither_start_nor_end():
