@@ -27,6 +27,12 @@ def test_extracts_say_which_word_of_the_question_they_lack(extractive_user, web)
     assert "do not mention" not in extractive_user.ask("Who won the Harbour Cup?", "other").text
 
 
+def test_a_query_with_no_subject_gives_way_to_the_question(user, web, model):
+    web.add(strike())
+    model.script("FetchDecision", {"queries": ["latest"]})
+    assert STRIKE_FACT in user.ask(STRIKE_QUESTION).text
+
+
 def test_node_events_tell_what_each_step_did(user, web, model):
     url = web.add(strike())
     decision = {"fetch": True, "queries": ["Halvern dock strike"], "reason": "a current event"}

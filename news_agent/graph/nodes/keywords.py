@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from news_agent.evidence.fences import defuse
-from news_agent.evidence.queries import clean_queries, rule_queries
+from news_agent.evidence.queries import clean_queries, keywords, rule_queries
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.engine import Update
 from news_agent.graph.state import Research, State
@@ -25,6 +25,9 @@ async def extract_keywords(state: State, ctx: RunContext) -> Update:
     decision, research = state.decision, state.research
     if research is None:
         queries = clean_queries(decision.queries)
+        if keywords(decision.question):
+            # A weak model may give "latest" alone, which would find anything.
+            queries = list(filter(keywords, queries))
         if not queries and not decision.urls:
             queries = rule_queries(decision.question) or clean_queries([decision.question])
         research = Research(window=ctx.window(decision.question), queries=queries)
@@ -33,8 +36,8 @@ async def extract_keywords(state: State, ctx: RunContext) -> Update:
         research = research.model_copy(update={"queries": queries, "gaps": []})
 
     if research.queries:
-        keywords = "; ".join(research.queries)
-        ctx.report(NAME, f"Keywords: {keywords} ({research.window.label})")
+        listed = "; ".join(research.queries)
+        ctx.report(NAME, f"Keywords: {listed} ({research.window.label})")
     elif research.rounds:
         ctx.report(NAME, "No new keywords: another search would add nothing.")
     else:
