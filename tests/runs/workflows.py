@@ -67,9 +67,10 @@ class Held:
 
         async def write(state):
             job.emit(TokenEvent(text="Half "))
-            await job.steering.messages()
-            self._reached[query].set()
             try:
+                # A test that waits for the token can interrupt before `reached`.
+                await job.steering.messages()
+                self._reached[query].set()
                 await self._released[query].wait()
             except asyncio.CancelledError:
                 self.interrupted.set()
