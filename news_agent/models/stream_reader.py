@@ -22,7 +22,6 @@ class StreamReader:
         self._thoughts = ThoughtFilter()
         self._line = bytearray()
         self._other = bytearray()
-        self._unsent: list[str] = []
         self._streamed = False
         self._signed_off = False
         self.ended = False
@@ -48,11 +47,8 @@ class StreamReader:
         self._line += data
         if b"\n" in data:
             *lines, self._line = self._line.split(b"\n")
-            try:
-                for line in lines:
-                    self._read_line(line)
-            finally:
-                self._send()
+            for line in lines:
+                self._read_line(line)
         if len(self._line) + len(self._other) > _MAX_LINE_BYTES:
             raise Fault(None, "The reply is not a stream of chunks.")
         return self._chars_left < before
@@ -63,7 +59,6 @@ class StreamReader:
         if not self._streamed and self._other.strip():
             self._read_whole_body()
         self._give(self._thoughts.finish())
-        self._send()
         if self._overran:
             self._reply.cut_off = True
         elif not self.ended:
@@ -111,7 +106,6 @@ class StreamReader:
         text = self._thoughts.feed(content)
         if self._thoughts.took_back and not took_back and self._reply.pieces:
             self._reply.pieces.clear()
-            self._unsent.clear()
             self._on_text(None)
         self._give(text)
         self._reply.thought_chars += thought + self._thoughts.thought_chars - before
@@ -122,12 +116,6 @@ class StreamReader:
     def _give(self, text: str) -> None:
         if text:
             self._reply.pieces.append(text)
-            self._unsent.append(text)
-
-    def _send(self) -> None:
-        """What arrived together goes on together: filtering is paid for by the call."""
-        if text := "".join(self._unsent):
-            self._unsent.clear()
             self._on_text(text)
 
 
