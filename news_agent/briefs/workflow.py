@@ -39,7 +39,7 @@ async def write_brief(ctx: RunContext) -> Finished | Waiting:
 
 async def revise_in_thread(_: RunState, ctx: RunContext) -> Update:
     """A node of the conversation graph: the research graph runs, and resumes, as its subgraph."""
-    previous = await ctx.job.thread.latest_brief()
+    previous = await ctx.latest_brief()
     if previous and (asked := await ctx.job.thread.request(previous.id)):
         ctx.job = replace(ctx.job, request=ctx.request.inheriting(asked))
     start = await _revising(ctx, previous)
@@ -53,7 +53,7 @@ async def _revising(ctx: RunContext, previous: Run | None) -> dict[str, Any]:
         raise NewsAgentError(ErrorCode.NOT_FOUND, "The brief to revise is no longer kept.")
     answer = previous.answer
     lineage = await _lineage(ctx, previous)
-    newest = await ctx.job.thread.latest_brief()
+    newest = await ctx.latest_brief()
     version = answer.version or 1
     if newest and newest.answer and (await _lineage(ctx, newest))[0].id == lineage[0].id:
         # Revising an older version must not give a number that is taken.

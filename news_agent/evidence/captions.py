@@ -3,6 +3,7 @@
 import re
 
 from news_agent.evidence.calendar_dates import find_dates
+from news_agent.evidence.vocabulary import IRREGULAR_PAST
 
 _CAPTION = re.compile(
     r"^[📸📷🎥]|\b(?:pictured|file photo|(?:is|are) (?:seen|displayed))\b"
@@ -14,8 +15,8 @@ _CREDIT = re.compile(
 )
 _NARRATES = re.compile(r"\b(?:said|says|was|were|has|have|had|will)\b|ed on \w+ \w+,? \d{4}")
 _NOT_PRESENT_TENSE = re.compile(
-    r"\b(?:[a-z]+ed|said|says|was|were|has|have|had|will|began|won|lost|rose|fell|took|met|left"
-    r"|struck|hit|went|came|shut|quit|set|due|found|held|made|broke|begins|starts|ends)\b"
+    r"\b(?:[a-z]+ed|said|says|was|were|has|have|had|will|hit|shut|quit|set|due|found|broke|begins"
+    rf"|starts|ends|{'|'.join(sorted(IRREGULAR_PAST))})\b"
 )
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from news_agent.evidence.names import Name, find_names
 from news_agent.evidence.periods import find_periods, without_periods
 from news_agent.evidence.queries import keywords
-from news_agent.evidence.vocabulary import COUNTRIES
+from news_agent.evidence.vocabulary import COUNTRIES, POLITELY
 from news_agent.evidence.words import terms, words
 
 _LONGEST_REMARK = 200
@@ -36,9 +36,8 @@ _SMALL_TALK = re.compile(
     + r") )+"
 )
 _THAT = r"(?:that|this|it|them|those|the above|(?:your|the|that) (?:last |previous )?answer)"
-_POLITELY = r"(?:(?:ok|okay|thanks|and|now|so|please|can you|could you|would you) )*"
 _ASKS_FOR_SOURCES = re.compile(
-    rf"{_POLITELY}(?:(?:(?:what|which) (?:are|were|is|was)|what's|list|show(?: me)?"
+    rf"{POLITELY}(?:(?:(?:what|which) (?:are|were|is|was)|what's|list|show(?: me)?"
     rf"|give me|cite) )?(?:(?:your|the|those) )?(?:sources?|links?|references|citations)"
     rf"(?: (?:for|of) {_THAT})?(?: again| please)*|(?:what|which) sources did you (?:use|cite|read)"
     rf"|where (?:did|does|is) (?:you (?:get|read|find) {_THAT}(?: from)?|{_THAT}(?: come)? from)"
@@ -51,7 +50,7 @@ _SHAPE = (
     r"|terms|table|\w+(?:ish|ese|ian)|french|german|dutch|arabic|hindi|korean)))*"
 )
 _ASKS_FOR_RECAP = re.compile(
-    rf"{_POLITELY}(?:(?:summari[sz]e|shorten|simplify|rephrase|rewrite|repeat|translate|recap"
+    rf"{POLITELY}(?:(?:summari[sz]e|shorten|simplify|rephrase|rewrite|repeat|translate|recap"
     rf"|condense|tl dr|tldr|shorter)(?: {_THAT}| (?:our|the|this) (?:conversation|chat))?"
     rf"|(?:make|put|say|explain|sum) {_THAT}(?: up)?|give me (?:a|the) (?:summary|short version)"
     rf"|what did (?:you|i) (?:just |first )?(?:say|ask|tell)(?: me| you)?(?: first| earlier)?"
@@ -82,7 +81,7 @@ _PLACING = re.compile(
     r"\b(?:in|at|for|from|on|en|au|aux|à|im|em|na|no|für)\s+(?:the\s+)?$", re.IGNORECASE
 )
 _ASKS_FOR_MORE = re.compile(
-    rf"{_POLITELY}(?:why(?: not)?|how(?: so| come| many| much)?|when|where|who|really|go on"
+    rf"{POLITELY}(?:why(?: not)?|how(?: so| come| many| much)?|when|where|who|really|go on"
     r"|continue|elaborate|(?:tell me |give me )?more(?: details?)?|what else|anything else"
     r"|any (?:updates?|more)|(?:and )?then(?: what)?|what(?: happened| happens|'s)? next)"
     r"(?: please)?"

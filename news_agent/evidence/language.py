@@ -78,6 +78,35 @@ def detect_language(text: str, default: str = "en") -> str:
     sample = text[:_SAMPLE]
     if _OTHER_SCRIPT.search(sample) and (code := _by_script(sample.lower())):
         return code
+    votes = _votes(sample)
+    best = max(_COMMON_WORDS, key=lambda code: (votes[code], code == default))
+    # One stray word, as in "troops die", is not enough in a longer text.
+    needed = 1 if best == "en" or len(words(sample)) <= 2 or not sample.isascii() else 2
+    return best if votes[best] >= needed else default
+
+
+def answer_language(message: str, *, requested: str | None, guessed: str | None = None) -> str:
+    """A model knows more languages than these rules, but a weak one guesses at random."""
+    if code := language_code(requested or ""):
+        return code
+    guess = language_code(guessed or "")
+    return guess if guess and not _rules_out(message, guess) else detect_language(message)
+
+
+def _rules_out(message: str, code: str) -> bool:
+    sample = message[:_SAMPLE]
+    # "…, in Spanish please".
+    if code not in _NAMES or code in map(_CODES.get, words(sample)):
+        return False
+    for letters, main, exception in _SCRIPTS:
+        if code in (main, exception and exception[1]):
+            return not re.search(letters, sample)
+    votes = _votes(sample)
+    return _by_script(sample.lower()) is not None or 2 * votes[code] < max(votes.values())
+
+
+def _votes(sample: str) -> dict[str, int]:
+    """For each language in Latin letters, how many signs of it the text has."""
     found = _WORD.findall(sample.replace("’", "'"))
     # A capital inside a sentence marks a name: "Los Angeles", "Van der Valk".
     plain = Counter(filter(str.islower, found[1:]))
@@ -91,10 +120,7 @@ def detect_language(text: str, default: str = "en") -> str:
         lowered = set("".join(word for word in sample.split() if not word[0].isupper()))
         for code, letters in _TELLING_LETTERS.items():
             votes[code] += not lowered.isdisjoint(letters)
-    best = max(_COMMON_WORDS, key=lambda code: (votes[code], code == default))
-    # One stray word, as in "troops die", is not enough in a longer text.
-    needed = 1 if best == "en" or len(words(sample)) <= 2 or not sample.isascii() else 2
-    return best if votes[best] >= needed else default
+    return votes
 
 
 def language_code(name: str) -> str | None:

@@ -58,9 +58,11 @@ def rule_queries(question: str) -> list[str]:
 
 
 def clean_queries(
-    queries: Iterable[str], *, already: Iterable[str] = (), limit: int = 3
+    queries: Iterable[str], question: str, *, already: Iterable[str] = (), limit: int = 3
 ) -> list[str]:
     """A model's queries without markup, operators, addresses, or repeats of `already`."""
+    # A weak model may give "latest" alone, which would find anything.
+    needs_subject = bool(keywords(question))
     seen = {frozenset(terms(query)) for query in already}
     cleaned: list[str] = []
     for query in queries:
@@ -69,6 +71,8 @@ def clean_queries(
         text = _shortened(re.sub(r"[\"“”`*<>{}\[\]()|\x00-\x1f]", " ", text))
         key = frozenset(terms(text))
         if key and key not in seen and len(cleaned) < limit:
+            if needs_subject and not keywords(text):
+                continue
             seen.add(key)
             cleaned.append(text)
     return cleaned

@@ -30,11 +30,12 @@ def on_the_subject(question: str, ranked: Sequence[Ranked]) -> list[Ranked]:
     # Title Case makes a name of any word.
     telling = set() if question.istitle() else set(_telling_words(question))
     names = [own for name in find_names(question) if (own := telling & set(name.text.split()))]
-    return [
-        one
-        for one in ranked
-        if all(any(_has(question, word, _heart(one)) for word in name) for name in names)
-    ]
+
+    def has_the_names(one: Ranked) -> bool:
+        heart = _heart(one)
+        return all(any(_has(question, word, heart) for word in name) for name in names)
+
+    return list(filter(has_the_names, ranked) if names else ranked)
 
 
 def unmentioned(question: str, documents: Sequence[Document]) -> list[str]:

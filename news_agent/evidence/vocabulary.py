@@ -2,6 +2,12 @@
 
 from news_agent.evidence.words import terms
 
+POLITELY = (
+    r"(?:(?:please|now|ok(?:ay)?|and|also|then|so|great|thanks|(?:can|could|would|will) you"
+    r"|let['’]?s)[,.! ]+){0,6}"
+)
+"""A pattern for what may come before a wish."""
+
 COMMONPLACE = frozenset(
     terms(
         """able according across act action add ago agree ahead allow almost along already always
@@ -25,6 +31,11 @@ COMMONPLACE = frozenset(
         think third thousand three time today together told took top total try turn two type unit
         unveil use want way week well went whole wide woman women word work world year young"""
     )
+)
+
+IRREGULAR_PAST = frozenset(
+    """rose grew fell shrank won lost began bought sold took gave made held met paid left struck
+    built sent spent became came went got""".split()
 )
 
 # Forms that a stemmer doesn't bring together, and the usual other words for one thing.

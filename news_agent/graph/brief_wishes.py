@@ -2,6 +2,7 @@
 
 import re
 
+from news_agent.evidence.vocabulary import POLITELY
 from news_agent.exports import export_wishes
 
 HOW_TO_ASK = (
@@ -10,16 +11,12 @@ HOW_TO_ASK = (
     "in an OpenAI client, the model `news-agent-brief`."
 )
 
-_POLITELY = (
-    r"(?:(?:please|now|ok(?:ay)?|and|also|then|great|thanks|(?:can|could|would|will) you"
-    r"|let['’]?s)[,.! ]+){0,4}"
-)
 _A = r"(?:(?:an?|another) )?(?:(?:new|full|short|quick|detailed|proper|research|in-depth) ){0,2}"
 _WRITE = r"(?:make|write(?: up)?|create|prepare|draft|produce|generate|compile|put together)"
 _WANT = r"(?:do|run|start|give|get|i (?:want|need|would like)|i['’]?d like|can i (?:get|have))"
 _THIS = r"(?:(?:all (?:of )?)?(?:this|that|it)|(?:this|that|the) (?:story|topic|subject|above))"
 _WISH = re.compile(
-    rf"{_POLITELY}(?:(?:{_WRITE}(?: me| us)? {_A}(?:brief(?:ing)?|report)"
+    rf"{POLITELY}(?:(?:{_WRITE}(?: me| us)? {_A}(?:brief(?:ing)?|report)"
     rf"|{_WANT}(?: me| us)? {_A}brief|a brief)(?: for (?:me|us))?"
     rf"(?:(?: (?:on|about|of|from|out of|covering|regarding)|:) (?:{_THIS}|(?P<topic>.+?)))?"
     rf"|(?:make|turn) {_THIS} (?:into )?an? {_A}brief)(?: for (?:me|us))?(?:,? please)?",

@@ -17,6 +17,7 @@ from news_agent.evidence.windows import Window, window_for
 from news_agent.models import BudgetSpent, Message, ModelUnavailable, RunModels
 from news_agent.plugins import Plugins
 from news_agent.policy import Depth, Policy
+from news_agent.records import Run
 from news_agent.requests import RunRequest
 from news_agent.settings import Settings
 from news_agent.toolbox import Toolbox
@@ -53,6 +54,7 @@ class RunContext:
     tried: tuple[str, Depth, datetime] | None = None
     """The kind of question, the depth that the policy chose for it, and when."""
     _turns: list[Turn] | None = None
+    _brief: tuple[Run | None] | None = None
     _warned: set[tuple[str, str]] = field(default_factory=set)
 
     @property
@@ -82,6 +84,12 @@ class RunContext:
         if self._turns is None:
             self._turns = await self.job.thread.turns(after=0, limit=limit)
         return [turn for turn in self._turns if turn.number > after]
+
+    async def latest_brief(self) -> Run | None:
+        """Read once, like the turns."""
+        if self._brief is None:
+            self._brief = (await self.job.thread.latest_brief(),)
+        return self._brief[0]
 
     def window(self, question: str) -> Window:
         request = self.request

@@ -70,7 +70,7 @@ class Conversation:
     async def brief(self, ctx: RunContext) -> Run | None:
         """The thread's latest, however long ago its turn was folded into the summary."""
         has_past = any(turn.number for turn in self.turns)
-        return await ctx.job.thread.latest_brief() if has_past else None
+        return await ctx.latest_brief() if has_past else None
 
     async def has_reading(self, ctx: RunContext) -> bool:
         """The user has had a brief made or a page read, and is likely to ask about it."""

@@ -2,10 +2,9 @@
 
 import re
 
-_OPENING = re.compile(
-    r"(?:(?:please|now|ok(?:ay)?|and|also|(?P<request>(?:can|could|would) you))[, ]+){0,3}",
-    re.IGNORECASE,
-)
+from news_agent.evidence.vocabulary import POLITELY
+
+_OPENING = re.compile(POLITELY, re.IGNORECASE)
 _PART = r"(?:brief|report|summary|section|findings|draft|text|version|paragraph|table|part)"
 # In "update this week" and "cut that rate", the word belongs to a noun of the news.
 _ALONE = (
@@ -45,5 +44,5 @@ def asks_for_revision(message: str) -> bool:
         return False
     if _NAMES_THE_BRIEF.match(wish):
         return True
-    is_question = "?" in wish and not opening["request"]
+    is_question = "?" in wish and "you" not in opening[0].lower()
     return not is_question and _NAMES_A_SUBJECT.match(wish) is not None

@@ -53,8 +53,6 @@ def conversation_graph(revise: Step) -> Graph:
 def _after_decision(state: State, ctx: RunContext) -> str | list[str]:
     if state.decision.task == "revise":
         return _REVISE
-    if state.decision.task == "brief":
-        return check.NAME  # The reply is fixed, so there is nothing to write.
     return keywords.NAME if state.decision.task == "research" else _to_writer(state, ctx)
 
 

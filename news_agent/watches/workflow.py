@@ -17,7 +17,7 @@ from news_agent.errors import ErrorCode, NewsAgentError
 from news_agent.evidence.changes import Fact
 from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse
-from news_agent.evidence.language import detect_language, language_code
+from news_agent.evidence.language import answer_language, detect_language
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.queries import clean_queries, rule_queries
 from news_agent.evidence.syndication import assign_stories
@@ -114,10 +114,8 @@ async def _queries(ctx: RunContext) -> list[str]:
     question = ctx.request.query
     messages = prompt(_PROMPT, f"<question>{defuse(question)}</question>")
     reply = await ctx.ask(WatchQueries, messages, step="keywords", max_tokens=100)
-    by_rules = rule_queries(question) or [question]
-    return (
-        clean_queries([by_rules[0], *(reply.queries if reply else ()), *by_rules[1:]]) or by_rules
-    )
+    by_rules = rule_queries(question)
+    return clean_queries([*by_rules, *(reply.queries if reply else ())], question) or by_rules
 
 
 def _window(ctx: RunContext, since: date | None) -> Window:
@@ -200,7 +198,7 @@ def _passages(article: Article) -> Document:
 
 async def _report(state: CheckState, ctx: RunContext) -> Update:
     request, evidence, lesson = ctx.request, state.evidence, state.lesson
-    language = language_code(request.language or "") or detect_language(request.query)
+    language = answer_language(request.query, requested=request.language)
     worded = await word(
         ctx,
         state.findings,

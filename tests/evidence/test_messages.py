@@ -5,7 +5,7 @@ from importlib.resources import files
 import pytest
 
 from news_agent.evidence.conversation import follow_up_kind, is_small_talk, resolve_question
-from news_agent.evidence.language import detect_language, language_code
+from news_agent.evidence.language import answer_language, detect_language, language_code
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.queries import clean_queries, rule_queries
 from news_agent.evidence.urls import find_urls, without_urls
@@ -122,7 +122,13 @@ def test_a_long_question_gives_a_query_that_providers_accept():
 def test_a_models_queries_are_tidied_and_not_repeated():
     given = ['1. "port strike" site:a.example', "strikes port", "", "https://b.example", "old one"]
     given += ["**ferry**\x00 fares\n", "cranes", "tugs"]
-    assert clean_queries(given, already=["old one"]) == ["port strike", "ferry fares", "cranes"]
+    cleaned = clean_queries(given, "What of the port?", already=["old one"])
+    assert cleaned == ["port strike", "ferry fares", "cranes"]
+
+
+def test_a_query_with_no_subject_serves_only_a_question_with_none():
+    assert clean_queries(["latest", "port news"], "What of the port?") == ["port news"]
+    assert clean_queries(["top headlines"], "Any news today?") == ["top headlines"]
 
 
 @pytest.mark.parametrize(
@@ -166,6 +172,24 @@ def test_what_remains_beside_an_address_is_the_question():
 )
 def test_the_language_of_a_question(text, code):
     assert detect_language(text) == code
+
+
+@pytest.mark.parametrize(
+    ("message", "guessed", "code"),
+    [
+        ("What happened at the port?", "es", "en"),
+        ("What happened at the port?", "zh", "en"),
+        ("¿Qué pasó en el puerto?", "en", "es"),
+        ("Что случилось в порту?", "en", "ru"),
+        ("What happened at the port? In Spanish, please.", "es", "es"),
+        ("Hvad skete der i havnen?", "da", "da"),
+        ("Що сталося в порту?", "uk", "uk"),
+        ("Huelga Halvern", "es", "es"),
+    ],
+)
+def test_a_models_guess_at_the_language_holds_unless_the_message_belies_it(message, guessed, code):
+    assert answer_language(message, requested=None, guessed=guessed) == code
+    assert answer_language(message, requested="French", guessed=guessed) == "fr"
 
 
 def test_a_language_is_known_by_name_or_tag():

@@ -11,7 +11,7 @@ from news_agent.briefs.state import BriefState, Earlier
 from news_agent.events import PlanEvent
 from news_agent.evidence.conversation import resolve_question
 from news_agent.evidence.fences import defuse
-from news_agent.evidence.language import detect_language, language_code
+from news_agent.evidence.language import answer_language
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation, Memory
 from news_agent.graph.engine import Update
@@ -57,11 +57,8 @@ async def plan(state: BriefState, ctx: RunContext) -> Update:
         questions += aspects_of(topic)[: _FEWEST - len(questions) if questions else None]
     ctx.report(NAME, "\n".join(f"{n}. {text}" for n, text in enumerate(questions, 1)))
     ctx.job.emit(PlanEvent(questions=questions))
-    language = (
-        language_code(ctx.request.language or "")
-        or language_code((reply and reply.language) or "")
-        or detect_language(topic)
-    )
+    guessed = reply.language if reply else None
+    language = answer_language(topic, requested=ctx.request.language, guessed=guessed)
     return {"topic": topic, "language": language, "plan": questions, "pending": questions}
 
 

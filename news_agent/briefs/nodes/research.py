@@ -84,7 +84,7 @@ class _Inquiry:
     async def begin(self) -> None:
         urls = find_urls(self._ctx.request.query)[:5]
         asked = without_urls(self._question) if urls else self._question
-        gathered = await self._gather(rule_queries(asked)[:1], urls)
+        gathered = await self._gather(rule_queries(asked), urls)
         self._named = gathered.named
 
     async def follow_leads(self) -> bool:
@@ -162,7 +162,7 @@ class _Inquiry:
         self._made.add(made)
         if call.name == _SEARCH.name:
             query = str(call.arguments.get("query", ""))
-            await self._gather(clean_queries([query], already=self._queries), ())
+            await self._gather(clean_queries([query], self._question, already=self._queries), ())
         elif call.name == _READ.name:
             await self._read(str(call.arguments.get("url", "")))
         else:

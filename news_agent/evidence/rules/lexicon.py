@@ -2,6 +2,7 @@
 
 from news_agent.evidence.calendar_dates import DATE_WORDS
 from news_agent.evidence.figures import NUMBER_WORDS
+from news_agent.evidence.vocabulary import IRREGULAR_PAST
 from news_agent.evidence.words import stem, stop_words
 
 # Each line holds two opposite senses. The words of one sense are compared as one term.
@@ -109,10 +110,6 @@ REPORTING = frozenset(
     announce announces announced add adds added note notes noted wrote writes explained argued
     argues mentioned mentions described describes""".split()
 )
-_IRREGULAR_PAST = frozenset(
-    """rose grew fell shrank won lost began bought sold took gave made held met paid left struck
-    built sent spent became came went got""".split()
-)
 _FILLERS = frozenset(
     """people person however additionally meanwhile furthermore moreover despite although though
     including currently recently previously approximately nearly almost roughly around least
@@ -155,4 +152,4 @@ def is_negation(word: str) -> bool:
 
 
 def is_past(word: str) -> bool:
-    return word in _IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
+    return word in IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))

@@ -11,6 +11,7 @@ from news_agent.evidence.fences import defuse
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.subjects import unmentioned
+from news_agent.graph.brief_wishes import HOW_TO_ASK
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation
 from news_agent.graph.engine import Update
@@ -49,6 +50,8 @@ async def _reply(state: State, ctx: RunContext) -> Reply:
         return _nothing_found(state, "model" if ctx.models else "extractive")
     if decision.task == "export":
         return await export_reply(ctx, decision)
+    if decision.task == "brief":
+        return Reply(mode="extractive", checked=CheckedText.join(HOW_TO_ASK))
     conversation = await Conversation.load(ctx, state.memory)
 
     def messages(shown: Sequence[Document]) -> list[Message]:

@@ -4,25 +4,24 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from news_agent.checking import CheckedText
 from news_agent.evidence.conversation import follow_up_kind, is_small_talk, resolve_question
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import covers
 from news_agent.evidence.fences import defuse
 from news_agent.evidence.filtering import inert
-from news_agent.evidence.language import detect_language, language_code
+from news_agent.evidence.language import answer_language
 from news_agent.evidence.selection import select_evidence
 from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.evidence.words import terms
 from news_agent.exports import export_wishes
-from news_agent.graph.brief_wishes import HOW_TO_ASK, brief_topic
+from news_agent.graph.brief_wishes import brief_topic
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation
 from news_agent.graph.engine import Update
 from news_agent.graph.numbering import announce
 from news_agent.graph.quoting import unanswered_parts
 from news_agent.graph.revisions import asks_for_revision
-from news_agent.graph.state import Decision, Reply, State, Task
+from news_agent.graph.state import Decision, State, Task
 from news_agent.graph.trying import choose_depth
 from news_agent.policy import Depth, kind_of
 from news_common.text import one_line
@@ -91,14 +90,11 @@ async def decide(state: State, ctx: RunContext) -> Update:
         queries=(opinion.queries if opinion else []) if wants_search else [],
         urls=urls if task == "research" else [],
         depth=depth,
-        language=language_code(ctx.request.language or "")
-        or language_code((opinion and opinion.language) or "")
-        or detect_language(asked),
+        language=answer_language(
+            asked, requested=ctx.request.language, guessed=opinion.language if opinion else None
+        ),
     )
     ctx.report(NAME, f"{_explain(decision, opinion, message)} {why}".strip())
-    if task == "brief":
-        reply = Reply(mode="extractive", checked=CheckedText.join(HOW_TO_ASK))
-        return {"decision": decision, "reply": reply}
     announce(ctx, evidence)
     return {"decision": decision, "evidence": evidence} if evidence else {"decision": decision}
 

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from news_agent.evidence.fences import defuse
-from news_agent.evidence.queries import clean_queries, keywords, rule_queries
+from news_agent.evidence.queries import clean_queries, rule_queries
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.engine import Update
 from news_agent.graph.state import Research, State
@@ -24,12 +24,9 @@ class GapQueries(BaseModel):
 async def extract_keywords(state: State, ctx: RunContext) -> Update:
     decision, research = state.decision, state.research
     if research is None:
-        queries = clean_queries(decision.queries)
-        if keywords(decision.question):
-            # A weak model may give "latest" alone, which would find anything.
-            queries = list(filter(keywords, queries))
+        queries = clean_queries(decision.queries, decision.question)
         if not queries and not decision.urls:
-            queries = rule_queries(decision.question) or clean_queries([decision.question])
+            queries = rule_queries(decision.question)
         research = Research(window=ctx.window(decision.question), queries=queries)
     elif not research.queries:
         queries = await _for_gaps(ctx, decision.question, research)
@@ -58,4 +55,6 @@ async def _for_gaps(ctx: RunContext, question: str, research: Research) -> list[
         step="keywords",
         max_tokens=150,
     )
-    return clean_queries(reply.queries if reply else research.gaps, already=research.asked)
+    return clean_queries(
+        reply.queries if reply else research.gaps, question, already=research.asked
+    )
