@@ -12,7 +12,8 @@ from starlette.types import Scope
 class _ThreadIdConvertor(PathConvertor):
     """It may hold bare slashes, because some gateways decode `%2F`."""
 
-    regex = ".+(?<!/export)"
+    # The look-behind also sees the slash before the id.
+    regex = "(?:export|.+(?<!/export))"
 
 
 register_url_convertor("thread", _ThreadIdConvertor())

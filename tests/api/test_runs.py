@@ -62,7 +62,7 @@ def test_a_brief_is_edited_steered_and_revised(api, model):
     assert ended(api, revision.json())["answer"]["version"] == 2
 
 
-@pytest.mark.parametrize("thread", ["a/b", "a/export", "50%2F é港?#&", "x\ny"])
+@pytest.mark.parametrize("thread", ["a/b", "export", "a/export", "50%2F é港?#&", "x\ny"])
 def test_any_thread_id_can_be_read_exported_and_deleted(api, thread):
     finish(api, query="Hello", thread_id=thread)
     path = f"/v1/threads/{quote(thread, safe='')}"
