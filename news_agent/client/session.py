@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 from collections.abc import Mapping
 from typing import Any, TypeVar, get_args
@@ -23,6 +24,7 @@ Record = TypeVar("Record", bound=BaseModel)
 _CONNECT_SECONDS = 5
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 3
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _PASSING = (ErrorCode.SERVICE_UNAVAILABLE, ErrorCode.STORE_UNAVAILABLE)
 
 # A gateway refuses with a bare status, where the service would give a code.
@@ -82,10 +84,10 @@ class Session:
         query = {name: value for name, value in send.query.items() if value is not None}
         request = {"method": send.method, "url": send.path, "params": query or None}
         if send.body is None:
-            return {**request, "headers": send.headers}
+            return {**request, "headers": _header_bytes(send.headers)}
         # Escaped to ASCII, so that the service can name what is wrong with any text.
         content = json.dumps(send.body, default=to_jsonable_python)
-        headers = {"Content-Type": "application/json", **send.headers}
+        headers = _header_bytes({"Content-Type": "application/json", **send.headers})
         return {**request, "content": content, "headers": headers}
 
     def _fetch(self, record: type[Record], send: Send, *, repeatable: bool = True) -> Steps[Record]:
@@ -214,11 +216,13 @@ def _address(url: str) -> httpx.URL:
 
 
 def _header_bytes(headers: Mapping[str, str | None]) -> httpx.Headers:
+    """Of two spellings of a name, the later wins. An empty value is not sent."""
     for name, value in headers.items():
-        if not name.isascii() or not f"{name}{value}".isprintable():
+        if not (_HEADER_NAME.fullmatch(name) and (value or "").isprintable()):
             message = f"The header {name!a} has a character that HTTP cannot carry."
             raise NewsAgentError(ErrorCode.INVALID_REQUEST, message)
-    return httpx.Headers({name: value.strip() for name, value in headers.items() if value}, "utf-8")
+    folded = {name.lower(): (value or "").strip() for name, value in headers.items()}
+    return httpx.Headers({name: value for name, value in folded.items() if value}, "utf-8")
 
 
 def is_on_this_machine(url: str) -> bool:

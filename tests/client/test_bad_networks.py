@@ -115,9 +115,22 @@ def test_a_mistyped_address_is_explained(url):
         Client(url)
 
 
-def test_a_user_id_cannot_add_a_header():
+def test_a_header_that_cannot_be_sent_is_refused_and_not_taken_for_an_outage(connect):
     with pytest.raises(NewsAgentError, match="X-User-Id"):
         Client(user_id="me\r\nX-Admin: yes")
+    with pytest.raises(NewsAgentError, match="X Team"):
+        Client(headers={"X Team": "desk"})
+    with Gateway() as gateway, pytest.raises(NewsAgentError, match="Idempotency-Key"):
+        connect(gateway.url).start("Any news?", idempotency_key="a\nb")
+
+
+def test_headers_of_your_own_win_in_any_letter_case_and_may_hold_any_script(connect):
+    with Gateway(reply(canned_run())) as gateway:
+        client = connect(gateway.url, headers={"x-user-id": "u2"})
+        client.start("Any news?", idempotency_key="clé")
+    (seen,) = gateway.seen
+    assert seen.headers.get_all("X-User-Id") == ["u2"]
+    assert seen.headers["Idempotency-Key"].encode("latin-1").decode() == "clé"
 
 
 def test_a_mistyped_option_is_not_dropped_in_silence(connect):
