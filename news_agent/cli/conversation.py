@@ -1,15 +1,13 @@
 """The loop of `news-agent chat`."""
 
-import sys
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any
 
 import click
 
-from news_agent.answers import ExportFormat
 from news_agent.cli.exits import Exit, report
-from news_agent.cli.files import save
-from news_agent.cli.options import Target
+from news_agent.cli.files import format_named, latest_answer_id, save
+from news_agent.cli.options import Target, piped_lines
 from news_agent.cli.plain import inert, note, unescaped
 from news_agent.cli.turns import Turn, exit_code, is_interactive, next_step
 from news_agent.cli.views import View, picked
@@ -47,7 +45,7 @@ class Conversation:
             self._recall(self._options["thread_id"])
         if is_interactive():
             self._view.hint("Ask about the news. /help lists the commands, and Ctrl-D leaves.")
-        for line in map(str.strip, self._typed() if is_interactive() else sys.stdin):
+        for line in map(str.strip, self._typed() if is_interactive() else piped_lines()):
             if line in ("/quit", "/exit"):
                 break
             try:
@@ -161,7 +159,8 @@ class Conversation:
         self._see(self._client.start(question, **options))
 
     def _export(self, format: str) -> None:
-        download = self._client.export_run(self._last_run.id, cast(ExportFormat, format or "md"))
+        run_id = latest_answer_id(self._client, self._last_run.thread_id)
+        download = self._client.export_run(run_id, format_named(format))
         note(f"Saved {save(download)}")
 
     def _retry(self, _: str) -> None:

@@ -163,7 +163,9 @@ def _is_whole(server: "ServerHealth") -> bool:
 
 async def _providers() -> list[Finding]:
     """A search stops at the first provider that works, so the tools try each one for us."""
-    probe = await anyio.run_process([sys.executable, "-m", "mcp_tools", "--probe"], check=False)
+    # -P keeps the working folder, which may have an `email.py`, off the import path.
+    command = [sys.executable, "-P", "-m", "mcp_tools", "--probe"]
+    probe = await anyio.run_process(command, check=False)
     findings = []
     for report in map(json.loads, probe.stdout.splitlines()):
         part, message = f"provider {report['provider']}", report["message"]

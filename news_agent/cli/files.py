@@ -1,18 +1,42 @@
-"""Save what the service exports."""
+"""Choose what to export, and save it."""
 
 import itertools
+import os
 import re
 from pathlib import Path
+from typing import cast
 
 import click
 
+from news_agent.answers import ExportFormat
 from news_agent.cli.plain import note
+from news_agent.client import Client
 from news_agent.client.routes import Download
 
+_OTHER_SPELLINGS = {"": "md", "markdown": "md", "jpeg": "jpg", "htm": "html"}
 
-def save(download: Download, output: Path = Path()) -> Path:
+
+def format_named(name: str) -> ExportFormat:
+    """As it is typed, or as a file's ending. The service refuses one that it does not have."""
+    name = name.lower().removeprefix(".")
+    return cast(ExportFormat, _OTHER_SPELLINGS.get(name, name))
+
+
+def latest_answer_id(client: Client, thread_id: str | None = None) -> str:
+    """In the given conversation, or else in the one that was answered last."""
+    from news_agent.exports.downloads import latest_answer
+
+    runs = client.list_runs(status="succeeded", thread_id=thread_id).items
+    return latest_answer([run for run in runs[::-1] if run.thread_id == runs[0].thread_id]).id
+
+
+def is_folder(output: str) -> bool:
+    return output.endswith(("/", os.sep)) or Path(output).is_dir()
+
+
+def save(download: Download, output: str = ".") -> Path:
     """Write to the file `output`, or into that folder under a name that is still free."""
-    path = _free_name(output, download.name) if output.is_dir() else output
+    path = _free_name(Path(output), download.name) if is_folder(output) else Path(output)
     try:
         path.write_bytes(download.content)
     except OSError as error:

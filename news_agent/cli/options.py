@@ -3,7 +3,7 @@
 import functools
 import shlex
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -132,10 +132,15 @@ def flags_given(names: Collection[str]) -> list[str]:
     ]
 
 
+def piped_lines() -> Iterator[str]:
+    """As UTF-8 whatever the locale, and without the byte order mark of a saved file."""
+    return (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+
+
 def question_from(words: tuple[str, ...]) -> str:
     """Quotes are optional, and `-` or nothing at all reads a pipe."""
     if words == ("-",) or (not words and not sys.stdin.isatty()):
-        question = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        question = "".join(piped_lines())
     else:
         question = " ".join(words)
     if not question.strip():

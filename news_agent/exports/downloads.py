@@ -47,34 +47,39 @@ def file_name(turns: Sequence[Run], format: ExportFormat) -> str:
     return f"{slug or 'news'}-{last.created_at:%Y-%m-%d}{suffix}.{format}"
 
 
-def download(runs: Sequence[Run], wish: Wish) -> File:
-    """The file that grants `wish` in a thread of `runs`. Fetching its path renders it."""
-    FORMATS[wish.format].require_libraries()
+def latest_answer(runs: Sequence[Run]) -> Run:
+    """What "that" means in a thread of `runs`, which come oldest first."""
     answered = [run for run in runs if run.answer and not _only_made_a_file(run)]
     if not answered:
         raise NewsAgentError(
             ErrorCode.WRONG_STATE, "There is nothing to export yet. Ask a question first."
         )
+    # "Thanks" and "nothing found" are answers too, but not the ones meant.
+    cited = [run for run in answered if run.answer and run.answer.sources]
+    return (cited or answered)[-1]
+
+
+def download(runs: Sequence[Run], wish: Wish) -> File:
+    """The file that grants `wish` in a thread of `runs`. Fetching its path renders it."""
+    FORMATS[wish.format].require_libraries()
+    newest = latest_answer(runs)
+    briefs = [run for run in runs if run.answer and run.answer.version]
     if wish.version is not None:
-        brief = _version_among(answered, wish.version)
+        brief = _version_among(briefs, wish.version)
         turns, owner = [brief], f"runs/{brief.id}"
     elif wish.subject == "conversation":
         turns, owner = turns_of(runs), f"threads/{quote(runs[0].thread_id, safe='')}"
     else:
-        briefs = [run for run in answered if run.answer and run.answer.version]
-        # "Thanks" and "nothing found" are answers too, but not the ones that "that" means.
-        cited = [run for run in answered if run.answer and run.answer.sources]
-        newest = (briefs if wish.subject == "brief" and briefs else cited or answered)[-1]
+        newest = briefs[-1] if wish.subject == "brief" and briefs else newest
         turns, owner = [newest], f"runs/{newest.id}"
     query = urlencode({"format": wish.format} | wish.options.model_dump(exclude_defaults=True))
     name = file_name(turns, wish.format)
     return File(format=wish.format, name=name, path=f"/v1/{owner}/export?{query}")
 
 
-def _version_among(runs: Sequence[Run], version: int) -> Run:
+def _version_among(briefs: Sequence[Run], version: int) -> Run:
     """Of several briefs with that number, the newest."""
-    versions = {run.answer.version: run for run in runs if run.answer and run.answer.version}
-    briefs = [run for run in runs if run.answer and run.answer.version]
+    versions = {run.answer.version: run for run in briefs if run.answer and run.answer.version}
     if version == PREVIOUS_VERSION:
         name = "The previous version"
         found = next((run for run in briefs if run.id == briefs[-1].revision_of), None)

@@ -71,7 +71,7 @@ def test_a_mistyped_setting_is_named(cli, name):
 
 
 def test_a_piped_chat_is_one_thread_that_is_listed_shown_and_deleted(cli, there, tmp_path):
-    script = f"{QUESTION}\n/quotes\n/export txt\n/good\n/dance\nThanks!\n"
+    script = f"\ufeff{QUESTION}\r\n/quotes\n/good\nThanks!\n/export TXT\n".encode() + b"/dance \xe9"
     result = cli("chat", *there, input=script)
     assert f"supported: {FACT}" in result.stdout
     assert FACT in next(tmp_path.glob("*.txt")).read_text()
@@ -111,6 +111,7 @@ def test_export_takes_the_latest_answer_and_overwrites_only_what_is_named(
 ):
     assert cli("export", *there).exit_code == 2
     user.ask(QUESTION)
+    user.ask("Thanks!")
     first, second = (tmp_path / cli("export", *there).stdout.strip() for _ in range(2))
     assert first != second
     assert FACT in first.read_text()
@@ -119,7 +120,8 @@ def test_export_takes_the_latest_answer_and_overwrites_only_what_is_named(
     cli("export", "--thread", "t", "-o", "Talk.HTML", *there)
     assert "<html" in (tmp_path / "Talk.HTML").read_text()
     assert "pptx" in cli("export", "-f", "mp4", *there).stderr
-    assert "Cannot write" in cli("export", "-o", "nowhere/a.md", *there).stderr
+    for output in ("nowhere/a.md", "nowhere/"):
+        assert "Cannot write" in cli("export", "-o", output, *there).stderr
 
 
 def test_doctor_says_whether_a_service_lets_you_in(cli, there):

@@ -1,16 +1,11 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from news_agent.cli.options import Target, target_options
 from news_agent.cli.plain import say
-
-if TYPE_CHECKING:
-    from news_agent.client import Client
-
-_STDOUT = Path("-")
 
 
 @click.command()
@@ -26,7 +21,7 @@ _STDOUT = Path("-")
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path, allow_dash=True),
+    type=click.Path(allow_dash=True),
     default=".",
     help="A file, a folder, or - for stdout. By default a new file here.",
 )
@@ -35,25 +30,29 @@ _STDOUT = Path("-")
 @click.option("--audience", help="general, executive or analyst.")
 @target_options
 def export(
-    run: str | None, thread: str | None, format: Any, output: Path, target: Target, **shape: Any
+    run: str | None,
+    thread: str | None,
+    format: str | None,
+    output: str,
+    target: Target,
+    **shape: Any,
 ) -> None:
     """Save an answer, a brief or a conversation as a file.
 
     Without RUN or --thread, it takes the latest answer.
     """
     from news_agent.cli.connection import connect
-    from news_agent.cli.files import save, warn
+    from news_agent.cli.files import format_named, is_folder, latest_answer_id, save, warn
 
     if run and thread:
         raise click.UsageError("Give a run or --thread, not both.")
-    ending = "" if output.is_dir() else output.suffix[1:]
-    format = (format or ending or "md").lower().replace("jpeg", "jpg")
+    wanted = format_named(format or ("" if is_folder(output) else Path(output).suffix))
     with connect(target) as client:
         if thread:
-            download = client.export_thread(thread, format, **shape)
+            download = client.export_thread(thread, wanted, **shape)
         else:
-            download = client.export_run(run or _latest_answer(client), format, **shape)
-    if output != _STDOUT:
+            download = client.export_run(run or latest_answer_id(client), wanted, **shape)
+    if output != "-":
         say(str(save(download, output)))
         return
     if not sys.stdout.isatty():
@@ -61,12 +60,5 @@ def export(
     elif download.media_type.startswith(("text/", "application/json")):
         say(download.content.decode(errors="replace"))
     else:
-        raise click.UsageError(f"A terminal cannot show {format}: give --output a file.")
+        raise click.UsageError(f"A terminal cannot show {wanted}: give --output a file.")
     warn(download)
-
-
-def _latest_answer(client: "Client") -> str:
-    for run in client.list_runs(status="succeeded").items:
-        if run.answer and not run.answer.files:
-            return run.id
-    raise click.UsageError("There is no answer to export yet.")

@@ -1,3 +1,5 @@
+import signal
+
 import click
 
 from news_agent.cli.options import Target, target_options
@@ -13,6 +15,8 @@ def mcp(target: Target) -> None:
     from news_agent.cli.connection import remote_client
     from news_agent.cli.local import local_settings
 
+    # The thread that waits on stdin cannot be cancelled, and would hold up a tidy exit.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     if client := remote_client(target):
         from news_agent.cli.relay import relay_stdio
 
