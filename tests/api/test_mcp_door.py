@@ -47,8 +47,9 @@ async def test_the_tools_are_typed_described_and_take_no_user(api):
             assert schema["description"]
 
 
-async def test_ask_reports_progress_and_continues_its_thread(api):
+async def test_ask_reports_progress_continues_its_thread_and_ignores_blank_options(api):
     progress = []
+    unwanted = {"as_of": "", "depth": None}
 
     async def note(done, total, message):
         progress.append((done, message))
@@ -56,7 +57,7 @@ async def test_ask_reports_progress_and_continues_its_thread(api):
     async with connect(api) as session:
         result = await session.call_tool("ask", {"query": QUESTION}, progress_callback=note)
         first = result.structuredContent
-        await call(session, "ask", query="Thanks", thread_id=first["thread_id"])
+        await call(session, "ask", query="Thanks", thread_id=first["thread_id"], **unwanted)
     assert json.loads(result.content[0].text) == first
     assert first["sources"][0]["url"] in first["text"]
     assert len(progress) >= 3

@@ -57,8 +57,10 @@ class AgentServer(FastMCP[None]):
 
     async def call_tool(self, name: str, arguments: dict[str, Any]) -> Any:
         """The SDK would pass on the text of any exception, and the rejected values with it."""
+        # Models fill the options they don't want with null or an empty string.
+        given = {key: value for key, value in arguments.items() if value not in (None, "")}
         try:
-            return await super().call_tool(storable(name), arguments)
+            return await super().call_tool(storable(name), given)
         except ToolError as failure:
             cause = failure.__cause__
             if isinstance(cause, ValidationError):

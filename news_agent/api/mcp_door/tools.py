@@ -65,7 +65,7 @@ class Tools:
         """
         request = RunRequest(
             query=query,
-            thread_id=thread_id or None,
+            thread_id=thread_id,
             depth=depth,
             days=days,
             as_of=as_of,
@@ -116,7 +116,7 @@ class Tools:
             query=query,
             kind="brief",
             approve_plan=approve_plan,
-            thread_id=thread_id or None,
+            thread_id=thread_id,
             depth=depth,
             days=days,
             as_of=as_of,
@@ -158,7 +158,7 @@ class Tools:
         """List the user's briefs, newest first, with their ids, questions and status. Use this to
         find an earlier brief; get_brief gives its text.
         """
-        page = await self._runs.list(_user(call), kind="brief", cursor=cursor or None, limit=limit)
+        page = await self._runs.list(_user(call), kind="brief", cursor=cursor, limit=limit)
         return Briefs(items=list(map(BriefSummary.model_validate, page.items)), next=page.next)
 
     async def export_brief(
