@@ -47,7 +47,7 @@ def _read(path: Path, earlier: dict[str, Rating]) -> dict[str, Rating]:
         io.StringIO(read_text(path)),
         str(path),
         _COLUMNS,
-        is_header=lambda fields: {"domain", "credibility"} <= fields,
+        required={"domain", "credibility"},
         needs="the columns domain and credibility",
     ):
         domain, level = site_of(row["domain"]), row["credibility"].lower()

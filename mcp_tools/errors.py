@@ -42,3 +42,8 @@ class ToolError(Exception):
     def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(message)
         self.code: ErrorCode = code
+
+
+def unparsed(error: Exception) -> ToolError:
+    """Only its kind is told, since a parser's message quotes its input."""
+    return ToolError("unreadable", f"It could not be parsed ({type(error).__name__}).")

@@ -3,7 +3,7 @@
 import csv
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from news_common.files import ConfigError
@@ -36,20 +36,23 @@ def read_table(
     source: str,
     columns: Columns,
     *,
-    is_header: Callable[[set[str]], bool],
+    required: set[str],
     needs: str,
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row by field, after its place ("file, line 7") for messages."""
     lines = iter(lines)
-    above, delimiter, headings = _find_header(lines, columns, is_header)
-    if not headings:
-        raise ConfigError(f"{source}: found no header row. It needs {needs}.")
+    top = list(itertools.islice(lines, _LINES_ABOVE_HEADER))
+    above, delimiter, headings = _find_header(top, columns)
     positions = locate(headings, columns)
+    if not required <= positions.keys():
+        raise ConfigError(f"{source}: found no header row. It needs {needs}.")
     folded = [_folded(heading) for heading in headings]
     for position in positions.values():
         if folded.count(folded[position]) > 1:
             raise ConfigError(f"{source}: two columns are called {headings[position].strip()!r}.")
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = csv.reader(
+        itertools.chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True
+    )
     while True:
         first_line = rows.line_num
         place = f"{source}, line {above + first_line + 1}"
@@ -71,15 +74,21 @@ def read_table(
         yield place, {field: cells[position] for field, position in positions.items()}
 
 
-def _find_header(
-    lines: Iterator[str], columns: Columns, is_header: Callable[[set[str]], bool]
-) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(itertools.islice(lines, _LINES_ABOVE_HEADER), 1):
+def _find_header(lines: list[str], columns: Columns) -> tuple[int, str, list[str]]:
+    """The first line that names several fields, or else the widest that names one.
+
+    A title such as "Summary" also names a field.
+    """
+    best: tuple[int, str, list[str]] = 0, "", []
+    for number, line in enumerate(lines, 1):
         for delimiter in ",;\t|":
             headings = next(csv.reader([line[:5000]], delimiter=delimiter, skipinitialspace=True))
-            if is_header(set(locate(headings, columns))):
+            named = len(locate(headings, columns))
+            if named > 1:
                 return number, delimiter, headings
-    return 0, "", []
+            if named and sum(map(bool, headings)) > sum(map(bool, best[2])):
+                best = number, delimiter, headings
+    return best
 
 
 def _swallowed_rows(row: list[str], delimiter: str, width: int) -> bool:

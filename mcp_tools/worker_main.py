@@ -15,7 +15,7 @@ import time
 import warnings
 from typing import Any
 
-from mcp_tools.errors import ErrorCode, ToolError
+from mcp_tools.errors import ToolError, unparsed
 from news_common.files import ConfigError
 from news_common.text import storable
 
@@ -51,15 +51,15 @@ def _call(function: str, arguments: tuple[object, ...]) -> tuple[bool, Any]:
     try:
         return True, pkgutil.resolve_name(function)(*arguments)
     except ToolError as error:
-        return _failure(error.code, str(error))
+        return _failure(error)
     except ConfigError as error:
-        return _failure("misconfigured", str(error))
+        return _failure(ToolError("misconfigured", str(error)))
     except Exception as error:  # Whatever a parser raises on hostile input costs this call only.
-        return _failure("unreadable", f"It could not be parsed ({type(error).__name__}).")
+        return _failure(unparsed(error))
 
 
-def _failure(code: ErrorCode, message: str) -> tuple[bool, Any]:
-    return False, [code, message]
+def _failure(error: ToolError) -> tuple[bool, Any]:
+    return False, [error.code, str(error)]
 
 
 def _limit(seconds: float | None) -> None:

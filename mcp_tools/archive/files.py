@@ -7,10 +7,11 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
-from mcp_tools.errors import ToolError
+from mcp_tools.errors import ToolError, unparsed
 from mcp_tools.tables import locate, read_table
 from news_common.files import ConfigError, read_text
 
@@ -50,7 +51,7 @@ def read_rows(path: Path) -> Iterator[Row]:
     """A document that has no text raises `ToolError`; a malformed table `ConfigError`."""
     kind = _kind(path)
     if kind in (".csv", ".tsv"):
-        yield from read_table(_lines(path), str(path), _COLUMNS, is_header=_is_header, needs=_NEEDS)
+        yield from read_table(_lines(path), str(path), _COLUMNS, required={"text"}, needs=_NEEDS)
     elif kind in _TABLES:
         yield from _json_rows(path)
     elif kind in (".html", ".htm", ".pdf"):
@@ -62,26 +63,36 @@ def read_rows(path: Path) -> Iterator[Row]:
         raise ConfigError(f"{path}: an archive is a folder, or a file that ends in {kinds}.")
 
 
-def _is_header(fields: set[str]) -> bool:
-    return "text" in fields and len(fields) > 1
-
-
 def _kind(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _lines(path: Path) -> Iterator[str]:
+def _name(path: Path) -> str:
+    return Path(path.stem).stem if _is_packed(path) else path.stem
+
+
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
-        packed = path.suffix.lower() == ".gz"
-        if not packed and path.stat().st_size < _STREAM_ABOVE_BYTES:
-            yield from io.StringIO(read_text(path))
-            return
-        with (gzip.open if packed else open)(path, "rt", encoding="utf-8-sig") as lines:
-            yield from lines
-    except UnicodeDecodeError as error:
-        raise ConfigError(f"{path}: save a large or compressed archive as UTF-8.") from error
+        with gzip.open(path) if _is_packed(path) else path.open("rb") as file:
+            yield cast(BinaryIO, file)
     except (OSError, EOFError, zlib.error) as error:
         raise ConfigError(f"Cannot read {path}: {error}.") from error
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with _opened(path) as file:
+        if not _is_packed(path) and path.stat().st_size < _STREAM_ABOVE_BYTES:
+            yield from io.StringIO(read_text(path))
+            return
+        try:
+            yield from io.TextIOWrapper(file, encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise ConfigError(f"{path}: save a large or compressed archive as UTF-8.") from error
 
 
 def _json_rows(path: Path) -> Iterator[Row]:
@@ -123,18 +134,22 @@ def _json_values(path: Path) -> Iterator[tuple[str, object]]:
 def _parsed_document(path: Path) -> dict[str, Any]:
     from mcp_tools.pages.parse import parse_saved_page  # Slow to import, and seldom needed.
 
+    with _opened(path) as file:
+        body = file.read()
     try:
-        page = parse_saved_page(path.read_bytes())
-    except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+        page = parse_saved_page(body)
+    except ToolError:
+        raise
+    except Exception as error:  # One document that trips a parser must not cost the archive.
+        raise unparsed(error) from error
     if page.get("kind") == "listing":
         raise ToolError("unreadable", "It is a list of headlines.")
-    return page | {"text": page["markdown"], "name": path.stem}
+    return page | {"text": page["markdown"], "name": _name(path)}
 
 
 def _text_document(path: Path) -> dict[str, Any]:
     """Front matter, or lines such as `Date: 2026-03-01` at the top, give the fields."""
-    text = read_text(path).strip()
+    text = "".join(_lines(path)).strip()
     fenced = re.match(r"(---|\+\+\+) *\n(.*?)\n\1 *(?:\n|$)", text[:5000], re.DOTALL)
     head = fenced[2] if fenced else text[:2000].partition("\n\n")[0]
     pairs = re.findall(r"(?m)^([\w -]{1,30}?) ?[:=][ \t]*(.*(?:\n[ \t]*- .*)*)$", head)
@@ -152,4 +167,4 @@ def _text_document(path: Path) -> dict[str, Any]:
         fields["title"], text = first.strip("# "), rest.lstrip("=-").strip()
     if day := re.match(r"\d{4}-\d\d-\d\d", path.name):
         fields.setdefault("published", day[0])
-    return fields | {"text": text, "name": path.stem}
+    return fields | {"text": text, "name": _name(path)}

@@ -17,7 +17,7 @@ from news_common.domains import parent_domains, url_key
 if TYPE_CHECKING:
     from mcp_tools.query import Query
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when a change here or in the readers makes older indexes wrong."""
 
 # Thai, Japanese, Chinese and Korean are indexed by character, kept apart by this one.

@@ -46,11 +46,11 @@ def parse_feed(
             notes.append(f"{date!r} could be day first or month first; set NEWS_TOOLS_DATE_ORDER.")
         except ValueError:
             notes.append(f"Cannot read the date {one_line(date, 40)!r}; such items are undated.")
-        if link := item.get("feedburner_origlink") or item.get("link"):
+        if link := _link(item, url):
             contents = [item.get("summary_detail", {}), *item.get("content", [])]
             entries.append(
                 {
-                    "url": urljoin(url, link.strip()),
+                    "url": link,
                     "title": _plain(item.get("title_detail", {})),
                     "text": max(map(_plain, contents), key=len),
                     "publisher": storable(item.get("source", {}).get("title", "")),
@@ -60,6 +60,14 @@ def parse_feed(
     if items and not entries:
         raise ToolError("bad_reply", "None of its items has a link.")
     return entries, notes[:1]
+
+
+def _link(item: dict[str, Any], feed_url: str) -> str | None:
+    link = item.get("feedburner_origlink") or item.get("link")
+    try:
+        return urljoin(feed_url, link.strip()) if link else None
+    except ValueError:
+        return None
 
 
 def _plain(detail: dict[str, str]) -> str:

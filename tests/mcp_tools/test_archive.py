@@ -50,6 +50,9 @@ SAVED_FORMS = {
     "a.txt": "Title: Port strike\r\nDate: 4 March 2020\r\n\r\nThe café closed, too.",
     "a.html": Article("Port strike", STRIKE["text"], published=MARCH_4).html(),
 }
+SAVED_FORMS |= {
+    f"{name}.gz": gzip.compress(SAVED_FORMS[name].encode()) for name in ("a.txt", "a.html")
+}
 
 
 @pytest.mark.parametrize("name", SAVED_FORMS)
@@ -73,6 +76,24 @@ def test_an_archive_reads_the_same_however_it_was_saved(tmp_path, name):
 def test_an_unclear_archive_is_refused_with_its_cause(tmp_path, name, content, cause):
     with pytest.raises(ConfigError, match=cause):
         indexed(tmp_path, name, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text\nThe strike ended.",
+        "id;text\n1;The strike ended.",
+        "Summary,\nid,text\n1,The strike ended.",
+    ],
+)
+def test_a_table_needs_only_its_text_column(tmp_path, content):
+    [entry] = indexed(tmp_path, "a.csv", content)
+    assert entry.text == "The strike ended."
+
+
+def test_a_document_that_trips_the_parser_is_passed_over_by_name(tmp_path):
+    with pytest.raises(ConfigError, match=r"holds no articles.*a\.html: It could not be parsed"):
+        indexed(tmp_path, "a.html", '<link rel="canonical" href="https://[site"><p>Closed.</p>')
 
 
 def test_the_operator_can_settle_the_order_of_dates(tmp_path):

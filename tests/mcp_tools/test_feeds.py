@@ -10,7 +10,8 @@ from tests.support.web import Reply
 
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>Strike talks</title>
 <link rel="alternate" href="/talks"/><summary>Both sides met.</summary>
-<published>2020-03-04T10:00:00Z</published><updated>2020-03-09T10:00:00Z</updated></entry></feed>"""
+<published>2020-03-04T10:00:00Z</published><updated>2020-03-09T10:00:00Z</updated></entry>
+<entry><title>Strike at no address</title><link href="https://[site]/strike"/></entry></feed>"""
 
 
 def rss(title="Port strike", date="Tue, 03 Mar 2020 17:00:00 GMT", prolog=""):
