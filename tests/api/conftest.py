@@ -51,7 +51,9 @@ def gated_url(agent_settings, tmp_path_factory):
         mcp_wait_seconds=0.2,
         shutdown_seconds=0,
     )
-    server = uvicorn.Server(uvicorn.Config(create_app(settings), log_config=None))
+    # By default it closes an idle connection just when httpx would still reuse it.
+    config = uvicorn.Config(create_app(settings), log_config=None, timeout_keep_alive=120)
+    server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

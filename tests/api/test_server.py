@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 
@@ -32,42 +33,42 @@ def test_an_unreachable_database_is_one_message_without_its_password():
     assert "hunter2" not in str(caught.value)
 
 
-async def test_a_private_server_needs_its_secret_and_lets_errors_through(agent_settings, tmp_path):
-    with pytest.raises(KeyError):
-        async with (
-            private_server(Settings.load(agent_settings, data_dir=tmp_path)) as server,
-            httpx.AsyncClient(base_url=server.url, trust_env=False) as client,
-        ):
-            assert (await client.get("/v1/models")).status_code == 401
-            client.headers["X-Gateway-Secret"] = server.secret
-            assert (await client.get("/v1/models")).status_code == 200
-            raise KeyError
-
-
-def test_sigterm_refuses_new_runs_finishes_one_and_cuts_the_stream_of_another(
-    start_agent, news, model
+async def test_a_private_server_needs_its_secret_lets_errors_through_and_explains_a_cut(
+    agent_settings, tmp_path, news, model
 ):
-    quick, stuck = Gate(), Gate()
-    model.script("writer", [Reply(gate=quick), Reply(gate=stuck)])
-    server = start_agent(NEWS_AGENT_SHUTDOWN_SECONDS="4")
+    model.script("writer", Reply(gate=(stuck := Gate())))
+    settings = Settings.load(agent_settings, data_dir=tmp_path, shutdown_seconds=0)
+    async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
+        with pytest.raises(KeyError):
+            async with private_server(settings) as server:
+                client.base_url = server.url
+                assert (await client.get("/v1/models")).status_code == 401
+                client.headers.update({"X-Gateway-Secret": server.secret, "X-User-Id": "u1"})
+                body = {"query": QUESTION, "thread_id": "t"}
+                asking = asyncio.create_task(client.post("/news-agent-async/", json=body))
+                await stuck.wait_reached()
+                raise KeyError
+        cut = await asking
+    last = json.loads(cut.content.splitlines()[-1])
+    assert (last["type"], last["code"]) == ("error", "service_unavailable")
+    assert f"/v1/runs/{cut.headers['x-run-id']}/events" in last["message"]
+
+
+def test_sigterm_refuses_new_runs_and_finishes_the_one_under_way(start_agent, news, model):
+    model.script("writer", Reply(gate=(gate := Gate())))
+    server = start_agent(NEWS_AGENT_SHUTDOWN_SECONDS="600")
     with (
         server.user() as api,
         api.stream("POST", "/v1/runs", json={"query": QUESTION}) as finishing,
     ):
-        assert quick.reached.wait(30)
-        body = {"query": QUESTION, "thread_id": "t"}
-        with api.stream("POST", "/news-agent-async/", json=body) as cut:
-            assert stuck.reached.wait(30)
-            server.popen.terminate()
-            wait_until(lambda: api.get("/readyz").status_code == 503)
-            quick.release()
-            refused = api.post("/v1/runs", json={"query": QUESTION})
-            problem(refused, 503, "service_unavailable")
-            assert refused.headers["retry-after"].isdecimal()
-            assert api.get("/healthz").status_code == 200
-            last = json.loads(cut.read().splitlines()[-1])
-        assert (last["type"], last["code"]) == ("error", "service_unavailable")
-        assert f"/v1/runs/{cut.headers['x-run-id']}/events" in last["message"]
+        assert gate.reached.wait(30)
+        server.popen.terminate()
+        wait_until(lambda: api.get("/readyz").status_code == 503)
+        refused = api.post("/v1/runs", json={"query": QUESTION})
+        problem(refused, 503, "service_unavailable")
+        assert refused.headers["retry-after"].isdecimal()
+        assert api.get("/healthz").status_code == 200
+        gate.release()
         assert json.loads(finishing.read().splitlines()[-1])["status"] == "succeeded"
-        assert server.popen.wait(30) == 0
-        assert "Traceback" not in server.output
+    assert server.popen.wait(60) == 0
+    assert "Traceback" not in server.output

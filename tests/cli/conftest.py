@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from click.testing import CliRunner
@@ -6,6 +7,14 @@ from click.testing import CliRunner
 from news_agent.cli.main import main
 from tests.client.story import ARTICLE
 from tests.support.processes import clean_env
+
+
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A suite that a shell runs in the background ignores Ctrl-C, and its children would too."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

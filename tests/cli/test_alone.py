@@ -39,6 +39,8 @@ def test_ctrl_c_cancels_the_run_and_prune_clears_it_later(start, model):
     gate = Gate()
     model.script("writer", Reply(chunks=["So far ", gate]))
     asking = start("ask", QUESTION, "--json")
+    # The first event shows that the command knows which run to cancel.
+    assert asking.stdout.readline()
     assert gate.reached.wait(90)
     asking.send_signal(signal.SIGINT)
     events, notes = asking.communicate()
@@ -53,16 +55,24 @@ def test_doctor_names_each_fault_and_no_secret(start, web, model, tmp_path):
     key, password = "sk-model-key", "database-password"
     error = {"code": "invalid_api_key", "message": f"Incorrect API key: {key}"}
     model.script("writer", Reply(status=401, error=error))
-    servers = {"notes": {"command": "no-such-program", "allowed_tools": ["search"]}}
+    web.route("/brave/res/v1/news/search", WebReply("Who are you?", 401))
+    servers = {
+        "notes": {"command": "no-such-program", "allowed_tools": ["search"]},
+        "desk": {"command": "python", "args": [OTHER_SERVER], "allowed_tools": ["act", "gone"]},
+    }
     (tmp_path / "servers.json").write_text(json.dumps({"servers": servers}))
     nowhere = f"127.0.0.1:{free_port()}"
     settings = web.env() | {
         "MCP_URI": "",
-        "NEWS_TOOLS_PROVIDERS": "tavily,searxng",
+        "NEWS_TOOLS_PROVIDERS": "tavily,searxng,brave",
+        "NEWS_TOOLS_BRAVE_URL": f"{web.url}/brave",
+        "BRAVE_API_KEY": key,
         "NEWS_TOOLS_SEARXNG_URL": f"http://{nowhere}",
         "POSTGRES_CHECKPOINTER_URI": f"postgresql://news:{password}@{nowhere}/news",
         "OPENAI_API_KEY": key,
         "NEWS_AGENT_MCP_SERVERS": "servers.json",
+        "NEWS_AGENT_REQUIRED_PLUGINS": "nosuch",
+        "NEWS_AGENT_HOST": "0.0.0.0",
     }
     doctor = start("doctor", "--json", **settings)
     report, notes = doctor.communicate()
@@ -74,25 +84,16 @@ def test_doctor_names_each_fault_and_no_secret(start, web, model, tmp_path):
         "database": "POSTGRES_CHECKPOINTER_URI",
         "main model": "OPENAI_API_KEY",
         "provider searxng": "NEWS_TOOLS_",
+        "provider brave": "Check its API key.",
         "MCP server notes": "servers.json",
+        "MCP server desk": "no tool named gone",
+        "plug-ins": "NEWS_AGENT_REQUIRED_PLUGINS",
+        "address": "NEWS_AGENT_HOST",
     }.items():
         assert what_to_change in findings[part]["detail"]
     assert doctor.returncode == 1
     assert key not in report + notes
     assert password not in report + notes
-
-
-def test_doctor_fails_a_server_that_lacks_an_allowed_tool(start, tmp_path):
-    server = {
-        "command": "python",
-        "args": [OTHER_SERVER],
-        "allowed_tools": ["act", "gone"],
-    }
-    (tmp_path / "servers.json").write_text(json.dumps({"servers": {"notes": server}}))
-    report, _ = start("doctor", "--json", NEWS_AGENT_MCP_SERVERS="servers.json").communicate()
-    [fault] = [finding for finding in map(json.loads, report.splitlines()) if not finding["ok"]]
-    assert fault["part"] == "MCP server notes"
-    assert "no tool named gone" in fault["detail"]
 
 
 def test_the_command_that_doctor_advises_names_the_fault(start, tmp_path):
@@ -105,19 +106,3 @@ def test_the_command_that_doctor_advises_names_the_fault(start, tmp_path):
     )
     advised = subprocess.run(argv, env=env, cwd=tmp_path, capture_output=True, text=True)
     assert "NEWS_TOOLS_PROVIDERS" in advised.stderr
-
-
-def test_doctor_fails_on_each_setting_that_stops_serve(start):
-    broken = {"NEWS_AGENT_REQUIRED_PLUGINS": "nosuch", "NEWS_AGENT_HOST": "0.0.0.0"}
-    doctor = start("doctor", "--json", **broken)
-    findings = map(json.loads, doctor.communicate()[0].splitlines())
-    faults = [finding["detail"].split()[0] for finding in findings if not finding["ok"]]
-    assert (doctor.returncode, faults) == (1, list(broken))
-
-
-def test_doctor_sends_a_refused_provider_to_its_key(start, web):
-    web.route("/searxng/search", WebReply("Who are you?", 401))
-    settings = {"NEWS_TOOLS_PROVIDERS": "searxng", "NEWS_TOOLS_SEARXNG_URL": f"{web.url}/searxng"}
-    report, _ = start("doctor", "--json", **web.env() | settings, MCP_URI="").communicate()
-    [fault] = [finding for finding in map(json.loads, report.splitlines()) if not finding["ok"]]
-    assert fault["detail"].endswith("Check its API key.")

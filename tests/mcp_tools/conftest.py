@@ -21,6 +21,8 @@ def tools(web, tmp_path):
     @asynccontextmanager
     async def open_client(cached=False, **changes):
         env = web.env(tmp_path / "cache" if cached else None) | {"NEWS_TOOLS_PARSERS": "1"}
+        # Only a test about a deadline may meet one.
+        env |= {f"NEWS_TOOLS_{step}_SECONDS": "60" for step in ("PROVIDER", "PAGE", "PARSE")}
         env["NEWS_TOOLS_CACHE_DIR"] = str(tmp_path / "cache")
         env |= {
             f"NEWS_TOOLS_{name}_URL": f"{web.url}/{name.lower()}"

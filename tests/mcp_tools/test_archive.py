@@ -138,7 +138,7 @@ async def test_archive_articles_are_found_by_their_best_part_and_read_offline(we
     talks = {"title": "Talks", "text": long, "source": "Our desk"}
     linked = STRIKE | {"url": "https://gone.example/a?utm_id=1", "author": "The port desk"}
     archive = write(tmp_path / "a.jsonl", linked, talks)
-    async with tools(providers=["archive"], archive=archive, provider_seconds=60) as client:
+    async with tools(providers=["archive"], archive=archive) as client:
         [hit] = (await client.search("mediators"))["articles"]
         assert "The mediator met the dockers." in hit["snippet"]
         assert hit["snippet"].startswith(("Trains", "The mediator"))
@@ -169,9 +169,7 @@ async def test_the_archive_is_searched_beside_the_web_and_weak_matches_come_last
     for number in (1, 2):
         web.add(Article(f"Port strike, day {number}", "Dockers stayed out."))
     archive = write(tmp_path / "a.jsonl", STRIKE, {"title": "Port wine", "text": "A fine year."})
-    async with tools(
-        providers=["archive", "tavily"], archive=archive, provider_seconds=60
-    ) as client:
+    async with tools(providers=["archive", "tavily"], archive=archive) as client:
         result = await client.search("dockers port strike")
     assert titles(result) == [
         "Port strike",

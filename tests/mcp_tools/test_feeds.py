@@ -35,9 +35,7 @@ async def test_feeds_are_searched_together_and_a_broken_one_is_reported(web, too
         web.route("/atom", feed("\ufeff" + ATOM)),
         web.route("/page", Reply("<html><p>Hello</p></html>")) + "?token=secret",
     ]
-    async with tools(
-        providers=["feeds"], feeds=urls, allow_networks=[], cached=True, provider_seconds=60
-    ) as client:
+    async with tools(providers=["feeds"], feeds=urls, allow_networks=[], cached=True) as client:
         result = await client.search()
         assert titles(await client.search("latest news")) == ["Strike talks", "Port strike"]
     assert [(a["url"], a["published"], a["snippet"]) for a in result["articles"]] == [
@@ -52,7 +50,7 @@ async def test_feeds_are_searched_together_and_a_broken_one_is_reported(web, too
 
 async def test_a_changed_feed_is_noticed_and_nothing_doubtful_is_guessed(web, tools):
     url = web.route("/rss", feed(rss(date="04/03/2020")))
-    async with tools(providers=["feeds"], feeds=[url], provider_seconds=60) as client:
+    async with tools(providers=["feeds"], feeds=[url]) as client:
         result = await client.search()
         assert (result["articles"][0]["published"], failures(result)) == (None, [])
 
@@ -74,7 +72,8 @@ async def test_an_unreadable_date_is_a_note_for_the_operator_and_no_failure(
     web, tmp_path, date, note
 ):
     url = web.route("/rss", feed(rss(date=date)))
-    settings = Settings(providers=["feeds"], feeds=[url], cache_dir=tmp_path, provider_seconds=60)
+    patient = {"provider_seconds": 60, "parse_seconds": 60}
+    settings = Settings(providers=["feeds"], feeds=[url], cache_dir=tmp_path, **patient)
     async with open_tools(settings) as tools:
         assert note in await tools.providers[0].prepare()
         result = await tools.news.search(SearchArguments(query="port strike"))

@@ -1,6 +1,8 @@
 """Each web provider against the replies that its documentation describes."""
 
 import asyncio
+import re
+import socket
 
 import pytest
 
@@ -150,16 +152,22 @@ async def test_gdelts_stray_backslashes_are_mended(web, tools):
         assert titles(await client.search()) == ['Port\'s "end"']
 
 
-@pytest.mark.parametrize(
-    ("reply", "code"), [(Reply(status=500), "provider_error"), (Reply(delay=5), "timeout")]
-)
-async def test_a_failing_provider_is_passed_over_and_reported(web, tools, reply, code):
-    web.route("/search", reply)
+async def test_a_failing_provider_is_passed_over_and_reported(web, tools):
+    web.fail_searches()
     web.route(PATHS["gdelt"], Reply(FOUND["gdelt"]))
-    async with tools(providers=["tavily", "gdelt", "searxng"], provider_seconds=1) as client:
+    async with tools(providers=["tavily", "gdelt", "searxng"]) as client:
         result = await client.search()
-    assert (titles(result), failures(result)) == (["Port strike"], [("tavily", code)])
+    assert (titles(result), failures(result)) == (["Port strike"], [("tavily", "provider_error")])
     assert web.hits(PATHS["searxng"]) == 0
+
+
+async def test_a_silent_provider_is_passed_over_at_its_deadline(tools):
+    # It accepts nothing, so no request of this test can turn up in the next.
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        both = {"providers": ["tavily", "gdelt"], "tavily_url": url, "gdelt_url": url}
+        async with tools(**both, provider_seconds=0.1) as client:
+            assert re.search(r"tavily \(timeout\).*gdelt \(timeout\)", await client.search())
 
 
 @pytest.mark.parametrize(("allowed", "calls"), [([], 2), (["127.0.0.0/8"], 5)])

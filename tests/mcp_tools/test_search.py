@@ -1,11 +1,15 @@
 import asyncio
+import threading
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
 
 from mcp_tools.credibility import Ratings
+from mcp_tools.records import ScrapeArguments
+from mcp_tools.settings import Settings
 from mcp_tools.standings import Standings
+from mcp_tools.tools import open_tools
 from news_common.files import ConfigError
 from tests.mcp_tools.calls import titles
 from tests.support.web import Article, Reply
@@ -106,15 +110,25 @@ async def test_the_cache_survives_a_restart_and_keeps_no_failure(web, tools):
         assert (await client.scrape(url)).startswith("blocked_address")
 
 
-async def test_fifty_callers_cause_one_download_though_the_first_gives_up(web, tools):
-    url = web.add(Article("Port strike", "The port closed on Monday."))
-    web.page_delay = 0.2
-    async with tools(cached=True) as client:
-        calls = [asyncio.create_task(client.scrape(url)) for _ in range(51)]
-        await asyncio.sleep(0.05)
+async def test_fifty_callers_cause_one_download_though_the_first_gives_up(web, tmp_path):
+    asked, given_up = threading.Event(), threading.Event()
+
+    def held(_):
+        asked.set()
+        given_up.wait(60)
+        return Reply(Article("Port strike", "The port closed on Monday.").html())
+
+    url = web.route("/story", held)
+    settings = Settings.load(web.env(tmp_path), parsers=1, page_seconds=60, parse_seconds=60)
+    # Not through a client: the SDK's does not tell the server that it has given up.
+    async with open_tools(settings) as tools:
+        calls = [asyncio.create_task(tools.pages.read(ScrapeArguments(url=url))) for _ in range(51)]
+        assert await asyncio.to_thread(asked.wait, 60)
         calls[0].cancel()
+        await asyncio.wait(calls[:1])
+        given_up.set()
         pages = await asyncio.gather(*calls[1:])
-    assert {page["markdown"] for page in pages} == {"The port closed on Monday."}
+    assert {page.markdown for page in pages} == {"The port closed on Monday."}
     assert (web.hits(url), web.hits("/robots.txt")) == (1, 1)
 
 
