@@ -44,14 +44,14 @@ def test_figures_in_a_table_are_numbers_and_keep_their_marks():
 
 
 def test_a_number_that_could_be_misread_stays_text():
-    table = "| a | b | c |\n|-|-|-|\n| 1.200 | 007 | 2031-02-30 |"
+    table = "| a | b | c | d |\n|-|-|-|-|\n| 1.200 | 007 | 2031-02-30 | 1851-09-18 |"
 
     def cells(language):
         run = samples.run(samples.answer(table, language=language))
-        return list(workbook(export([run], "xlsx"))["Table"].values)[1][:3]
+        return list(workbook(export([run], "xlsx"))["Table"].values)[1][:4]
 
-    assert cells("de") == ("1.200", "007", "2031-02-30")
-    assert cells("en") == (1.2, "007", "2031-02-30")
+    assert cells("de") == ("1.200", "007", "2031-02-30", "1851-09-18")
+    assert cells("en") == (1.2, "007", "2031-02-30", "1851-09-18")
 
 
 def test_sheet_names_are_legal_and_distinct():

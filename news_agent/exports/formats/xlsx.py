@@ -29,6 +29,7 @@ _WIDEST_COLUMN = 52
 _PRINTED_WIDTH = 190
 _LINE_POINTS = 14
 _TALLEST_ROW = 409
+_FIRST_YEAR = 1900  # Excel has no earlier dates.
 _NAME_CHARS = 27  # Of Excel's 31; the rest may be needed for a number.
 _VERDICTS = {name: verdict for verdict, name in (*VERDICT_NAMES.items(), *MARKS.items())}
 # Only what Excel can show just as it was written.
@@ -87,6 +88,8 @@ class _Writer:
     def _write(self, page: Any, row: int, column: int, cell: Cell) -> None:
         if isinstance(cell, Link):
             page.write_url(row, column, cell.url, self._format("accent", underline=1))
+        elif isinstance(cell, date) and cell.year < _FIRST_YEAR:
+            page.write_string(row, column, cell.isoformat(), self._format())
         elif isinstance(cell, date):
             page.write_datetime(
                 row, column, cell, self._format(num_format="yyyy-mm-dd", align="left")
