@@ -2,9 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from anyio.from_thread import start_blocking_portal
@@ -12,7 +12,10 @@ from anyio.from_thread import start_blocking_portal
 from news_agent.cli.options import Target
 from news_agent.client import Client
 from news_agent.client.session import is_on_this_machine
+from news_agent.records import Page
 from news_common.settings import environment
+
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -21,18 +24,26 @@ def connect(target: Target) -> Iterator[Client]:
         yield client
 
 
-def is_alone(target: Target) -> bool:
-    return target.demo or not (target.url or environment().get("NEWS_AGENT_URL"))
+def all_items(list_page: Callable[..., Page[Item]]) -> Iterator[Item]:
+    """Fetches each page only when it is reached."""
+    page = list_page()
+    yield from page.items
+    while page.next:
+        page = list_page(cursor=page.next)
+        yield from page.items
 
 
-def remote_client(target: Target) -> Client | None:
+def service_url(target: Target) -> str | None:
     """None when the command works alone."""
     if target.demo and target.url:
         raise click.UsageError("--demo works alone. For --url, start `news-agent serve --demo`.")
-    env = environment()
-    url = target.url or env.get("NEWS_AGENT_URL")
-    if not url or target.demo:
+    return None if target.demo else target.url or environment().get("NEWS_AGENT_URL")
+
+
+def remote_client(target: Target) -> Client | None:
+    if not (url := service_url(target)):
         return None
+    env = environment()
     return Client(
         url,
         user_id=target.user,

@@ -1,6 +1,5 @@
 import itertools
 import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -25,7 +24,7 @@ def threads(action: str, thread: str | None, limit: int, as_json: bool, target: 
 
     `show` and `reopen` take the latest one unless THREAD is given.
     """
-    from news_agent.cli.connection import connect
+    from news_agent.cli.connection import all_items, connect
     from news_agent.cli.conversation import Conversation
     from news_agent.cli.views import view_for
 
@@ -33,7 +32,7 @@ def threads(action: str, thread: str | None, limit: int, as_json: bool, target: 
         raise click.UsageError("Name the thread to delete.")
     with connect(target) as client:
         if action == "list":
-            _list(list(itertools.islice(_all(client), limit)), as_json)
+            _list(list(itertools.islice(all_items(client.list_threads), limit)), as_json)
             return
         found = client.get_thread(thread or _latest(client))
         view = view_for(Display(as_json))
@@ -47,16 +46,8 @@ def threads(action: str, thread: str | None, limit: int, as_json: bool, target: 
             note(f"Deleted “{one_line(found.title, 70)}”.")
 
 
-def _all(client: "Client") -> Iterator["ThreadSummary"]:
-    page = client.list_threads()
-    yield from page.items
-    while page.next:
-        page = client.list_threads(cursor=page.next)
-        yield from page.items
-
-
 def _latest(client: "Client") -> str:
-    for summary in _all(client):
+    for summary in client.list_threads(limit=1).items:
         return summary.id
     raise click.UsageError("There are no conversations yet.")
 

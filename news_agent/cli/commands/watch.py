@@ -54,15 +54,11 @@ def add(question: tuple[str, ...], as_json: bool, target: Target, **options: Any
 @_action("list")
 def list_(as_json: bool, target: Target) -> None:
     """List the watches."""
-    from news_agent.cli.connection import connect
+    from news_agent.cli.connection import all_items, connect
     from news_agent.cli.views import print_json
 
     with connect(target) as client:
-        page = client.list_watches()
-        watches = list(page.items)
-        while page.next:
-            page = client.list_watches(cursor=page.next)
-            watches += page.items
+        watches = list(all_items(client.list_watches))
     if not watches:
         note("There are no watches yet.")
     for one in watches:
@@ -102,7 +98,7 @@ def run(watch_id: str, as_of: str | None, display: Display, target: Target) -> N
 @_webhook_option
 @research_options
 def change(watch_id: str, as_json: bool, target: Target, **options: Any) -> None:
-    """Change what is given. An empty value, as in --webhook '', clears it."""
+    """Change what is given. Empty text, as in --webhook '', clears it, as does --days 0."""
     fields = {
         name: list(filter(None, value)) if isinstance(value, tuple) else value or None
         for name, value in options.items()
@@ -148,12 +144,12 @@ def delete(watch_id: str, target: Target) -> None:
 
 def _show(target: Target, as_json: bool, method: str, /, *arguments: str, **options: Any) -> None:
     """Call the client's `method`, and print the watch that it returns."""
-    from news_agent.cli.connection import connect, is_alone
+    from news_agent.cli.connection import connect, service_url
     from news_agent.cli.views import print_json
 
     with connect(target) as client:
         one: Watch = getattr(client, method)(*arguments, **options)
-    if is_alone(target):
+    if not service_url(target):
         # This command's own service, and so its port, ends here.
         one = one.model_copy(update={"feed_url": urlsplit(one.feed_url).path})
         note("Scheduled checks and the feed need `news-agent serve` to be running.")
