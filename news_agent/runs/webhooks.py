@@ -49,12 +49,13 @@ class Webhooks:
         self._connections = AsyncExitStack()
         self._guarded: GuardedHttp | None = None
         self._in_flight: set[asyncio.Task[None]] = set()
+        self._polling: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def delivering(self) -> AsyncIterator[None]:
         async with self._connections:
             try:
-                async with background(every(_POLL_SECONDS, self._send_due)):
+                async with background(every(_POLL_SECONDS, self._poll)):
                     yield
             finally:
                 await self._close()
@@ -94,6 +95,11 @@ class Webhooks:
             )
         return self._guarded
 
+    async def _poll(self) -> None:
+        # Cancelled after its claim, it would leave deliveries that nobody sends until it runs out.
+        self._polling = asyncio.create_task(self._send_due())
+        await asyncio.shield(self._polling)
+
     async def _send_due(self) -> None:
         room, owner = _MOST_IN_FLIGHT - len(self._in_flight), self._dispatcher.owner
         if not room or not await self._store.read(lambda tx: deliveries.any_due(tx, owner)):
@@ -107,6 +113,8 @@ class Webhooks:
 
     async def _close(self) -> None:
         """Whatever is cut short here is sent again when its claim runs out."""
+        if self._polling:
+            await asyncio.gather(self._polling, return_exceptions=True)
         if self._dispatcher.owner:
             # A command that works alone ends with its run, and may have no successor.
             with suppress(StoreUnavailable):

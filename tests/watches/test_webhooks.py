@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import os
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import update
@@ -10,9 +11,10 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from news_agent.errors import NewsAgentError
 from news_agent.requests import RunRequest
-from news_agent.runs import Runs
+from news_agent.runs import Runs, webhooks
 from news_agent.settings import Settings
 from news_agent.store import open_store, tables
+from news_agent.store.deliveries import Delivery
 from news_agent.watches.records import WatchSpec
 from tests.graph.test_plugins import EXAMPLE
 from tests.runs.workflows import USER, echo
@@ -46,6 +48,17 @@ def receiver(web):
     return Receiver(web)
 
 
+@pytest.fixture(autouse=True)
+def unhurried_closing(monkeypatch):
+    """A delivery that the closing cut short would be sent again."""
+    monkeypatch.setattr(webhooks, "_CLOSING_SECONDS", 60)
+
+
+@pytest.fixture
+def no_retry_until_made_due(monkeypatch):
+    monkeypatch.setattr(webhooks, "_pause", lambda attempts: timedelta(hours=1))
+
+
 async def settled(store):
     async with asyncio.timeout(30):
         while await rows(store, tables.deliveries):  # noqa: ASYNC110
@@ -70,6 +83,7 @@ async def test_a_receiver_that_is_down_at_first_gets_one_delivery_from_many_repl
             receiver.verified(await wrong)
 
 
+@pytest.mark.usefixtures("no_retry_until_made_due")
 async def test_a_failure_is_delivered_after_a_restart_under_the_operators_secret(
     tmp_path, receiver
 ):
@@ -87,6 +101,7 @@ async def test_a_failure_is_delivered_after_a_restart_under_the_operators_secret
         await receiver.got(1)
 
     async with open_store(settings) as store, Runs.open(settings, store, failing):
+        await store.write(lambda tx: tx.send(update(tables.deliveries).values(due_at=tables.now())))
         await settled(store)
 
     _, message = receiver.verified(secret)
@@ -96,6 +111,7 @@ async def test_a_failure_is_delivered_after_a_restart_under_the_operators_secret
     )
 
 
+@pytest.mark.usefixtures("no_retry_until_made_due")
 async def test_a_private_address_is_refused_when_given_and_again_at_delivery(database, receiver):
     request = RunRequest(query="flood", webhook=receiver.url)
     allowing = Settings(**database, **LOOPBACK)
@@ -140,3 +156,24 @@ def test_a_watch_notifies_of_changes_only_and_a_plug_in_can_hold_one_back(
         [message] = receiver.verified(watch["webhook_secret"])
         assert message["data"]["id"] == report.run_id and message["data"]["answer"]["changes"]
         assert user.get("/v1/me/webhook-secret").json()["webhook_secret"] == watch["webhook_secret"]
+
+
+async def test_a_command_that_ends_while_a_delivery_is_being_claimed_still_sends_it(
+    database, receiver
+):
+    settings, claimed = Settings(**database, **LOOPBACK), asyncio.Event()
+    async with open_store(settings) as store:
+        write = store.write
+
+        async def slow_to_report_a_claim(work):
+            result = await write(work)
+            if isinstance(result, list) and any(isinstance(one, Delivery) for one in result):
+                claimed.set()
+                await asyncio.sleep(0.5)
+            return result
+
+        store.write = slow_to_report_a_claim
+        async with Runs.open(settings, store, echo, own_runs_only=True) as runs:
+            await runs.start(USER, RunRequest(query="flood", webhook=receiver.url))
+            await claimed.wait()
+    assert len(receiver.requests) == 1
