@@ -1,5 +1,6 @@
 """Real child processes on loopback, for tests and benchmarks."""
 
+import atexit
 import os
 import socket
 import subprocess
@@ -11,12 +12,26 @@ from pathlib import Path
 import httpx
 
 _OUR_SETTINGS = ("NEWS_", "OPENAI_", "POSTGRES_", "MCP_", "TAVILY_", "BRAVE_", "OTEL_")
+# Below those that a system gives to outgoing connections and to servers that ask for port 0.
+_PORTS = range(20_000, 32_000)
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that stays free while its server starts or restarts, or for good if it has none."""
+    first = os.getpid() * 100 % len(_PORTS)
+    for port in (*_PORTS[first:], *_PORTS[:first]):
+        # Holding the UDP port of the same number tells the other workers that this one is taken.
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(("127.0.0.1", port))
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", port))
+        except OSError:
+            claim.close()
+        else:
+            atexit.register(claim.close)
+            return port
+    raise RuntimeError("No port is free.")
 
 
 def clean_env(settings):
