@@ -1,7 +1,9 @@
 """Whole services, shared by the tests of a worker. Only the model and the web are scripted."""
 
+import time
 from contextlib import ExitStack
 
+import hypothesis
 import pytest
 
 from tests.support.agent import Agent, ToolsServer
@@ -11,6 +13,24 @@ from tests.support.web import Web
 
 # A test that scripts an outage must not slow down, or answer for, the next one.
 _FORGETFUL = {"NEWS_AGENT_MODEL_RETRIES": "0", "NEWS_AGENT_MODEL_CACHE_SECONDS": "0"}
+_DAY_SECONDS, _MIDNIGHT_MARGIN_SECONDS = 86_400, 30
+
+# The same examples on every run, however slow the machine is.
+hypothesis.settings.register_profile(
+    "steady",
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("steady")
+
+
+@pytest.fixture(autouse=True)
+def within_one_day():
+    """Allowances, date windows and cache keys all change at midnight UTC."""
+    left = -time.time() % _DAY_SECONDS
+    if left < _MIDNIGHT_MARGIN_SECONDS:
+        time.sleep(left)
 
 
 @pytest.fixture(scope="session")
