@@ -90,5 +90,5 @@ def test_every_door_passes_a_draining_replica_over_and_starts_one_run(stack, cli
             for _ in range(2):
                 reply = client.post(gateway.ready().url + path, json=body, headers=headers)
                 assert "1,200 dockers" in reply.text, path
-            assert str(draining.port) in wait_until(lambda: gateway.output)
+            wait_until(lambda: str(draining.port) in gateway.output, what="the refusal in the log")
     assert len(client.get("/v1/runs").json()["items"]) == 1 + len(doors)

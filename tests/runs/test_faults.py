@@ -15,6 +15,13 @@ from tests.support.stories import STRIKE_QUESTION, strike
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="These tests send POSIX signals.")
 
+_AGE_THE_FIRST_HOLDER = """
+UPDATE procrastinate_workers SET last_heartbeat = now() - interval '31 seconds' WHERE id = (
+    SELECT worker_id FROM procrastinate_jobs job JOIN runs ON runs.job_id = job.id
+    WHERE runs.id = %s AND runs.attempt = 1
+)
+"""
+
 
 @pytest.fixture(scope="module")
 def postgres():
@@ -28,7 +35,8 @@ def cluster(postgres, agent_settings):
     with postgres.database() as uri, ExitStack() as stack:
         settings = agent_settings | {
             "POSTGRES_CHECKPOINTER_URI": uri,
-            "NEWS_AGENT_TAKEOVER_SECONDS": 3,
+            # So long that a replica which is only slow keeps its runs. See `skip_the_silence`.
+            "NEWS_AGENT_TAKEOVER_SECONDS": 30,
             "NEWS_AGENT_SHUTDOWN_SECONDS": 0,
         }
         replicas = [stack.enter_context(Agent(settings)) for _ in range(3)]
@@ -78,6 +86,13 @@ def start_and_hold(user, gate, others=()):
     return run_id
 
 
+def skip_the_silence(replica, run_id):
+    """Ages the last heartbeat of the run's stopped replica, until another has taken the run."""
+    with psycopg.connect(replica.settings["POSTGRES_CHECKPOINTER_URI"], autocommit=True) as db:
+        # Repeated, as one more heartbeat may have been on its way.
+        wait_until(lambda: not db.execute(_AGE_THE_FIRST_HOLDER, [run_id]).rowcount, 60)
+
+
 def assert_continued(log, web, model):
     assert log.status == "succeeded"
     assert [event["seq"] for event in log[:-1]] == list(range(1, len(log)))
@@ -92,6 +107,7 @@ def test_a_frozen_replica_is_replaced_and_writes_nothing_when_it_wakes(living, g
     with sleeper.user() as user, others[0].user(user.name) as elsewhere:
         run_id = start_and_hold(user, gate, others)
         with frozen(sleeper):
+            skip_the_silence(sleeper, run_id)
             log = elsewhere.follow(run_id)
             gate.release()
         model.script("FetchDecision", {"fetch": False})
@@ -149,6 +165,8 @@ def test_another_replica_continues_from_the_checkpoint(living, gate, web, model,
     with leaving.user() as user, others[0].user(user.name) as elsewhere:
         run_id = start_and_hold(user, gate, others)
         leaving.popen.send_signal(how)
+        if how == signal.SIGKILL:
+            skip_the_silence(leaving, run_id)
 
         assert_continued(elsewhere.follow(run_id), web, model)
     assert leaving.popen.wait(30) == (0 if how == signal.SIGTERM else -how)

@@ -128,13 +128,17 @@ async def test_an_attempt_dropped_in_an_outage_is_found_by_the_sweep(replica):
     run = await start(runs, "port")
     await until_event(runs, run, "token")
 
+    not_given_back = asyncio.Event()
+
     async def unreachable(work):
+        if "_give_back" in repr(work):
+            not_given_back.set()
         raise StoreUnavailable(maybe_committed=True)
 
     write, replica.store.write = replica.store.write, unreachable
     held.jobs[0].emit(TokenEvent(text="lost"))
     await held.interrupted.wait()
-    await asyncio.sleep(0.2)  # It cannot even give the run back.
+    await not_given_back.wait()
     replica.store.write = write
     held.release("port")
     log = await log_of(runs, run)

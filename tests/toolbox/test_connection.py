@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 import sys
-from contextlib import aclosing
+from contextlib import aclosing, contextmanager
 from datetime import date
 from types import SimpleNamespace
 
@@ -33,6 +33,16 @@ async def pid_of(connection, keywords="port"):
     return int(result.content[0].text.partition("news.example/")[2].split()[0])
 
 
+@contextmanager
+def impatient(connection):
+    """A short deadline, only for the steps that must miss it."""
+    seconds, connection._seconds = connection._seconds, 0.3
+    try:
+        yield
+    finally:
+        connection._seconds = seconds
+
+
 def is_running(pid):
     try:
         os.kill(pid, 0)
@@ -54,14 +64,17 @@ async def test_a_server_with_one_argument_and_plain_text_works(other_uri):
 
 
 async def test_a_hanging_call_ends_at_its_deadline_and_holds_up_no_other(other_uri):
-    async with Toolbox.open(Settings(mcp_uri=other_uri, tool_timeout_seconds=2), {}) as toolbox:
+    async with Toolbox.open(Settings(mcp_uri=other_uri, tool_timeout_seconds=100), {}) as toolbox:
         hanging = asyncio.create_task(toolbox.search("hang"))
         assert (await toolbox.search("port")).documents
-        assert not hanging.done()
-
-        with pytest.raises(NewsAgentError, match="NEWS_AGENT_TOOL_TIMEOUT_SECONDS"):
-            await hanging
+        with (
+            impatient(toolbox._news.first),
+            pytest.raises(NewsAgentError, match="NEWS_AGENT_TOOL_TIMEOUT_SECONDS"),
+        ):
+            await toolbox.search("hang")
         assert (await toolbox.search("port")).documents
+        assert not hanging.done()
+        hanging.cancel()
 
 
 async def test_a_busy_connection_gets_another_beside_it(other_uri):
@@ -127,9 +140,10 @@ async def test_a_dead_child_is_replaced_and_only_safe_calls_are_repeated(tmp_pat
             await connection.call("act", lambda _: order, repeatable=False)
 
         third = await pid_of(connection)
+        to_child = connection._link.session._write_stream
         os.kill(third, signal.SIGKILL)
-        await asyncio.to_thread(wait_until, lambda: not is_running(third))
-        await asyncio.sleep(0.2)  # Until the closed pipe is seen, a call might have reached it.
+        # Until the closed pipe is seen, a call might have reached it.
+        await asyncio.to_thread(wait_until, lambda: not to_child.statistics().open_send_streams)
         assert not (await connection.call("act", lambda _: order, repeatable=False)).isError
         last = await pid_of(connection)
     assert not is_running(last)
@@ -149,15 +163,14 @@ async def test_a_caller_that_leaves_just_as_its_reply_comes_breaks_no_other_call
 
 
 async def test_a_frozen_child_is_replaced():
-    async with aclosing(child(seconds=1)) as connection:
-        await connection.settle(60)
+    async with aclosing(child()) as connection:
         frozen = await pid_of(connection)
         os.kill(frozen, signal.SIGSTOP)
 
-        with pytest.raises(CallFailed, match="no answer"):
-            await pid_of(connection)
-        await asyncio.to_thread(wait_until, lambda: not is_running(frozen))
-        await connection.settle(60)
+        with impatient(connection):
+            with pytest.raises(CallFailed, match="no answer"):
+                await pid_of(connection)
+            await asyncio.to_thread(wait_until, lambda: not is_running(frozen))
 
         assert await pid_of(connection) != frozen
 

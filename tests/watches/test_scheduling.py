@@ -55,7 +55,9 @@ async def test_the_schedule_starts_checks_and_none_piles_up_behind_a_slow_one(re
     assert (await runs.get(USER, run.id)).status == "cancelled"
 
 
-async def test_a_full_queue_postpones_a_check_and_a_paused_watch_has_none(replica):
+async def test_a_full_queue_postpones_a_check_and_a_paused_watch_has_none(replica, monkeypatch):
+    # The schedule must not look between making the watches due and pausing one.
+    monkeypatch.setattr("news_agent.runs.runs.SCHEDULE_SECONDS", 3600)
     runs = await replica(Held(), max_running=1, max_queued_runs=1)
     watches = [await runs.watches.create(USER, SPEC) for _ in range(4)]
     await make_due(replica.store)
