@@ -36,6 +36,8 @@ class Faults:
         self.problems = []
         self._cluster = cluster
         self._random = random
+        self.seeking = False
+        """A fault is waiting for work to strike."""
 
     def kill(self):
         replica = self._busy_replica()
@@ -97,7 +99,10 @@ class Faults:
             return [r for r in self._cluster.replicas if self._cluster.model.writing(r.name)]
 
         time.sleep(self._random.uniform(0, 1))
-        return self._random.choice(wait_until(writers, _WAIT_SECONDS, "an answer to be written"))
+        self.seeking = True
+        busy = wait_until(writers, _WAIT_SECONDS, "an answer to be written")
+        self.seeking = False
+        return self._random.choice(busy)
 
     def _note(self, kind, replica):
         self.counts[kind] += 1

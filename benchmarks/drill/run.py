@@ -73,7 +73,11 @@ async def _drill(cluster, faults, order, turns, report):
                 for turn in wave:
                     group.create_task(clients.take(turn))
                     await asyncio.sleep(_WAVE_SECONDS / len(wave))
-                await striking
+                # A fault that has missed its whole wave would wait for ever.
+                while not (await asyncio.wait([striking], timeout=1))[0]:
+                    if faults.seeking:
+                        turns.append(Turn(user=0, thread=len(turns), number=0))
+                        group.create_task(clients.take(turns[-1]))
             deadline.reschedule(asyncio.get_running_loop().time() + _SETTLE_SECONDS)
         report.counts += clients.counts
         cluster.model.flaky = False
