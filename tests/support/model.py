@@ -220,6 +220,9 @@ class ScriptedModel:
             finally:
                 if answering:
                     answering.cancel()
+        # Collects the error of a write to a client that had left, which asyncio would print.
+        with contextlib.suppress(*ended):
+            await writer.wait_closed()
 
     async def _answer(self, request, writer):
         started = self._loop.time()
