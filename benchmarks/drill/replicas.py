@@ -1,17 +1,12 @@
 """`news-agent serve` in processes that the drill can kill, freeze and replace."""
 
-import multiprocessing
 import os
 import signal
 
 import httpx
 
+from tests.support.forks import FORKS, run_command
 from tests.support.processes import clean_env, wait_until
-
-# Forked from a process that has done the imports, a replica starts in a fraction of the time.
-_FORKS = multiprocessing.get_context("forkserver")
-_HEAVY = ("api.server", "cli.main", "models.wire", "store.postgres.store")
-_FORKS.set_forkserver_preload([__name__, *(f"news_agent.{module}" for module in _HEAVY)])
 
 
 class Replica:
@@ -23,7 +18,7 @@ class Replica:
         self.log.touch()
         uri = f"{settings['POSTGRES_CHECKPOINTER_URI']}?application_name={name}"
         own = {"NEWS_AGENT_PORT": port, "OPENAI_API_KEY": name, "POSTGRES_CHECKPOINTER_URI": uri}
-        self.process = _FORKS.Process(
+        self.process = FORKS.Process(
             target=_serve, args=(clean_env(settings | own), self.log, fenced)
         )
         self.process.start()
@@ -52,17 +47,9 @@ class Replica:
 
 
 def _serve(env, log, fenced):
-    from news_agent.cli.main import main
-
-    os.environ.clear()
-    os.environ.update(env)
-    os.chdir(log.parent)
-    with log.open("ab") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
     if not fenced:
         _remove_fence()
-    main(["serve"])
+    run_command(["serve"], env, log.parent, log)
 
 
 def _remove_fence():

@@ -1,6 +1,8 @@
 """A real `news-agent serve` and a real `news-tools --http`, and a plain way to talk to them."""
 
 import json
+import os
+import sys
 import tempfile
 import uuid
 from pathlib import Path
@@ -35,6 +37,14 @@ class Agent(Process):
         own = {"NEWS_AGENT_DATA_DIR": self._data.name, "NEWS_TOOLS_CACHE_DIR": self._data.name}
         self.settings = _NO_WEB | own | settings
         super().__init__([command("news-agent"), "serve", "--port", str(self.port)], self.settings)
+
+    def _start(self, argv, env):
+        # Benchmarks measure a process of its own, and only a new interpreter reads PYTHONPATH.
+        if "pytest" not in sys.modules or "PYTHONPATH" in self.settings or os.name != "posix":
+            return super()._start(argv, env)
+        from tests.support.forks import Fork
+
+        return Fork(argv[1:], env, self._folder.name, self._log)
 
     def ready(self):
         return self.wait_for_url(f"{self.url}/readyz")

@@ -61,10 +61,14 @@ class Process:
     def __init__(self, argv, settings):
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "output.log")
+        self._log.touch()
+        self.popen = self._start(argv, clean_env(settings))
+
+    def _start(self, argv, env):
         with self._log.open("ab") as log:
-            self.popen = subprocess.Popen(
+            return subprocess.Popen(
                 argv,
-                env=clean_env(settings),
+                env=env,
                 cwd=self._folder.name,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -83,7 +87,7 @@ class Process:
             except httpx.TransportError:
                 return False
 
-        with httpx.Client(trust_env=False) as client:
+        with httpx.Client(trust_env=False, verify=False) as client:
             wait_until(answers, seconds, url)
         return self
 
