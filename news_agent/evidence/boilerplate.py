@@ -21,6 +21,7 @@ _ANYWHERE = (
     "sign up here",
     "/getty images",
     "hide caption",
+    "ad feedback",
     "earn us a commission",
     "independently chosen by",
     "via getty images",
@@ -29,7 +30,7 @@ _ANYWHERE = (
     "not immediately respond to a request",
 )
 # A link to another story, as in "New photos:The harbour after the storm".
-_TEASER = re.compile(r"[^:]{1,60}\S:['\"“‘]?[A-Z]")
+_TEASER = re.compile(r"[^:]{1,60}(?:\S:['\"“‘]?[A-Z]|[a-z]:\d)|[A-Z][A-Z\d '’]{4,40}: .{1,90}\w$")
 _ITEMS_OF_A_ROUND_UP = 3
 _QUIZ = re.compile(r"^.{1,500}\?[\"”]? *(?:\n{1,3}[A-E][.)] .{1,100}$){2,5}", re.MULTILINE)
 _DATELINE = re.compile(
@@ -37,7 +38,7 @@ _DATELINE = re.compile(
     r"|(?:[A-Z][a-z.]{1,20} ){1,3}[A-Z][a-z]{1,20}/[A-Z]{2,5}(?= (?:The|An?|In|On|This) )"
     r"|[\w ,./]{0,30}\((?:CNN|AP|AFP|Reuters|Bloomberg)[\w ]{0,12}\) ?[-–—]{0,2}"
     r"|[A-Z][A-Z .]{3,25}(?:, [\w. ]{2,15})?(?: \([\w .]{2,30}\))? ?(?:[–—]|--| - )"
-    r"|[\w ]{0,20}CNN[\w ]{0,10} —) ?(?=[A-Z\"“])"
+    r"|[\w ,]{0,30}CNN[\w ]{0,10} —) ?(?=[A-Z\"“])"
 )
 
 

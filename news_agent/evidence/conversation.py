@@ -8,7 +8,7 @@ from typing import Literal
 
 from news_agent.evidence.names import Name, find_names
 from news_agent.evidence.periods import find_periods, without_periods
-from news_agent.evidence.queries import keywords
+from news_agent.evidence.queries import keywords, refers_to_text
 from news_agent.evidence.vocabulary import COUNTRIES, POLITELY
 from news_agent.evidence.words import terms, words
 
@@ -41,6 +41,7 @@ _ASKS_FOR_SOURCES = re.compile(
     rf"|give me|cite) )?(?:(?:your|the|those) )?(?:sources?|links?|references|citations)"
     rf"(?: (?:for|of) {_THAT})?(?: again| please)*|(?:what|which) sources did you (?:use|cite|read)"
     rf"|where (?:did|does|is) (?:you (?:get|read|find) {_THAT}(?: from)?|{_THAT}(?: come)? from)"
+    r"|which (?:of (?:those|these|the|your) )?sources? (?:is|are|was|were)(?: \w+){1,3}"
     r"|how do you know(?: that)?|(?:cuales son (?:tus|las) )?fuentes"
     r"|quelles sont (?:tes|vos|les) sources|(?:was sind (?:deine|die) )?quellen"
 )
@@ -57,6 +58,8 @@ _ASKS_FOR_RECAP = re.compile(
     rf"|what was my (?:first|last|previous) question|resumelo|resume (?:eso|ca|cela)"
     rf"|fass das zusammen){_SHAPE}"
 )
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
+_LENGTH = re.compile(rf"\b([1-9]|{'|'.join(_COUNTS)}) (?:\w+ )?(?:sentence|line|point|bullet)s?\b")
 _CONTINUES = re.compile(
     r"[¿\s]*(?:(?:(?:and|but|so|ok|okay),? )?(?:what|how) about|(?:and )?(?:the )?same (?=for|in)"
     r"|and|y|et|und|e(?= (?:in|a|em|n[oa]) ))\b\s*",
@@ -102,6 +105,12 @@ def follow_up_kind(text: str) -> Literal["sources", "recap"] | None:
     if _ASKS_FOR_SOURCES.fullmatch(said):
         return "sources"
     return "recap" if _ASKS_FOR_RECAP.fullmatch(said) else None
+
+
+def sentences_wanted(text: str) -> int | None:
+    """The two of "sum that up in two sentences"."""
+    wish = _LENGTH.search(" ".join(words(text)))
+    return (_COUNTS.get(wish[1]) or int(wish[1])) if wish else None
 
 
 def resolve_question(question: str, earlier_questions: Sequence[str]) -> str:
@@ -150,7 +159,8 @@ def _resolve(question: str, previous: _Subject) -> _Subject:
         return _continued(rest.rstrip("?.! "), previous)
     # "Which bank raised its rates?" points at its own subject.
     before = rest[: pronoun.start()] if pronoun else ""
-    points_back = pronoun and not (find_names(before) or _OWN_SUBJECT.search(before))
+    may_be_its_own = pronoun and pronoun[0] not in ("him", "them") and _OWN_SUBJECT.search(before)
+    points_back = (pronoun and not (find_names(before) or may_be_its_own)) or refers_to_text(rest)
     # "How many were hurt?" is too thin to stand alone; "What is inflation?" is a new topic.
     is_thin = not find_names(rest) and (
         (len(keywords(rest)) <= 2 and _lacks_subject(rest))

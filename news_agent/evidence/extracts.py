@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from news_agent.evidence.antecedents import lacks_subject, with_antecedents
 from news_agent.evidence.boilerplate import is_boilerplate, without_dateline, without_quizzes
 from news_agent.evidence.candidates import find_candidates
 from news_agent.evidence.captions import is_caption
@@ -14,7 +15,6 @@ from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.documents import Document
 from news_agent.evidence.questions import Question, parse_question
 from news_agent.evidence.relevance import Ranked, freshness, misses_the_names, rank
-from news_agent.evidence.sentences import split_sentences
 from news_agent.evidence.subjects import on_the_subject
 from news_agent.evidence.words import count_words, terms
 
@@ -33,10 +33,6 @@ _MOST_WORDS = 80
 _REPEAT = 0.7
 _TITLE_VOTES = 5
 _FINISHED = re.compile(r"(?:[.!。！؟۔।։។။][\"'”’»“)」』*_]*|[\u0e01-\u0e4e])$(?<!\.\.)")
-_LEANS_BACK = re.compile(
-    r"(?:(?:But|And) )?(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]ts?|His|Her|Their|That|These|Those"
-    r"|This(?! (?:week|month|year|morning)))\b"
-)
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,8 @@ class _Option:
     document: Document
     position: int
     text: str
+    passage: str
+    """With what it leans on: "It will reopen in May" after the sentence that says what "it" is."""
     relevance: float
 
     @cached_property
@@ -60,7 +58,7 @@ class _Option:
 
     @cached_property
     def words(self) -> int:
-        return count_words(self.text) + _BULLET_WORDS
+        return count_words(self.passage) + _BULLET_WORDS
 
     @cached_property
     def prominence(self) -> float:
@@ -72,7 +70,9 @@ class _Option:
 def covers(question: str, documents: Sequence[Document], *, today: date) -> bool:
     """Whether some passage says enough of what the question says to be offered as its answer."""
     asked = parse_question(question)
-    return _covers(asked, on_the_subject(question, rank(asked, _reports(documents), today)), today)
+    return _covers(
+        asked, on_the_subject(question, rank(asked, _reports(documents), today), today), today
+    )
 
 
 def extract_answer(
@@ -82,23 +82,25 @@ def extract_answer(
     today: date,
     named: bool = False,
     words: int = 130,
+    fits: Callable[[str], bool] = bool,
 ) -> list[Extract]:
     """About `words` of verbatim sentences, the direct answer first; none if there is no answer.
 
-    Documents that the user `named` always give some.
+    Documents that the user `named` give some whatever the question. Only what `fits` is quoted.
     """
     asked = parse_question(question)
     ranked = rank(asked, _reports(documents), None if named else today)
-    ranked = ranked if named else on_the_subject(question, ranked)
+    ranked = on_the_subject(question, ranked, today) or (ranked if named else [])
     if not ranked or not (named or _covers(asked, ranked, today)):
         return []
     least = _LEAST_SHARE_OF_BEST * max(one.coverage for one in ranked)
     ranked = [one for one in ranked if one.coverage >= least]
-    options = _options(ranked)
-    order = _leads(options) if asked.wanted == "overview" else _answers(asked, options, ranked)
+    is_broad = asked.wanted == "overview"
+    options = _options(ranked, fits, whole=is_broad or named)
+    order = _leads(options) if is_broad else _answers(asked, options, ranked)
     chosen: list[_Option] = []
     for option in order:
-        _add(chosen, option, must_stand=asked.wanted == "overview")
+        _add(chosen, option)
         if sum(one.words for one in chosen) >= words:
             break
     return _with_other_sides(chosen, documents)
@@ -123,8 +125,13 @@ def _covers(question: Question, ranked: Sequence[Ranked], today: date) -> bool:
     )
 
 
-def _options(ranked: Sequence[Ranked]) -> list[_Option]:
-    """The sentences worth quoting, best first, with a relevance of 1 for the best."""
+def _options(
+    ranked: Sequence[Ranked], fits: Callable[[str], bool], *, whole: bool
+) -> list[_Option]:
+    """The sentences worth quoting, best first, with a relevance of 1 for the best.
+
+    Unless it must be `whole`, one may open with a pronoun: the question says who is meant.
+    """
     options: list[_Option] = []
     scraps: list[_Option] = []
     for one in ranked:
@@ -132,8 +139,13 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
             if score < _LEAST_SHARE_OF_BEST * ranked[0].best or is_boilerplate(sentence.text):
                 continue
             text = without_dateline(sentence.text)
+            passage = with_antecedents(text, one.document.text, subject_too=whole)
+            if passage is None or not fits(passage):
+                continue
             is_finished = _FINISHED.search(text[-8:]) is not None
-            score *= (1.0 if is_finished else 0.8) * (0.9 if _LEANS_BACK.match(text) else 1.0)
+            score *= (1.0 if is_finished else 0.8) * (
+                1.0 if passage == text and not lacks_subject(text) else 0.9
+            )
             score *= 0.8 if is_caption(text) else 1.0
             # Part of a longer quotation: its speaker is in another sentence.
             score *= 0.8 if text.count("“") != text.count("”") or text.count('"') % 2 else 1.0
@@ -145,31 +157,21 @@ def _options(ranked: Sequence[Ranked]) -> list[_Option]:
                 or text.startswith("#")
                 or text.rstrip("\"”'’").endswith(("?", "？"))
             )
-            (scraps if is_scrap else options).append(_Option(one.document, at, text, score))
+            option = _Option(one.document, at, text, passage, score)
+            (scraps if is_scrap else options).append(option)
     options = sorted(options or scraps, key=lambda option: -option.relevance)
     return [replace(one, relevance=one.relevance / options[0].relevance) for one in options]
 
 
-def _add(chosen: list[_Option], option: _Option, *, must_stand: bool) -> None:
-    """Quote "It will reopen in May" together with the sentence that says what "it" is."""
-    if any(option.text in one.text for one in chosen):
-        return
-    if _LEANS_BACK.match(option.text):
-        text = option.document.text
-        start = text.index(option.text)
-        paragraph = text[text.rfind("\n", 0, start) + 1 : start]
-        if spans := split_sentences(paragraph):
-            before = without_dateline(paragraph[spans[-1][0] :])
-            for at, one in enumerate(chosen):
-                if one.document is option.document and paragraph.rstrip().endswith(one.text):
-                    joined = paragraph[paragraph.rindex(one.text) :] + option.text
-                    chosen[at] = replace(one, text=joined)
-                    return
-            if not is_boilerplate(before):
-                option = replace(option, text=before + option.text)
-        elif must_stand and chosen:
+def _add(chosen: list[_Option], option: _Option) -> None:
+    """A passage takes the place of a sentence that it holds."""
+    for at, one in enumerate(chosen):
+        if option.text in one.text:
             return
-    chosen.append(option)
+        if one.document is option.document and one.text in option.passage:
+            chosen[at] = replace(option, text=option.passage)
+            return
+    chosen.append(replace(option, text=option.passage))
 
 
 def _leads(options: list[_Option]) -> Iterator[_Option]:

@@ -12,6 +12,7 @@ _RUN = re.compile(
 _NOT_NAMES = """monday tuesday wednesday thursday friday saturday sunday january february march
     april may june july august september october november december jan feb aug sept oct nov dec"""
 _CALENDAR = frozenset(_NOT_NAMES.split())
+_POSTS = frozenset("CEO CFO COO CTO PM MP".split())
 
 
 class Name(NamedTuple):
@@ -35,4 +36,4 @@ def find_names(text: str, *, openers: bool = False) -> list[Name]:
 
 def _is_ordinary(word: str) -> bool:
     is_acronym = len(word) > 1 and word.isupper()
-    return not is_acronym and (fold(word) in stop_words() or fold(word) in _CALENDAR)
+    return word in _POSTS if is_acronym else fold(word) in stop_words() or fold(word) in _CALENDAR

@@ -26,6 +26,10 @@ _VAGUE_WORDS = frozenset(_VAGUE.split())
 _WORD = re.compile(r"[^\s,;:!?¿¡()\[\]{}<>\"“”«»„…—/|*`。、，？！؟]+(?:,\d{3}\S*)?")
 _LIST_MARKER = re.compile(r"^(?:[-*•]|\d{1,2}[.)]|(?:search )?query ?\d?:)\s+", re.IGNORECASE)
 _OPERATOR = re.compile(r"\b(?:site|inurl|intitle|filetype|after|before):\S*|\b(?:AND|OR)\b")
+_THE_TEXT = r"(?:the|this|that|your) (?:brief|article|page)"
+_REFERS_TO_TEXT = re.compile(
+    rf"\b(?:{_THE_TEXT} (?:say|mention|cover)s?|(?:according to|in) {_THE_TEXT}(?! ?\w))\b", re.I
+)
 _CJK_ASKING = re.compile(
     "最新|新闻|消息|今天|发生了?|为什么|什么|关于|ニュース|について|教えて|ですか|今日"
 )
@@ -35,6 +39,7 @@ def keywords(question: str) -> list[str]:
     """The words that say what a question is about, as written. Empty for "any news today?"."""
     skipped = stop_words(detect_language(question)) | _ASKING_WORDS
     text = _CJK_ASKING.sub(" ", without_periods(without_markup(question)))
+    text = _REFERS_TO_TEXT.sub(" ", text)
     found: dict[str, str] = {}
     for number, token in enumerate(_WORD.findall(text)):
         word = re.sub(r"['’]s$", "", token.strip(".'‘’-–_#"))
@@ -50,6 +55,11 @@ def keywords(question: str) -> list[str]:
         return []
     is_digest = re.search(r"\b(?:news|headlines|stories|developments|what.s new)\b", text, re.I)
     return [word for word in found.values() if not (is_digest and word in _VAGUE_WORDS)]
+
+
+def refers_to_text(question: str) -> bool:
+    """As in "What does the brief say about wages?"."""
+    return _REFERS_TO_TEXT.search(question) is not None
 
 
 def rule_queries(question: str) -> list[str]:

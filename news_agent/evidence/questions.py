@@ -25,7 +25,7 @@ _MEASURES = "age number total rate temperature score toll speed magnitude price 
 _WANTED: list[tuple[Wanted, str]] = [
     ("share", r"(?:what|which) (?:percent\w*|proportion|share|fraction)"),
     ("money", r"how much\b.{0,80}\b(?:money|cost|pa[iy]d?|worth|price|sell|sold|fine)"),
-    ("money", r"(?:what|which) (?:price|amount)"),
+    ("money", r"(?:what|which) (?:price|amount)|\bwhat\b.{0,80}\b(?:cost|pay|fetch|worth)\W*$"),
     ("time", r"(?:what|which) (?:year|date|day|month)|how soon|^\W*when\b|\b(?:when|since)\W*$"),
     ("length", r"how long"),
     ("number", rf"\b(?:what|which) (?:\S+ ){{0,4}}?(?:{'|'.join(_MEASURES.split())})\b"),
@@ -73,7 +73,7 @@ def parse_question(text: str) -> Question:
     names = [[term for term in terms(name.text) if term in asked] for name in find_names(text)]
     in_names = frozenset(term for name in names for term in name)
     # "The port closed on Monday. How long for?": the last sentence asks, the rest is setting.
-    asking = (sentences_of(text) or [""])[-1]
+    asking = (sentences_of(split_follow_up(text)[0]) or [""])[-1]
     in_asking = set(terms(asking))
     weights = {
         term: (_COMMONPLACE_WEIGHT if term in COMMONPLACE else 1.0)
@@ -100,6 +100,12 @@ def parse_question(text: str) -> Question:
         wanted if asked else "overview",
         focus,
     )
+
+
+def split_follow_up(text: str) -> tuple[str, str]:
+    """What is asked, and its story: "Who called it? (strike Drenn)" from `resolve_question`."""
+    asked, bracket, story = text.rpartition(" (")
+    return (asked, story[:-1]) if bracket and story.endswith(")") else (text, "")
 
 
 def _focus(asking: str) -> frozenset[str]:

@@ -65,6 +65,11 @@ class Ranked:
     def best(self) -> float:
         return max(self.scores, default=0.0)
 
+    def goes_on(self, at: int) -> bool:
+        """Whether a sentence shares its paragraph with the one before."""
+        before, own = self.sentences[at - 1], self.sentences[at]
+        return "\n" not in self.document.text[before.end : own.start]
+
 
 class _Scan(NamedTuple):
     """Where a document has the question's terms."""

@@ -1,72 +1,159 @@
 """A short question turns on each of its words. Whether the sources speak of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 
+from news_agent.evidence.boilerplate import is_round_up
 from news_agent.evidence.documents import Document
 from news_agent.evidence.names import find_names
 from news_agent.evidence.queries import keywords
-from news_agent.evidence.questions import parse_question
-from news_agent.evidence.relevance import Ranked
-from news_agent.evidence.vocabulary import COMMONPLACE
+from news_agent.evidence.questions import parse_question, split_follow_up
+from news_agent.evidence.relevance import Ranked, freshness
+from news_agent.evidence.vocabulary import COMMONPLACE, COUNTRIES, KINDS_OF_STORY, TITLES, US_STATES
 from news_agent.evidence.words import find_terms, fold, terms
 
 _MOST_TERMS = 6
 _SHORTEST_ROOT, _LONGEST_ENDING = 4, 3
-_LEAD_SENTENCES = 3
-_BEST_PASSAGES = 2
-# Written with a capital, yet they tell no name from another.
-_TITLES = frozenset(
-    terms(
-        """corporation corp inc ltd plc llc co holdings president prime minister king queen prince
-        princess pope senator sen governor gov mayor secretary chancellor judge dr mr mrs ms
-        hurricane storm typhoon city county"""
-    )
-)
+_FRESH = 0.5
+# In "How did markets react?", any report of the markets is an answer.
+_REACTING = frozenset(terms("react reaction respond response affect"))
 
 
-def on_the_subject(question: str, ranked: Sequence[Ranked]) -> list[Ranked]:
-    """A report of an earthquake elsewhere is no answer to a question about the one in Turkey."""
-    # Title Case makes a name of any word.
-    telling = set() if question.istitle() else set(_telling_words(question))
-    names = [own for name in find_names(question) if (own := telling & set(name.text.split()))]
+@dataclass(frozen=True)
+class _Subject:
+    question: str
+    names: list[set[str]]
+    """The telling words of each."""
+    topic: set[str]
+    """The other telling words: what is asked about those names."""
+    story: set[str]
+    """For a follow-up, the telling words of what came before. Any one will do."""
 
-    def has_the_names(one: Ranked) -> bool:
-        heart = _heart(one)
-        return all(any(_has(question, word, heart) for word in name) for name in names)
+    def told_in(self, one: Ranked) -> Ranked | None:
+        """Narrowed to the sentences that have every name, if one of those has the topic too."""
+        in_heading, said = self._read(one)
+        if not self._has_whole_names(one.document, in_heading.union(*said)):
+            return None
+        kept = self._named(one, in_heading, said)
+        if self.topic and self.story:
+            # The story has been told. Only what is now asked of it is wanted.
+            kept = {at for at in kept if self.topic & said[at]}
+        elif self.topic and not any(self.topic & (said[at] | in_heading) for at in kept):
+            return None
+        return _narrowed(one, kept) if kept else None
 
-    return list(filter(has_the_names, ranked) if names else ranked)
+    def is_headlined_by(self, one: Ranked) -> bool:
+        in_heading, said = self._read(one)
+        is_about_them = bool(self.names) and all(name & in_heading for name in self.names)
+        is_whole = self._has_whole_names(one.document, in_heading.union(*said))
+        return is_about_them and is_whole and not self.story
+
+    def _read(self, one: Ranked) -> tuple[set[str], list[set[str]]]:
+        """Which of its words the headline and publisher have, and which each sentence has."""
+        source = one.document.source
+        heading = f"{'' if is_round_up(source.title) else source.title} {source.publisher}"
+        texts = [heading, *(sentence.text for sentence in one.sentences)]
+        wanted = self.topic.union(self.story, *self.names)
+        in_heading, *said = _mentions(self.question, wanted, texts)
+        return in_heading, said
+
+    def _named(self, one: Ranked, in_heading: set[str], said: list[set[str]]) -> set[int]:
+        """A sentence is read under the headline and the lead, and may go on from the one before."""
+        needed = [*self.names, self.story] if self.story else self.names
+        opening = in_heading if is_round_up(one.document.source.title) else in_heading | said[0]
+        own = {at for at, found in enumerate(said) if all(n & (found | opening) for n in needed)}
+        return own | {at for at in range(1, len(said)) if at - 1 in own and one.goes_on(at)}
+
+    def _has_whole_names(self, document: Document, found: set[str]) -> bool:
+        """A surname is short for a person, but "World Cup" is not for "Rugby World Cup"."""
+        alone = {name.text for name in find_names(document.text, openers=True)}
+        return all(name <= found or (len(name) == 2 and name & alone) for name in self.names)
+
+
+def on_the_subject(question: str, ranked: Sequence[Ranked], today: date) -> list[Ranked]:
+    """The reports, best first, in which a sentence brings the names and the topic together.
+
+    An earthquake elsewhere is no answer about the one in Turkey, and nor is a Turkish election.
+    Failing those, fresh news of the same names may be the same story in other words.
+    """
+    subject = _subject(question, [one.document for one in ranked])
+    if not (subject.names or subject.topic or subject.story):
+        return list(ranked)
+    kept = [found for one in ranked if (found := subject.told_in(one))]
+    if not kept:
+        fresh = (one for one in ranked if freshness(one.document.source, today) >= _FRESH)
+        kept = list(filter(subject.is_headlined_by, fresh))
+    return sorted(kept, key=lambda one: -one.best)
 
 
 def unmentioned(question: str, documents: Sequence[Document]) -> list[str]:
     """The words that no document has: "Rugby", when all are about another World Cup."""
     text = "\n".join(f"{one.source.title} {one.source.publisher} {one.text}" for one in documents)
-    # Sources have many other ways to put a verb.
-    words = (w for w in _telling_words(question) if w.istitle() or not w.endswith(("ed", "ing")))
-    return [word for word in words if not _has(question, word, text)]
+    telling = _telling_words(split_follow_up(question)[0])
+    [found] = _mentions(question, telling, [text])
+    # Sources have many other ways to put a verb, so it counts only when it is all there is.
+    subject = _subject(question, documents)
+    missing = subject.topic.union(*subject.names) - found
+    is_lost = found.isdisjoint(subject.topic)
+    return [
+        word
+        for word in telling
+        if word in missing and (is_lost or word.istitle() or not word.endswith(("ed", "ing")))
+    ]
+
+
+def _narrowed(one: Ranked, kept: set[int]) -> Ranked:
+    return replace(one, scores=[score * (at in kept) for at, score in enumerate(one.scores)])
+
+
+def _subject(question: str, documents: Sequence[Document]) -> _Subject:
+    asked, story = split_follow_up(question)
+    telling = _telling_words(asked)
+    # Title Case makes a name of any word, and lower case of none: there the sources decide.
+    written = [] if asked.istitle() else find_names(asked)
+    names = [own for name in written if (own := set(telling) & set(name.text.split()))]
+    if not names:
+        text = " ".join(document.text for document in documents)
+        names = [{word} for word in telling if _is_a_name(word, text)]
+    # A place counts on its own, even as a part of a name.
+    places = [{word} for name in names if len(name) > 1 for word in name if _is_a_place(word)]
+    topic = {word for word in telling if KINDS_OF_STORY.isdisjoint(terms(word))}
+    topic = topic.difference(*names)
+    topic = {word for word in topic if _REACTING.isdisjoint(terms(word))} or topic
+    return _Subject(question, names + places, topic, set(_telling_words(story)))
 
 
 def _telling_words(question: str) -> list[str]:
     asked = parse_question(question)
     if len(asked.weights) > _MOST_TERMS:
         return []
-    telling = asked.weights.keys() - COMMONPLACE - _TITLES - asked.focus
+    telling = asked.weights.keys() - COMMONPLACE - TITLES - asked.focus
     # An acronym may be spelt out.
     return [w for w in keywords(question) if telling.intersection(terms(w)) and not w.isupper()]
 
 
-def _heart(one: Ranked) -> str:
-    """Where a report says what it is about, and where it comes nearest to the question."""
-    best = sorted(range(len(one.scores)), key=one.scores.__getitem__)[-_BEST_PASSAGES:]
-    near = [sentence for at in best for sentence in one.sentences[max(0, at - 2) : at + 2]]
-    texts = [sentence.text for sentence in (*one.sentences[:_LEAD_SENTENCES], *near)]
-    return " ".join([one.document.source.title, one.document.source.publisher, *texts])
+def _is_a_name(word: str, text: str) -> bool:
+    uses = re.findall(rf"(?<=[a-z,] ){re.escape(word)}\b", text, re.IGNORECASE)
+    return _is_a_place(word) or (bool(uses) and not any(map(str.islower, uses)))
 
 
-def _has(question: str, word: str, text: str) -> bool:
-    """In any form: "Estonia" for "Estonian", "quit" for "resign"."""
-    root = fold(word)[: max(_SHORTEST_ROOT, len(word) - _LONGEST_ENDING)]
-    if re.search(rf"\b{re.escape(root)}", fold(text)):
-        return True
+def _is_a_place(word: str) -> bool:
+    return " ".join(terms(word)) in COUNTRIES | US_STATES
+
+
+def _mentions(question: str, wanted: Collection[str], texts: Sequence[str]) -> list[set[str]]:
+    """The words that each text has, in any form: "Estonia" for "Estonian", "quit" for "resign"."""
     asked = parse_question(question)
-    return not asked.found_in(find_terms(asked.forms, [text])[0]).isdisjoint(terms(word))
+    stems = {word: set(terms(word)) for word in wanted}
+    roots = {word: re.compile(rf"\b{re.escape(_root(word))}") for word in wanted}
+    found = map(asked.found_in, find_terms(asked.forms, texts))
+    return [
+        {word for word in wanted if held & stems[word] or roots[word].search(text)}
+        for text, held in zip(map(fold, texts), found, strict=True)
+    ]
+
+
+def _root(word: str) -> str:
+    return fold(word)[: max(_SHORTEST_ROOT, len(word) - _LONGEST_ENDING)]

@@ -2,19 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from news_agent.evidence.boilerplate import is_boilerplate, without_dateline
 from news_agent.evidence.documents import Document
 from news_agent.evidence.names import find_names
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.queries import keywords
+from news_agent.evidence.questions import split_follow_up
 from news_agent.evidence.sentences import split_sentences
+from news_agent.evidence.vocabulary import COMMONPLACE, TITLES
 from news_agent.evidence.words import terms
 
 _TEMPLATES = ("ask_latest", "ask_background", "ask_latest")
 _SOURCES = 3
 _ROLES = frozenset(terms("president minister director secretary chief governor gov sen rep dr mr"))
 _OPENING_CHARS = 1000
+_LONGEST_ACRONYM = 5
 _LONGEST_NAME = 50
 
 
@@ -30,10 +34,12 @@ def suggest_questions(
             in_title = name in document.source.title
             # A later "Norland" also speaks for the earlier "Norland Port Authority".
             mentions = max(count, text.count(name.rpartition(" ")[2]))
-            scores[name] += (min(mentions, 4) + 2 * in_title + (" " in name)) / place**2
+            if in_title or mentions > 1:
+                scores[name] += (min(mentions, 4) + 2 * in_title + (" " in name)) / place**2
     used = set(terms(question)).union(*(terms(one.source.publisher) for one in public))
     topics: list[str] = []
-    for name in sorted(scores, key=lambda name: -scores[name]):
+    names = sorted(scores, key=lambda name: -scores[name])
+    for name in names:
         if used.isdisjoint(name_terms := terms(name)) and name_terms:
             used.update(name_terms)
             topics.append(name)
@@ -41,13 +47,13 @@ def suggest_questions(
         phrase(key, language, topic=topic) for key, topic in zip(_TEMPLATES, topics, strict=False)
     ]
     if documents and not found:
-        return _about_the_subject(question, language)
+        return _about_the_subject(question, names, language)
     return found
 
 
-def _about_the_subject(question: str, language: str) -> list[str]:
-    names = find_names(question)
-    subject = names[0].text if names else " ".join(keywords(question)[:4])
+def _about_the_subject(question: str, in_sources: list[str], language: str) -> list[str]:
+    own = (name.text for name in find_names(split_follow_up(question)[0]))
+    subject = next(chain(own, in_sources), " ".join(keywords(question)[:4]))
     asked = (phrase(key, language, topic=subject) for key in ("ask_background", "ask_latest"))
     return [one for one in asked if subject and one != question]
 
@@ -61,11 +67,31 @@ def _subjects(text: str) -> list[str]:
             break
         if sentence.startswith(("#", "|")) or sentence[-1].isalnum() or is_boilerplate(sentence):
             continue
-        for name in find_names(without_dateline(sentence)):
-            is_adjective = name.text.endswith(("ian", "ese", "ish", "can", "ean", "ic"))
-            is_role = not _ROLES.isdisjoint(terms(name.text)[-1:])
-            stops_at_an_initial = name.text[-2:-1] == " "
-            is_partial = is_adjective or is_role or stops_at_an_initial
-            if 3 < len(name.text) <= _LONGEST_NAME and not is_partial:
-                subjects.append(name.text)
+        sentence = without_dateline(sentence)
+        for name in find_names(sentence):
+            bare = _without_role(name.text)
+            is_nickname = sentence[: name.start].endswith(('"', "“"))
+            # "Category 4".
+            is_cut = sentence[name.end : name.end + 2].strip().isdigit() or _is_partial(bare, text)
+            if 3 < len(bare) <= _LONGEST_NAME and not (is_nickname or is_cut):
+                subjects.append(bare)
     return subjects
+
+
+def _without_role(name: str) -> str:
+    parts = name.split()
+    roles = [at for at, part in enumerate(parts) if not TITLES.isdisjoint(terms(part))]
+    # "Stephen King" and "Mexico City" end in such a word.
+    after = parts[roles[-1] + 1 :] if roles else []
+    return " ".join(after) if len(after) > 1 and after[0].istitle() else name
+
+
+def _is_partial(name: str, text: str) -> bool:
+    last = name.rpartition(" ")[2]
+    is_adjective = name.endswith(("ian", "ese", "ish", "can", "ean", "ic"))
+    is_role = not _ROLES.isdisjoint(terms(last))
+    is_a_word = last == name and (
+        name.lower() in text.split() or (COMMONPLACE | TITLES).issuperset(terms(name))
+    )
+    is_a_dateline = name.isupper() and len(name) > _LONGEST_ACRONYM
+    return is_adjective or is_role or is_a_word or is_a_dateline or len(last) == 1

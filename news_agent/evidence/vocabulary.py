@@ -33,6 +33,23 @@ COMMONPLACE = frozenset(
     )
 )
 
+# In "cholera outbreak", the first word is the subject, and many other stories share the second.
+KINDS_OF_STORY = frozenset(
+    terms(
+        """affair case conflict controversy crisis deal developments disaster dispute epidemic
+        investigation outbreak scandal situation story talks unrest war"""
+    )
+)
+
+# Written with a capital, yet they tell no name from another.
+TITLES = frozenset(
+    terms(
+        """corporation corp inc ltd plc llc co holdings president prime minister king queen prince
+        princess pope senator sen governor gov mayor secretary chancellor judge dr mr mrs ms
+        hurricane storm typhoon city county"""
+    )
+)
+
 IRREGULAR_PAST = frozenset(
     """rose grew fell shrank won lost began bought sold took gave made held met paid left struck
     built sent spent became came went got""".split()
@@ -40,15 +57,20 @@ IRREGULAR_PAST = frozenset(
 
 # Forms that a stemmer doesn't bring together, and the usual other words for one thing.
 _ALIKE = """win won winner, flee fled, die died death dead killed, sell sold sale, buy bought
-    acquire, pay paid, fall fell drop, rise rose risen, strike struck, break broke broken, shoot
-    shot, steal stole stolen, choose chose chosen, fly flew, sink sank sunk, write wrote written,
-    speak spoke, fight fought, catch caught, throw threw thrown, withdraw withdrew, lose lost,
-    find found discover, begin began start, resign quit resignation, child children kids, woman
-    women, man men, film movie, ban banned bar, injured injuries hurt wounded, close shut, largest
-    biggest, famous famed, us american america, uk britain british, china chinese, france french,
-    germany german, russia russian, ukraine ukrainian, japan japanese, italy italian, spain
-    spanish, india indian, iran iranian, israel israeli, europe european, canada canadian,
-    australia australian, mexico mexican, republican gop"""
+    acquire acquisition purchase takeover, pay paid, fall fell drop, rise rose risen, strike struck,
+    break broke broken, shoot shot, steal stole stolen, choose chose chosen, fly flew, sink sank
+    sunk, write wrote written, speak spoke, fight fought, catch caught, throw threw thrown, withdraw
+    withdrew withdrawal pull, lose lost, find found discover, begin began start, resign quit
+    resignation, child children kids, woman women, man men, film movie, ban banned bar, injured
+    injuries hurt wounded, close shut, largest biggest, famous famed, layoff laid, sack dismiss
+    oust, arrest detain, probe investigate inquiry, sue lawsuit, cancel scrap, postpone delay, hack
+    cyberattack breach, earthquake quake, protest demonstration demonstrator, employee worker staff
+    workforce, ceo boss, legalise legalize, criticise criticize, us american america, uk britain
+    british, china chinese, france french, germany german, russia russian, ukraine ukrainian, japan
+    japanese, italy italian, spain spanish, india indian, iran iranian, israel israeli, europe
+    european, canada canadian, australia australian, mexico mexican, denmark danish, sweden swedish,
+    netherlands dutch, switzerland swiss, greece greek, ireland irish, norway norwegian, finland
+    finnish, republican gop"""
 ALIKE = {term: group for line in _ALIKE.split(",") for group in [terms(line)] for term in group}
 
 _COUNTRIES = """Afghanistan, Albania, Algeria, America, Angola, Argentina, Armenia, Australia,

@@ -10,6 +10,7 @@ from news_agent.evidence.documents import Document
 from news_agent.evidence.questions import parse_question
 from news_agent.evidence.rules.reading import topic_terms
 from news_agent.evidence.sentences import sentences_of
+from news_agent.evidence.vocabulary import KINDS_OF_STORY
 from news_agent.evidence.words import count_words, terms
 
 _LEAST_SHARE = 0.65
@@ -18,13 +19,6 @@ _NAMES_THAT_MAKE_A_SUBJECT = 0.5
 _SHARE_OF_A_MENTION = 0.5
 _SENTENCES_FOR_A_MENTION = 8
 _LEAST_SHARE_OF_A_SEQUEL = 0.15
-# In "cholera outbreak", the first word is the subject, and many other stories share the second.
-_KINDS_OF_STORY = frozenset(
-    terms(
-        """affair case conflict controversy crisis deal developments disaster dispute epidemic
-        investigation outbreak scandal situation story talks unrest war"""
-    )
-)
 _WEIGHT_OF_A_KIND = 0.4
 
 _MOST_SENTENCES = 25
@@ -41,7 +35,7 @@ class Subject:
     def __init__(self, question: str, reported: Iterable[str] = ()) -> None:
         self._asked = parse_question(question)
         self._weights = {
-            term: weight * (_WEIGHT_OF_A_KIND if term in _KINDS_OF_STORY else 1)
+            term: weight * (_WEIGHT_OF_A_KIND if term in KINDS_OF_STORY else 1)
             for term, weight in self._asked.weights.items()
         }
         self._reported = [frozenset(topic_terms(text)) for text in reported]
@@ -76,7 +70,7 @@ class Subject:
     def _is_about(self, opening: str, whole: str) -> bool:
         names, first, anywhere = self._asked.names, self._found(opening), self._found(whole)
         topic = self._weights.keys() - names
-        core = topic - _KINDS_OF_STORY
+        core = topic - KINDS_OF_STORY
         if 2 * len(names & anywhere) < len(names):
             return False
         opens_with_it = self._share(first) >= _LEAST_SHARE or bool(core and core <= first)

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from news_agent.evidence.conversation import resolve_question
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.extracts import covers, extract_answer
 from news_agent.evidence.selection import select_evidence
@@ -100,6 +101,53 @@ def test_a_like_event_under_another_name_is_no_answer(question, is_answered):
     assert any("40 people" in text for text in extracts(question, quake, other)) == is_answered
 
 
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("Why did Korv resign?", "Ansa Korv opened a school. Korv said that pupils come first."),
+        ("Who won the Rugby Harbour Cup?", "Norland won the Harbour Cup on Sunday."),
+        ("What did the Bank of Japan decide?", "The Bank of Norland decided to hold rates."),
+        ("was there a flood in chile", "Rain fell. A flood hit Drenn.\n\nOne man came from Chile."),
+    ],
+)
+def test_names_and_a_topic_that_never_meet_are_no_answer(question, text):
+    assert extracts(question, report(1, text)) == []
+
+
+def test_fresh_news_of_the_same_names_may_be_the_story_in_other_words():
+    text, title = "Ansa Korv walked away from the top job on Monday.", "Ansa Korv is out"
+    assert extracts("Why did Ansa Korv resign?", report(1, text, title=title)) == [text]
+    assert extracts("Why did Ansa Korv resign?", report(1, text, title=title, age=90)) == []
+
+
+def test_a_follow_up_is_answered_and_its_story_is_not_told_again():
+    def follow_up(question):
+        whole = resolve_question(question, ["What is the latest on the Norvik Airways strike?"])
+        return extracts(whole, report(1, STRIKE))
+
+    assert follow_up("How much has it cost?")[0].startswith("The strike has cost the airline $12")
+    assert all("passengers" in text for text in follow_up("How have passengers reacted?"))
+    assert follow_up("How have hotels reacted?") == []
+
+
+@pytest.mark.parametrize(
+    "debris",
+    [
+        '"The flood was the worst thing that we have seen," he said.',
+        "The mayor says it's led to a massive flood of complaints.",
+        "And then, of course, he blamed the flood on the council.",
+    ],
+)
+def test_a_sentence_whose_speaker_or_subject_is_elsewhere_is_left_out(debris):
+    told = "A flood covered the streets of Drenn on Monday."
+    assert extracts("flood", report(1, f"{told}\n\n{debris}")) == [told]
+
+
+def test_the_middle_of_a_quotation_comes_with_its_speaker():
+    text = 'Ansa Korv wrote: "Enough. The flood defences are a costly disgrace. We will act."'
+    assert all(one.startswith("Ansa Korv wrote") for one in extracts("flood", report(1, text)))
+
+
 def test_a_report_is_quoted_before_a_caption():
     caption = "The mayor announces her resignation outside the town hall on October 20, 2022."
     told = "After a long week of protests, the mayor handed in her resignation on Thursday."
@@ -157,10 +205,28 @@ def test_reports_months_apart_do_not_disagree():
 
 
 def test_suggestions_name_what_the_question_did_not_and_nothing_private():
-    private = report(2, "Staff at Project Heron met.").model_copy(update={"private": True})
-    assert suggest_questions("Velmora storm", [report(1, WIRE), private], "es") == [
+    staff = "Staff at Project Heron met. They praised Project Heron."
+    private = report(2, staff).model_copy(update={"private": True})
+    public = report(1, WIRE, title="Ships crowd into Drenn")
+    assert suggest_questions("Velmora storm", [public, private], "es") == [
         "¿Qué es lo último sobre Drenn?"
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        (
+            "It was a Category 4 storm. The Category 4 winds hit Drenn, and left Drenn dark.",
+            "Drenn",
+        ),
+        ('They call him "Big Gull". The "Big Gull" sails to Drenn, then from Drenn.', "Drenn"),
+        ("A dean at Ostrel College spoke. Ships left for Drenn, and crowded Drenn.", "Drenn"),
+        ("It angered Norlandic Prime Minister Ansa Korv. They met Korv on Monday.", "Ansa Korv"),
+    ],
+)
+def test_suggestions_name_subjects_and_not_labels_or_passing_mentions(text, subject):
+    assert suggest_questions("storm", [report(1, text)]) == [f"What is the latest on {subject}?"]
 
 
 PIECES = [

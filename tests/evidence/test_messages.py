@@ -28,6 +28,7 @@ def test_a_question_behind_a_greeting_is_no_small_talk(text):
     [
         ("What were your sources?", "sources"),
         ("Where did you get that from?", "sources"),
+        ("Which of those sources is the most recent?", "sources"),
         ("Summarise that", "recap"),
         ("Can you put that in two sentences, please?", "recap"),
         ("Make it shorter", "recap"),
@@ -60,6 +61,12 @@ def test_follow_ups_that_need_no_search(text, kind):
         ),
         (["Ferry fire in Drenn"], "How many were hurt?", "How many were hurt? (Ferry fire Drenn)"),
         (["Drenn fire"], "How did markets react?", "How did markets react? (Drenn fire)"),
+        (
+            ["Drenn mayor"],
+            "Who was the CEO before him?",
+            "Who was the CEO before him? (Drenn mayor)",
+        ),
+        (["Drenn fire"], "Does the brief say why?", "Does the brief say why? (Drenn fire)"),
         (["Drenn fire"], "What do unions say?", "What do unions say? (Drenn fire)"),
     ],
 )

@@ -23,8 +23,18 @@ def test_without_a_model_the_answer_is_cited_extracts(extractive_user, web):
 
 def test_extracts_say_which_word_of_the_question_they_lack(extractive_user, web):
     web.add(Article("Norland win", "Norland won the Harbour Cup final on Sunday, after penalties."))
-    assert "do not mention: Rugby." in extractive_user.ask("Who won the Rugby Harbour Cup?").text
+    lacking = extractive_user.ask("Who won the Harbour Cup rugby final?")
+    assert "do not mention: rugby." in lacking.text and lacking.answer["outcome"] == "partial"
     assert "do not mention" not in extractive_user.ask("Who won the Harbour Cup?", "other").text
+
+
+def test_extracts_are_summed_up_from_the_last_answer_in_the_length_asked_for(extractive_user, web):
+    text = "A storm shut Drenn harbour on Monday.\n\nFerries from Drenn will resume on Friday."
+    web.add(Article("Storm in Drenn", f"{text}\n\nSome ferries lost their anchors overnight."))
+    extractive_user.ask("What is the latest on the storm in Drenn?")
+    extractive_user.ask("What did it do to ferries?")
+    [claim] = extractive_user.ask("Sum that up in one sentence").answer["claims"]
+    assert "ferries" in claim["text"].lower()
 
 
 def test_a_query_with_no_subject_gives_way_to_the_question(user, web, model):

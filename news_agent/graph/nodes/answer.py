@@ -1,10 +1,11 @@
 """`llm_node`: write the answer, or quote it when there is no model to write it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from news_agent.answers import Mode
 from news_agent.checking import CheckedText
-from news_agent.evidence.conversation import follow_up_kind
+from news_agent.evidence.conversation import follow_up_kind, sentences_wanted
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import extract_answer
 from news_agent.evidence.fences import defuse
@@ -78,10 +79,10 @@ async def _reply(state: State, ctx: RunContext) -> Reply:
     )
     if written:
         return Reply(mode="model", draft=written.text, cut_off=written.cut_off)
-    return _extracts(state, ctx)
+    return _extracts(state, ctx, conversation)
 
 
-def _extracts(state: State, ctx: RunContext) -> Reply:
+def _extracts(state: State, ctx: RunContext, conversation: Conversation) -> Reply:
     decision, language = state.decision, state.decision.language
     if decision.task == "plain":
         # Front ends ask for a title in this way.
@@ -91,12 +92,13 @@ def _extracts(state: State, ctx: RunContext) -> Reply:
     articles = [document for document in state.evidence if not document.headlines]
     recap = decision.task == "follow_up" and follow_up_kind(ctx.request.query) is not None
     question = "" if recap else decision.question
-    extracts = extract_answer(
-        question,
-        articles,
-        today=ctx.window("").today,
-        named=recap or bool(decision.urls),
-    )
+    extract = partial(extract_answer, question, articles, today=ctx.window("").today)
+    if recap:
+        told = conversation.turns[-1].text
+        extracts = extract(named=True, fits=lambda text: inert(text) in told) or extract(named=True)
+        extracts = extracts[: sentences_wanted(ctx.request.query)]
+    else:
+        extracts = extract(named=bool(decision.urls))
     if extracts:
         label = f"{phrase('extracts', language)}\n\n"
         cited = {extract.source_id for extract in extracts}
@@ -106,7 +108,9 @@ def _extracts(state: State, ctx: RunContext) -> Reply:
         checked = CheckedText.join(
             label, quoted(extracts, articles, language), f"\n*{caveat}*\n" if missing else ""
         )
-        return Reply(mode="extractive", checked=checked)
+        return Reply(
+            mode="extractive", checked=checked, outcome="partial" if missing else "answered"
+        )
     if len(articles) < len(state.evidence):
         return Reply(mode="extractive", checked=CheckedText.join())
     return _nothing_found(state, "extractive")

@@ -42,7 +42,8 @@ async def check(state: State, ctx: RunContext) -> Update:
     outcome = _outcome(state, reply, checked)
     notes = closing_notes(checked, decision.language, cut_off=reply.cut_off)
     checked = extend(ctx, checked, *_widening_note(state, outcome), *notes)
-    related = [] if outcome == "nothing_found" else evidence
+    cited = [document for document in evidence if document.source.id in checked.cited]
+    related = [] if outcome == "nothing_found" else cited or evidence
     answer = await assemble(
         ctx,
         checked,
