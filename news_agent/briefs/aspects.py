@@ -11,10 +11,11 @@ _ASPECTS = {
     LATEST: "",
     "what caused it?": r"caus|because|(?<!is )(?<!are )due to|blam|driven by|led to|triggered|"
     r"sparked|reason|stem(?:s|med) from|result of|demand|asking for|objects? to",
-    "who is affected, and how many?": r"affect|exposed|resident|famil|victim|cost|loss|shortage|"
-    r"struggl|killed|injured|displaced|price",
-    "how have officials responded?": r"government|minist|official|authorit|police|president|court|"
-    r"regulator|parliament|council",
+    "who is affected, and how many?": r"affect|exposed|resident|famil|victim|loss|shortage|"
+    r"struggl|killed|injured|displaced|stranded|evacuat|la(?:id|y) ?off|job cuts|prices",
+    "how have officials responded?": r"(?:government|minist|official|authorit|police|president|"
+    r"regulator|parliament|council|senator|lawmaker|governor|mayor).{0,80}\b(?:sa(?:id|ys?)|told|"
+    r"will|\w+ed)\b",
     "what is expected next?": r"expect|will |plans? to|likely|next |deadline|scheduled|forecast",
 }
 

@@ -1,6 +1,6 @@
 """A brief without a model: cited extracts, organised by sub-question."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from news_agent.briefs.aspects import LATEST, about, belongs, heading_for, is_selective, subject_of
@@ -8,13 +8,10 @@ from news_agent.briefs.directions import Directions
 from news_agent.briefs.sections import heading, title
 from news_agent.briefs.state import BriefState
 from news_agent.checking import CheckedText
-from news_agent.evidence.boilerplate import is_round_up
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import Extract, extract_answer, repeats
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
-from news_agent.evidence.questions import parse_question
-from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.words import terms
 from news_agent.graph.quoting import quoted
 
@@ -35,14 +32,13 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
                 and not directions.rules_out(sentence)
             )
 
-        subject = subject_of(question, state.topic)
-        fitting = [_only(_without_other_items(one, subject), fits) for one in documents]
         extracts = extract_answer(
-            subject,
-            fitting,
+            subject_of(question, state.topic),
+            [one for one in documents if not directions.rules_out(one.source.title)],
             today=today,
             named=True,
             words=int(words * directions.length),
+            fits=fits,
         )
         used.extend(frozenset(terms(extract.text)) for extract in extracts)
         return extracts
@@ -56,7 +52,7 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         quoted(summary, evidence, language),
         "\n" + heading("key_findings", language),
     ]
-    sections = {about(state.topic, subject): evidence for subject in directions.focus} | {
+    sections = {about(state.topic, subject): evidence for subject in directions.sections} | {
         finding.question: [d for d in evidence if d.source.id in finding.source_ids]
         for finding in state.findings
     }
@@ -72,18 +68,6 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         label = inert(heading_for(question, state.topic))
         parts += [f"### {label}\n\n", quoted(found[question], evidence, language), "\n"]
     return CheckedText.join(*parts)
-
-
-def _without_other_items(document: Document, subject: str) -> Document:
-    """Most of a round-up is on other stories."""
-    if not is_round_up(document.source.title):
-        return document
-    asked = parse_question(subject)
-    return _only(document, lambda text: not asked.weights or bool(asked.found_in(terms(text))))
-
-
-def _only(document: Document, wanted: Callable[[str], bool]) -> Document:
-    return document.with_text("\n\n".join(filter(wanted, sentences_of(document.text))))
 
 
 def _newest(documents: Sequence[Document], days: int) -> list[Document]:

@@ -8,8 +8,8 @@ from news_agent.evidence.words import terms
 
 _CLAUSE = re.compile(
     r"\b(?:(?P<without>leave out|drop|remove|omit|exclude|skip|ignore|without|nothing (?:on|about))"
-    r"|(?P<focus>(?:focus|concentrate)(?: more| only)? on|more (?:on|about)|look (?:at|into)"
-    r"|(?:add|include)(?: an? (?:section|paragraph|part) (?:on|about))?))"
+    r"|(?P<focus>(?:focus|concentrate)(?: more| only)? on|more (?:on|about)|look (?:at|into))"
+    r"|(?:(?:add|include)(?: an? (?:section|paragraph|part) (?:on|about))?))"
     r" (?P<subject>(?:[^,;.!?\n]|\.(?=\w)){1,100})",
     re.IGNORECASE,
 )
@@ -24,7 +24,9 @@ _FILLER = re.compile(r"^(?:the|any|all|(?:the )?(?:section|part)s? (?:on|about))
 @dataclass
 class Directions:
     without: list[str] = field(default_factory=list)
+    sections: list[str] = field(default_factory=list)
     focus: list[str] = field(default_factory=list)
+    """Those of the `sections` that the summary should be about too."""
     length: float = 1
     """As a share of the usual length."""
 
@@ -33,9 +35,12 @@ class Directions:
         directions = cls()
         for message in messages:
             for clause in _CLAUSE.finditer(_NEXT_CLAUSE.sub("; ", message)):
-                subjects = directions.without if clause["without"] else directions.focus
-                for subject in re.split(" (?:and|or) ", clause["subject"]):
-                    subjects.append(_FILLER.sub("", _FILLER.sub("", subject.strip())))
+                subjects = [
+                    _FILLER.sub("", _FILLER.sub("", subject.strip()))
+                    for subject in re.split(" (?:and|or) ", clause["subject"])
+                ]
+                (directions.without if clause["without"] else directions.sections).extend(subjects)
+                directions.focus += subjects if clause["focus"] else []
             if _SHORTER.search(message):
                 directions.length /= 2
             elif _LONGER.search(message):

@@ -134,7 +134,7 @@ def test_a_wish_for_change_is_told_from_a_question(message, revises):
 
 def test_directions_are_read_from_plain_words():
     directions = Directions.read(["Leave out the US and focus on prices", "make it shorter"])
-    assert directions == Directions(without=["US"], focus=["prices"], length=0.5)
+    assert directions == Directions(["US"], sections=["prices"], focus=["prices"], length=0.5)
     assert directions.rules_out("The U.S. sent ships.")
     assert not directions.rules_out("They told us nothing.")
 

@@ -86,7 +86,7 @@ async def _plan_revision(state: BriefState, earlier: Earlier, ctx: RunContext) -
         _REVISION, defuse(f"The brief on {state.topic} covers:\n{covered}\nThe change: {wish}")
     )
     reply = await ctx.ask(RevisionPlan, messages, step="plan", urgent=True)
-    by_rules = [about(state.topic, subject) for subject in Directions.read([wish]).focus]
+    by_rules = [about(state.topic, subject) for subject in Directions.read([wish]).sections]
     questions = tidy_questions(reply.questions if reply else by_rules, 3)
     more = "More research: " + "; ".join(questions) if questions else "No new research is needed."
     ctx.report(NAME, f"Revising version {earlier.version}. {more}")

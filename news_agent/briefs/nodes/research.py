@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from news_agent.briefs.aspects import belongs, subject_of
@@ -10,7 +11,7 @@ from news_agent.briefs.budget import can_spend_more
 from news_agent.briefs.state import BriefState, Finding
 from news_agent.errors import NewsAgentError, WarningCode
 from news_agent.evidence.documents import Document
-from news_agent.evidence.extracts import covers
+from news_agent.evidence.extracts import covers, extract_answer
 from news_agent.evidence.fences import defuse
 from news_agent.evidence.queries import clean_queries, rule_queries
 from news_agent.evidence.selection import select_evidence
@@ -129,6 +130,10 @@ class _Inquiry:
             chosen = []
         elif ctx.models is None and subject != self._topic:
             chosen = [d for d in chosen if belongs(d.text, self._question, self._topic)]
+        elif ctx.models is None:
+            fits = partial(belongs, question=self._question, topic=self._topic)
+            if not extract_answer(subject, chosen, today=today, named=True, fits=fits):
+                chosen = []
         return chosen + select_evidence(
             self._question, [], kept, today=today, tokens=tokens // 2, named=True
         )
