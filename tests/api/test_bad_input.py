@@ -14,7 +14,7 @@ JSON = {"Content-Type": "application/json"}
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        (b'{"query": "x",\n}', "line 2"),
+        (b'{"query": "x",\n days: 1}', "line 2"),
         (b'{"query": "caf\xe9"}', "UTF-8"),
         ('{"query": "x"}'.encode("utf-16"), "UTF-8"),
         (b'{"query": "a\x00"}', "control character"),
