@@ -14,7 +14,7 @@ _LONGEST_CAPTION = 260
 _JOINS = frozenset({"-", "–", " to ", " of ", " in ", " out of ", " - ", " ", ",", "/"})
 _NOT_AMOUNTS = re.compile("ordinal|(?:second|minute|hour|day|week|month|year|decade)s?")
 _NUMBER = re.compile(r"\S*\d(?:.*\d)?[^\s-]*(?: (?:[mb]|tr)illion\b| ?%)?")
-_NEXT_WORD = re.compile(r" ([^\W\d]{2,14})\b")
+_NEXT_WORD = re.compile(r" ([^\W\d]{2,14})(?![\w'’-])")
 _ENDS_IN_A_NAME = re.compile(r"(?:[^\W\d][-#]|\S [A-Z][\w.]{0,20} )$")
 _CLOCK_OR_AGE = re.compile(r" ?[ap]\.?m\b|[- ]old\b", re.IGNORECASE)
 

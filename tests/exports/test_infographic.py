@@ -37,6 +37,7 @@ def test_key_figures_come_only_from_supported_claims():
         ("In all, 3 in 10 shops shut", ["3 in 10 shops"]),
         ("The toll rose to 19 in 2031", ["19"]),
         ("A 12-mile queue formed", ["12 mile"]),
+        ("It cut more than 7,500 full-time jobs", ["more than 7,500"]),
         ("After a chaotic 72 hours, see Photo 6 of 49", []),
         ("It closed on 4 March 2031 at 10:30", []),
         ("The COVID-19 ward and the Nord Stream 1 pipeline shut at 5 p.m", []),
