@@ -13,6 +13,7 @@ from starlette.types import Receive, Scope, Send
 
 from mcp_tools.errors import ErrorCode
 from mcp_tools.settings import Settings
+from news_common import listening
 from news_common.domains import host_of, is_loopback
 from news_common.files import ConfigError
 from news_common.tracing import flush_spans
@@ -26,17 +27,7 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
             f"Refusing to listen on {host} without NEWS_TOOLS_TOKEN. Set it, or set "
             "NEWS_TOOLS_TRUST_NETWORK=true if only trusted clients can reach this address."
         )
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except (OSError, OverflowError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise ConfigError(
-            f"Cannot listen on {host} port {port}: {cause}. Choose another --host or --port."
-        ) from error
-    # Accepted connections inherit this; without it each reply waits 40 ms for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    return listening.listen(host, port, host_option="--host", port_option="--port")
 
 
 async def serve_http(server: Server[Any, Any], listener: socket.socket, settings: Settings) -> None:

@@ -1,7 +1,6 @@
 """Listen, serve, and stop without losing a run."""
 
 import asyncio
-import errno
 import secrets
 import signal
 import socket
@@ -17,7 +16,7 @@ from uvicorn.loops.auto import auto_loop_factory
 from news_agent.api.app import build_app
 from news_agent.settings import Settings
 from news_common import collector
-from news_common.files import ConfigError
+from news_common.listening import listen
 
 log = structlog.get_logger()
 
@@ -93,7 +92,8 @@ async def _listening(settings: Settings, *, own_runs_only: bool) -> AsyncIterato
     stack = AsyncExitStack()
     try:
         # The port comes first: a second `serve` must fail before it touches the first one's store.
-        listener = stack.enter_context(_bind(settings.host, settings.port))
+        options = {"host_option": "NEWS_AGENT_HOST", "port_option": "NEWS_AGENT_PORT"}
+        listener = stack.enter_context(listen(settings.host, settings.port, **options))
         await stack.enter_async_context(app.router.lifespan_context(app))
         stack.push_async_callback(stop_serving, asyncio.create_task(server.serve([listener])))
         stack.push_async_callback(app.state.service.runs.drain)
@@ -101,27 +101,6 @@ async def _listening(settings: Settings, *, own_runs_only: bool) -> AsyncIterato
     finally:
         # Closed without the caller's exception, which task groups would wrap in a group.
         await stack.aclose()
-
-
-def _bind(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        everywhere = host == "::" and socket.has_dualstack_ipv6()
-        listener = socket.create_server(
-            (host, port), family=family, backlog=2048, dualstack_ipv6=everywhere
-        )
-    except (OSError, TypeError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise ConfigError(
-                f"Port {port} is in use on {host}. Stop what listens there, or set NEWS_AGENT_PORT."
-            ) from None
-        raise ConfigError(
-            f"Cannot listen on {host}, port {port}: {error}. "
-            "Check NEWS_AGENT_HOST and NEWS_AGENT_PORT."
-        ) from None
-    # Connections inherit it. Without it, small events wait for the client's acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _url(listener: socket.socket) -> str:

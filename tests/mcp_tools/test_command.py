@@ -109,7 +109,7 @@ def test_a_command_that_cannot_start_says_why_in_one_line(web, tmp_path):
     port = web.url.rpartition(":")[2]
     for env, arguments, cause in [
         ({"NEWS_TOOLS_PROVIDER": "gdelt"}, [], "Did you mean NEWS_TOOLS_PROVIDERS?"),
-        ({}, ["--http", "--port", port], f"port {port}: Address already in use"),
+        ({}, ["--http", "--port", port], f"Port {port} is in use"),
         ({}, ["--http", "--host", "0.0.0.0", "--port", port], "without NEWS_TOOLS_TOKEN"),
     ]:
         ended = run(tmp_path, web.env() | env, *arguments)
