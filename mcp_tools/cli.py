@@ -85,7 +85,7 @@ async def _serve(settings: Settings, options: argparse.Namespace) -> None:
         # The SDK is slow to import: a bad setting is reported first, and the parsers warm up.
         from mcp_tools.http_app import listen, serve_http
         from mcp_tools.server import create_server
-        from mcp_tools.stdio import serve_stdio
+        from news_common.stdio import serve_stdio
 
         start_tracing(PRODUCT)
         server = create_server(tools)

@@ -5,17 +5,17 @@ import httpx
 from anyio.abc import ObjectSendStream
 from mcp import types
 from mcp.client.streamable_http import streamable_http_client
-from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from news_agent.client import Client
 from news_agent.client.drivers import async_http
+from news_common.stdio import stdio_streams
 
 
 async def relay_stdio(client: Client) -> None:
     async with (
         async_http(client) as http,
-        stdio_server() as (incoming, outgoing),
+        stdio_streams() as (incoming, outgoing),
         outgoing,
         anyio.create_task_group() as requests,
     ):

@@ -1,5 +1,6 @@
 import base64
 import json
+import subprocess
 from contextlib import asynccontextmanager
 
 import httpx
@@ -153,6 +154,22 @@ async def test_stdio_serves_the_same_tools(agent_settings, news, tmp_path):
         await session.initialize()
         assert "Port Veldra" in (await call(session, "ask", query=QUESTION))["text"]
     assert noise == []
+
+
+def test_stdio_answers_a_lone_surrogate_and_takes_a_number_as_a_thread(agent_settings, tmp_path):
+    env = clean_env(agent_settings | {"NEWS_AGENT_DATA_DIR": tmp_path})
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    requests = {
+        "initialize": hello | {"clientInfo": {"name": "test", "version": "1"}},
+        "tools/call": {"name": "ask", "arguments": {"query": "Hello \ud800", "thread_id": 7}},
+    }
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([command("news-agent"), "mcp"], env=env, cwd=tmp_path, **pipes) as server:
+        for method, params in requests.items():
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+            print(json.dumps(request), file=server.stdin, flush=True)
+            reply = json.loads(server.stdout.readline())
+    assert reply["result"]["structuredContent"]["thread_id"] == "7"
 
 
 async def test_check_claims_takes_a_whole_text(api):

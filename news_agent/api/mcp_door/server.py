@@ -14,6 +14,7 @@ from news_agent.api.middleware import public_error
 from news_agent.api.problems import InvalidFields
 from news_agent.service import Service
 from news_common.logs import root_logger_kept
+from news_common.stdio import serve_stdio
 from news_common.text import storable
 
 _INSTRUCTIONS = (
@@ -54,6 +55,9 @@ class AgentServer(FastMCP[None]):
         ):
             description = " ".join((tool.__doc__ or "").split())
             self.add_tool(tool, title=title, description=description, annotations=hints)
+
+    async def run_stdio_async(self) -> None:
+        await serve_stdio(self._mcp_server)
 
     async def call_tool(self, name: str, arguments: dict[str, Any]) -> Any:
         """The SDK would pass on the text of any exception, and the rejected values with it."""

@@ -23,14 +23,23 @@ from news_agent.errors import NewsAgentError
 from news_agent.events import NodeEvent
 from news_agent.exports import ExportOptions
 from news_agent.records import MAX_PAGE_SIZE
-from news_agent.requests import CheckRequest, CheckSource, Depth, Message, RunRequest, Text, Words
+from news_agent.requests import (
+    CheckRequest,
+    CheckSource,
+    Depth,
+    Id,
+    Message,
+    RunRequest,
+    Text,
+    Words,
+)
 from news_agent.service import Service
 from news_agent.users import LOCAL_USER
 from news_common.text import one_line
 
 RunId = Annotated[str, Field(description="The `id` from an earlier result or from list_briefs.")]
 ThreadId = Annotated[
-    str | None, Field(description="From an earlier result, to continue that conversation.")
+    Id | None, Field(description="From an earlier result, to continue that conversation.")
 ]
 Effort = Annotated[Depth, Field(description="`basic` searches once; `advanced` fills the gaps.")]
 Days = Annotated[int | None, Field(description="Use only what was published in this many days.")]

@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 
 import anyio
@@ -24,7 +24,12 @@ class _Requests(io.TextIOWrapper):
         return line
 
 
+def stdio_streams() -> AbstractAsyncContextManager[tuple[Any, Any]]:
+    """The SDK's streams of requests and replies."""
+    lines = _Requests(sys.stdin.buffer, encoding="utf-8", errors="replace")
+    return stdio_server(anyio.wrap_file(lines))
+
+
 async def serve_stdio(server: Server[Any, Any]) -> None:
-    lines = anyio.wrap_file(_Requests(sys.stdin.buffer, encoding="utf-8", errors="replace"))
-    async with stdio_server(lines) as (requests, replies):
+    async with stdio_streams() as (requests, replies):
         await server.run(requests, replies, server.create_initialization_options())
