@@ -75,7 +75,7 @@ class Change(BaseModel, frozen=True):
 
 
 class File(BaseModel, frozen=True):
-    format: ExportFormat
+    format: str = Field(description="An export format. More may be added.")
     name: str
     path: str = Field(description="Download it with GET, as the same user.")
 

@@ -53,7 +53,7 @@ class ResetEvent(StoredEvent, frozen=True):
     """Discard the tokens and claims so far: a takeover or a rewrite follows."""
 
     type: Literal["reset"] = "reset"
-    reason: Literal["takeover", "rewrite"]
+    reason: str = Field(description="`takeover` or `rewrite`. More may be added.")
 
 
 class ClaimEvent(StoredEvent, frozen=True):

@@ -65,7 +65,7 @@ class View:
             case NodeEvent(node_name=name, node_output=output):
                 self._progress(_STEP_NAMES.get(name, name.removesuffix("_node")), output)
             case ResetEvent(reason=reason):
-                self._progress("reset", _RESETS[reason])
+                self._progress("reset", _RESETS.get(reason, _RESETS["rewrite"]))
             case WarningEvent(message=message):
                 self.warning(message)
             case PlanEvent(questions=questions) if not self.display.quiet:

@@ -29,5 +29,6 @@ async def export_reply(ctx: RunContext, decision: Decision) -> Reply:
         lines.append("This conversation has no brief, so this is its latest answer.")
     # "The brief" and "the answer" may be the same run.
     files = list({file.path: file for file in granted}.values())
-    lines += [f"{FORMATS[file.format].label}, `{file.name}`: `{file.path}`" for file in files]
+    labels: dict[str, str] = {wish.format: FORMATS[wish.format].label for wish in wishes}
+    lines += [f"{labels[file.format]}, `{file.name}`: `{file.path}`" for file in files]
     return Reply(mode="extractive", checked=CheckedText.join("\n\n".join(lines)), files=files)
