@@ -118,6 +118,9 @@ async def open_service(
         Exporter() as exporter,
     ):
         checker = await Checker.open(settings)
+        if not own_runs_only:
+            # Before it takes anyone's runs, only to fail them.
+            await toolbox.require_own_child()
         learner = Learner(store)
         policy = learner.policy if settings.learning else None
         workflows = Workflows(settings, toolbox, models, checker, plugins, policy)

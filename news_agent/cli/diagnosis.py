@@ -163,8 +163,9 @@ def _is_whole(server: "ServerHealth") -> bool:
 
 async def _providers() -> list[Finding]:
     """A search stops at the first provider that works, so the tools try each one for us."""
-    # -P keeps the working folder, which may have an `email.py`, off the import path.
-    command = [sys.executable, "-P", "-m", "mcp_tools", "--probe"]
+    from news_agent.toolbox.servers import NEWS_TOOLS_ARGUMENTS
+
+    command = [sys.executable, *NEWS_TOOLS_ARGUMENTS, "--probe"]
     probe = await anyio.run_process(command, check=False)
     findings = []
     for report in map(json.loads, probe.stdout.splitlines()):

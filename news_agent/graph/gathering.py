@@ -40,7 +40,7 @@ class Gathered:
 
 
 def no_search(cause: str) -> NewsAgentError:
-    hint = "To try the service with no network, run `make demo`."
+    hint = "`news-agent doctor` says what to change, and `make demo` needs no network."
     return NewsAgentError(ErrorCode.SEARCH_UNAVAILABLE, f"{cause.rstrip('.')}. {hint}")
 
 

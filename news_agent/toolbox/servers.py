@@ -14,6 +14,8 @@ from news_common.files import ConfigError, read_text
 from news_common.settings import HttpAddress
 
 NEWS_SERVER = "news-tools"
+# -P keeps the working folder, which may have an `email.py`, off the import path.
+NEWS_TOOLS_ARGUMENTS = ["-P", "-m", "mcp_tools"]
 
 # The MCP library adds PATH, HOME and the like.
 _BASICS = (
@@ -57,7 +59,7 @@ def news_server(settings: Settings, env: Mapping[str, str]) -> Server:
         own = {name: value for name, value in env.items() if _FOR_NEWS_TOOLS.fullmatch(name)}
         return Server(
             command=sys.executable,
-            args=["-m", "mcp_tools"],
+            args=NEWS_TOOLS_ARGUMENTS,
             env=_basics(env) | own,
             allowed_tools=tools,
         )

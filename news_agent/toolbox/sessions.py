@@ -12,6 +12,8 @@ from mcp import ClientSession, McpError
 from news_agent.toolbox.servers import Server
 from news_agent.transport import Transport
 
+PROCESS_ENDED = "its process ended; see its output in the log"
+
 
 def open_session(
     server: Server, seconds: float, on_cut: Callable[[], None]
@@ -90,4 +92,4 @@ def describe(error: BaseException, server: Server) -> str:
             return f"its command cannot be run ({error.strerror})"
         case McpError() if server.url:
             return "no MCP server answers at its address, which usually ends in /mcp"
-    return "the connection broke" if server.url else "its process ended; see its output in the log"
+    return "the connection broke" if server.url else PROCESS_ENDED

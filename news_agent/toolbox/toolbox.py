@@ -22,7 +22,9 @@ from news_agent.toolbox.connection import CallFailed, Connection, ServerHealth
 from news_agent.toolbox.lanes import Lanes
 from news_agent.toolbox.results import SearchResult, ToolError
 from news_agent.toolbox.servers import NEWS_SERVER, news_server, read_servers
+from news_agent.toolbox.sessions import PROCESS_ENDED
 from news_agent.toolbox.untrusted import line, web_url
+from news_common.files import ConfigError
 from news_common.settings import environment
 
 _SEARCH, _READ = "get_latest_news", "scrape_website"
@@ -83,6 +85,14 @@ class Toolbox:
         """The health of every server, once each has had its chance to connect."""
         await asyncio.gather(*(each.settle(self._seconds) for each in self._servers))
         return self.health()
+
+    async def require_own_child(self) -> None:
+        """Our child ends at once on a bad setting, and no later attempt would fare better."""
+        own = self._news.first
+        if own.server.command:
+            await own.settle(self._seconds)
+            if own.health().error == PROCESS_ENDED:
+                raise ConfigError("The tools server did not start. Mend what it reports above.")
 
     async def search(
         self,

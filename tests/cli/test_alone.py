@@ -51,6 +51,14 @@ def test_ctrl_c_cancels_the_run_and_prune_clears_it_later(start, model):
     assert json.loads(counts)["threads"] == 1
 
 
+def test_serve_stops_on_a_mistyped_setting_of_its_tools(start, tmp_path):
+    (tmp_path / "email.py").write_text("raise SystemExit('The working folder was imported.')")
+    serving = start("serve", "--port", "0", MCP_URI="", NEWS_TOOLS_PROVIDERS="tavilly")
+    welcome, notes = serving.communicate()
+    assert (serving.returncode, welcome) == (3, "")
+    assert "there is no provider 'tavilly'" in notes and "Traceback" not in notes
+
+
 def test_doctor_names_each_fault_and_no_secret(start, web, model, tmp_path):
     key, password = "sk-model-key", "database-password"
     error = {"code": "invalid_api_key", "message": f"Incorrect API key: {key}"}
