@@ -152,7 +152,8 @@ class Document:
 
     def details(self, source: Source) -> str:
         credibility: str = getattr(self.labels, source.credibility)
-        return f"{source.publisher} · {self.labels.day(source.published)} · {credibility}"
+        facts = [source.publisher, self.labels.day(source.published), credibility]
+        return " · ".join(facts if source.read == "full" else [*facts, self.labels.read_in_part])
 
 
 def parts_of(line: Iterable[Sentence]) -> list[Inline]:

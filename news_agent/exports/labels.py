@@ -27,6 +27,7 @@ class Labels:
     coverage: str
     more: str
     undated: str
+    read_in_part: str
     high: str
     medium: str
     unverified: str
@@ -55,6 +56,7 @@ def labels_for(language: str) -> Labels:
     return Labels(
         sources=phrase("sources", language),
         undated=phrase("undated", language),
+        read_in_part=phrase("read_in_part", language),
         findings=phrase("key_findings", language),
         **_languages().get(language, _languages()["en"]),
     )

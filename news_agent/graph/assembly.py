@@ -93,4 +93,5 @@ def _entry(source: Source, language: str) -> str:
     title = (
         link(source.title or source.publisher, source.url) if source.url else inert(source.title)
     )
-    return f"- [{source.id}] {title} ({byline(source, language)}; {source.credibility})"
+    in_part = "" if source.read == "full" else f"; {phrase('read_in_part', language)}"
+    return f"- [{source.id}] {title} ({byline(source, language)}; {source.credibility}{in_part})"

@@ -115,6 +115,9 @@ def test_a_site_that_hangs_gives_way_to_its_snippet(extractive_user, web):
     finally:
         release.set()
     assert [source["read"] for source in log.answer["sources"]] == ["snippet"]
+    assert log.text.endswith("; read in part)")
+    exported = extractive_user.get(f"/v1/runs/{log.run_id}/export", params={"format": "html"})
+    assert "· read in part" in exported.text
 
 
 def test_copies_of_a_wire_report_count_once(user, web):
