@@ -35,7 +35,7 @@ def test_each_revision_is_a_new_version_that_says_what_changed(user, web, model)
     started = user.post(f"/v1/runs/{first.run_id}/revise", json={"message": "mention the demand"})
     second = user.follow(started.json()["id"])
     assert second.answer["version"] == 2
-    assert "Sentences added: 1; removed: 0" in second.text
+    assert "Sentences added: 1; removed: 0" in second.text.partition("## What Changed")[2]
     third = user.ask("make it shorter")
     assert third.answer["version"] == 3
     assert "make it shorter" in model.calls("writer")[-1].prompt

@@ -4,7 +4,7 @@ from news_agent.answers import Outcome
 from news_agent.briefs import cache
 from news_agent.briefs.directions import Directions
 from news_agent.briefs.nodes.plan import tidy_questions
-from news_agent.briefs.sections import add_to_section, bullets, section_start, with_opening
+from news_agent.briefs.sections import add_to_section, bullets, heading, section_start, with_opening
 from news_agent.briefs.state import BriefState, Earlier
 from news_agent.checking import CheckedText
 from news_agent.errors import WarningCode
@@ -102,7 +102,8 @@ def _notes(state: BriefState, ctx: RunContext, text: CheckedText) -> list[str]:
         ctx.warn(WarningCode.BUDGET_SPENT, phrase("budget_spent", "en"))
         notes.append(note(phrase("budget_spent", state.language)))
     if state.earlier:
-        notes.append(note(_what_changed(state.earlier, text, state.language)))
+        changes = _what_changed(state.earlier, text, state.language)
+        notes.append(f"\n\n{heading('what_changed', state.language)}{changes}")
     return notes
 
 
