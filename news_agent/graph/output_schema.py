@@ -86,12 +86,32 @@ def _with_safe_patterns(validator_class: Any) -> Any:
 
 def schema_errors(schema: dict[str, JsonValue], data: JsonValue) -> list[str]:
     try:
-        return _validate(schema, data)
+        return [f"{error.json_path}: {error.message[:100]}" for error in _validate(schema, data)]
     except (_TooMuchWork, RecursionError):
         return ["checking it against the schema takes too many steps"]
 
 
-def _validate(schema: dict[str, JsonValue], data: JsonValue) -> list[str]:
+def without_refused_nulls(schema: dict[str, JsonValue], data: JsonValue) -> JsonValue:
+    """Where a schema allows no null, leaving a member out is the other way to say "unknown"."""
+    try:
+        errors = _validate(schema, data)
+    except (_TooMuchWork, RecursionError):
+        return data
+    for error in errors:
+        errors += error.context
+    refused = {tuple(error.absolute_path) for error in errors if error.instance is None}
+
+    def pruned(value: JsonValue, path: tuple[str | int, ...]) -> JsonValue:
+        if isinstance(value, dict):
+            return {k: pruned(v, (*path, k)) for k, v in value.items() if (*path, k) not in refused}
+        if isinstance(value, list):
+            return [pruned(v, (*path, n)) for n, v in enumerate(value) if (*path, n) not in refused]
+        return value
+
+    return pruned(data, ())
+
+
+def _validate(schema: dict[str, JsonValue], data: JsonValue) -> list[ValidationError]:
     count = _node_counter()
 
     class Counted(dict[str, JsonValue]):
@@ -110,7 +130,7 @@ def _validate(schema: dict[str, JsonValue], data: JsonValue) -> list[str]:
     validator = _with_safe_patterns(_validator_class(schema))(
         counted, registry=referencing.Registry()
     )
-    return [f"{error.json_path}: {error.message[:100]}" for error in validator.iter_errors(data)]
+    return list(validator.iter_errors(data))
 
 
 def _expand(schema: JsonValue, look_up: Callable[[str], JsonValue]) -> None:

@@ -9,8 +9,10 @@ from news_agent.checking import CheckedText
 from news_agent.errors import WarningCode
 from news_agent.evidence.fences import defuse
 from news_agent.evidence.figures import find_figures
+from news_agent.evidence.names import find_names
+from news_agent.evidence.words import terms
 from news_agent.graph.context import RunContext, prompt
-from news_agent.graph.output_schema import schema_errors
+from news_agent.graph.output_schema import schema_errors, without_refused_nulls
 from news_agent.models import BudgetSpent, ModelUnavailable
 
 _PROMPT = """\
@@ -25,8 +27,11 @@ async def answer_as_data(ctx: RunContext, checked: CheckedText) -> JsonValue:
         return None
     facts = "\n".join(f"- {c.text}" for c in checked.claims if c.verdict == "supported")
     problem = "no sentence of the answer is supported"
-    if not facts and not schema_errors(schema, blank := _blank(schema)):
+    if not facts and not schema_errors(
+        schema, blank := without_refused_nulls(schema, _blank(schema))
+    ):
         return blank
+    said = _Said(facts, f"{ctx.request.query} {json.dumps(schema, ensure_ascii=False)}")
     messages = prompt(
         _PROMPT,
         f"Schema: {json.dumps(schema)}\n\nFacts:\n{defuse(facts)}\n\n"
@@ -40,7 +45,7 @@ async def answer_as_data(ctx: RunContext, checked: CheckedText) -> JsonValue:
         except (ModelUnavailable, BudgetSpent) as error:
             problem = error.message
             break
-        data = _grounded(reply, {figure.value for figure in find_figures(facts)}, facts)
+        data = without_refused_nulls(schema, _grounded(reply, said))
         if not (errors := schema_errors(schema, data)):
             return data
         problem = "; ".join(errors[:3])
@@ -52,23 +57,35 @@ async def answer_as_data(ctx: RunContext, checked: CheckedText) -> JsonValue:
     return None
 
 
-def _grounded(value: Any, figures: set[float], facts: str) -> JsonValue:
-    """A number that the checked text does not hold becomes null."""
-    if isinstance(value, dict):
-        return {key: _grounded(item, figures, facts) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_grounded(item, figures, facts) for item in value]
-    stated: list[tuple[float, str]] = []
-    if isinstance(value, str):
-        stated = [(f.value, f.text) for f in find_figures(value) if f.unit != "year"]
-    elif type(value) in (int, float):
-        stated = [(value, str(value))]
-    known = all(
+class _Said:
+    """What the checked text holds. The request may lend names, such as those of an `enum`."""
+
+    def __init__(self, facts: str, request: str) -> None:
+        self._figures = {figure.value for figure in find_figures(facts)}
+        self._tokens = facts.replace(",", " ").split()
+        self._terms = set(terms(f"{facts} {request}"))
+
+    def has_number(self, number: float, text: str) -> bool:
         # A percentage may be asked for as a fraction, and a year is part of a date.
-        {number, round(number * 100, 6)} & figures or text in facts.replace(",", " ").split()
-        for number, text in stated
-    )
-    return value if known else None
+        return bool({number, round(number * 100, 6)} & self._figures) or text in self._tokens
+
+    def has_particulars(self, text: str) -> bool:
+        figures = (figure for figure in find_figures(text) if figure.unit != "year")
+        return all(self.has_number(figure.value, figure.text) for figure in figures) and not any(
+            self._terms.isdisjoint(terms(name.text)) for name in find_names(text)
+        )
+
+
+def _grounded(value: Any, said: _Said) -> JsonValue:
+    """A value with a number or a name that the checked text does not hold becomes null."""
+    if isinstance(value, dict):
+        return {key: _grounded(item, said) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_grounded(item, said) for item in value]
+    if isinstance(value, str):
+        return value if said.has_particulars(value) else None
+    is_invented = type(value) in (int, float) and not said.has_number(value, str(value))
+    return None if is_invented else value
 
 
 def _blank(schema: dict[str, JsonValue]) -> JsonValue:

@@ -27,6 +27,26 @@ def test_data_is_drawn_only_from_supported_sentences(user, web, model):
     assert "95" not in model.calls("AnswerData")[0].prompt
 
 
+def test_an_unknown_is_left_out_where_null_is_not_allowed(user, web, model):
+    web.add(strike())
+    place = {
+        "type": "object",
+        "properties": {"name": {"type": "string"}, "mayor": {"type": "string"}},
+    }
+    schema = {
+        "properties": {
+            "dockers": {"type": "integer"},
+            "ships": {"type": "integer"},
+            "cranes": COUNT,
+            "places": {"type": "array", "items": {"anyOf": [place, {"type": "string"}]}},
+        }
+    }
+    places = [{"name": "Port Halvern", "mayor": "Ansa Korv"}, "Lake Ostrey"]
+    model.script("AnswerData", {"dockers": 1200, "ships": None, "cranes": None, "places": places})
+    answer = user.ask(STRIKE_QUESTION, output_schema=schema).answer
+    assert answer["data"] == {"dockers": 1200, "cranes": None, "places": [{"name": "Port Halvern"}]}
+
+
 def test_data_that_does_not_fit_is_asked_for_again_and_then_withheld(user, web, model):
     web.add(strike())
     model.script("AnswerData", {"dockers": "many"})
