@@ -172,6 +172,14 @@ def test_stdio_answers_a_lone_surrogate_and_takes_a_number_as_a_thread(agent_set
     assert reply["result"]["structuredContent"]["thread_id"] == "7"
 
 
+async def test_ask_can_be_strict(api, model):
+    model.script("writer", "Some 950 pirates have seized the harbour [1].")
+    async with connect(api) as session:
+        marked = await call(session, "ask", query=QUESTION)
+        strict = await call(session, "ask", query=QUESTION, checking="strict")
+    assert "950" in marked["text"] and "950" not in strict["text"]
+
+
 async def test_check_claims_takes_a_whole_text(api):
     text = "The port closed for 12 days. Two cranes were damaged."
     async with connect(api) as session:

@@ -46,7 +46,9 @@ Days = Annotated[int | None, Field(description="Use only what was published in t
 AsOf = Annotated[date | None, Field(description="Treat this date as today; use nothing later.")]
 OnlyDomains = Annotated[list[str] | None, Field(description="Only these sites, as in bbc.com.")]
 NotDomains = Annotated[list[str] | None, Field(description="Never these sites.")]
-Instructions = Annotated[str | None, Field(description="Tone, length, audience or language.")]
+Instructions = Annotated[str | None, Field(description="Tone, length or audience.")]
+Language = Annotated[str | None, Field(description="Of the text; by default the question's.")]
+Timezone = Annotated[str, Field(description='The zone of "today", as in Europe/Paris.')]
 
 Call = Context[Any, Any, Any]
 
@@ -67,6 +69,12 @@ class Tools:
         include_domains: OnlyDomains = None,
         exclude_domains: NotDomains = None,
         instructions: Instructions = None,
+        language: Language = None,
+        timezone: Timezone = "UTC",
+        checking: Annotated[
+            Literal["mark", "strict"],
+            Field(description="`mark` flags unsupported sentences; `strict` leaves them out."),
+        ] = "mark",
     ) -> Research:
         """Answer a question about the news in seconds, from a fresh search. Every sentence is
         cited and checked against its source. Use this for facts, updates and follow-up questions;
@@ -81,6 +89,9 @@ class Tools:
             include_domains=include_domains or [],
             exclude_domains=exclude_domains or [],
             instructions=instructions,
+            language=language,
+            timezone=timezone,
+            checking=checking,
         )
         return await self._research(call, request)
 
@@ -115,6 +126,8 @@ class Tools:
         include_domains: OnlyDomains = None,
         exclude_domains: NotDomains = None,
         instructions: Instructions = None,
+        language: Language = None,
+        timezone: Timezone = "UTC",
         fresh: Annotated[bool, Field(description="Don't reuse a recent brief.")] = False,
     ) -> Research:
         """Research a topic from several angles and write a cited, checked brief: summary,
@@ -132,6 +145,8 @@ class Tools:
             include_domains=include_domains or [],
             exclude_domains=exclude_domains or [],
             instructions=instructions,
+            language=language,
+            timezone=timezone,
             fresh=fresh,
         )
         return await self._research(call, request)
