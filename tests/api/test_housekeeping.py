@@ -37,6 +37,7 @@ def test_a_front_ends_own_prompt_is_recognised(prompt, system):
     [
         ("Who won the title last night?", ""),
         ("Give me the latest on the title race.", ""),
+        ("Create a timeline of the title race from this conversation and the news.", ""),
         ("Write a headline and a title for today's top story about the port.", ""),
         ("Give me the title of the book mentioned in the conversation between the leaders.", ""),
         ("What was said in the conversation about the title fight?", ""),

@@ -16,6 +16,8 @@ _ORDER = (
     r"|summari[sz]e|come up with)"
 )
 _LABEL = (
+    # In "a timeline of the title race", it is not the title that is ordered.
+    r"(?<! (?:of|on|in) the )(?<!about the )"
     r"(?:title|header|tags|emoji|follow[- ]?ups?(?= questions| prompts| for)|search quer(?:y|ies)"
     r"|(?:short|concise|brief) name)"
 )
