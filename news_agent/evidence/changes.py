@@ -36,6 +36,10 @@ _DENIAL = re.compile(
     r"|contrary to|incorrect\w*|mistaken\w*|wrongly|false|untrue|no evidence)\b",
     re.IGNORECASE,
 )
+_GIVES_A_CAUSE = re.compile(r"\b(?:caus\w+|blam\w+|due to|result of|act of|suspect\w*)\b")
+_DENIES_A_CAUSE = re.compile(
+    r"(?:\brul\w+ out|\bno (?:evidence|signs?) of|, not|\brather than) (?:(?:an?|any|by) )*(\w+)"
+)
 _RUNNING_TOTAL = re.compile(
     r"\b(?:toll|total|so far|now|revis\w+|(?:r[io]se[ns]?|climb\w*|gr[eo]w\w*|f[ae]ll\w*) to)\b",
     re.IGNORECASE,
@@ -242,11 +246,16 @@ def _on_other_days(new: Said, old: Said) -> bool:
 def _stance(new: Said, old: Said) -> Kind | None:
     """How `new` turns `old` round, if both are about one matter and it does."""
     shared = len(new.own & old.own)
-    if not shared or shared < _SAME_MATTER * min(len(new.own), len(old.own)):
+    denies_its_cause = _GIVES_A_CAUSE.search(old.text) and not old.own.isdisjoint(
+        _roots(topic_terms(" ".join(_DENIES_A_CAUSE.findall(new.text))))
+    )
+    is_same_matter = shared and shared >= _SAME_MATTER * min(len(new.own), len(old.own))
+    if not (is_same_matter or denies_its_cause):
         return None
     if abs(new.fact.published - old.fact.published) > _SAME_EVENT:
         return None
-    if _DENIAL.search(new.text) and not (_DENIAL.search(old.text) or old.is_negative):
+    is_denial = denies_its_cause or _DENIAL.search(new.text)
+    if is_denial and not (_DENIAL.search(old.text) or old.is_negative):
         return "contradicted"
     alignment = align(new, [Reading(Document.of_text(old.text))])
     if any(not conflict.is_doubt for conflict in stance.negation_conflicts(alignment)):

@@ -22,6 +22,7 @@ STRIKE = (
     "The harbour master is expected to resign.",
 )
 FLOOD = (QUESTION, FIRST)
+FIRE = ("Drenn fire", "The blaze at the grain store was caused by arson, the ministry said.")
 
 
 def document(text, title="", days_later=1):
@@ -102,6 +103,8 @@ def test_a_development_is_reported_though_it_shares_words_with_the_old_news(stor
         (FLOOD, "About 5,000 residents were evacuated from the river districts.", "updated", "3,0"),
         (STRIKE, "The port authority reopened the container terminal.", "updated", "closed"),
         (FLOOD, "The levee had not been inspected in the spring.", "contradicted", "inspected"),
+        (FIRE, "Investigators ruled out arson after a week of tests.", "contradicted", "arson"),
+        (FIRE, "An inquiry found that it was an accident, not arson.", "contradicted", "arson"),
         (FLOOD, "An auditor denied that the levee had been inspected.", "contradicted", "inspec"),
         (
             STRIKE,
