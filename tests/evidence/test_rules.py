@@ -16,6 +16,7 @@ AGREEING = [
     ("12 workers were killed.", PORT),
     ("Twelve workers died and forty were hurt.", PORT),
     ("40 workers were injured.", PORT),
+    ("Korv won 232 postal votes.", "Brandt won 306 postal votes and Korv won 232."),
     ("A storm damaged 2 cranes at the port of Velmar.", PORT),
     ("The port of Velmar shut on Tuesday, and 12 workers were killed.", PORT),
     ("The port of Velmar closed on 12 July.", PORT),
@@ -57,6 +58,11 @@ DEPARTING = {
     "another number word": ("Twenty workers were killed.", PORT),
     "a figure for something else": ("40 workers were killed.", PORT),
     "the other figure for something else": ("Twelve workers were injured.", PORT),
+    "a figure of a parallel clause": ("Sales rose 5%.", "Profits rose 5% while sales fell 2%."),
+    "a figure of another place": (
+        "Police arrested 480 protesters in Ostrey.",
+        "Police arrested 480 protesters in Velmar and 200 in Ostrey.",
+    ),
     "swapped figures": ("40 workers were killed and twelve were injured.", PORT),
     "a figure from another sentence": (
         "The storm destroyed 300 homes.",

@@ -11,8 +11,11 @@ from news_agent.evidence.rules.timing import gives_year
 # As often a pronoun or an adverb as a number.
 _LOOSE = frozenset({"one", "first", "second"})
 _PHRASE_BREAK = re.compile(r"[,;:()—]|\b(?:and|but|while|with|after|including|from)\b")
+_PARALLEL = re.compile(r"\b(?:and|but|while|whereas|against|compared)\b|;")
 _REACH = 3
 _MOST_FIGURES = 30
+
+_Placed = tuple[Sentence, Figure]
 
 
 def figure_conflicts(alignment: Alignment) -> Iterator[Conflict]:
@@ -64,7 +67,15 @@ def _figure_conflict(
         is_counted = figure.text.isalpha() and figure.value < 10
         passage = next(iter(alignment.closest()), None)
         return Conflict(f"The source does not give the figure {figure.text}.", passage, is_counted)
-    if rival and rival[1].unit == figure.unit and rival_fit >= max(2 * own_fit, own_fit + 0.3):
+    is_better = (
+        rival and rival[1].unit == figure.unit and rival_fit >= max(2 * own_fit, own_fit + 0.3)
+    )
+    swapped = (
+        other
+        for other in rivals
+        if related and all(_is_swapped((claim, figure), own, other) for own in related)
+    )
+    if rival := rival if is_better else next(swapped, None):
         reason = f"The source gives {rival[1].text} here, and {figure.text} for something else."
         return Conflict(reason, rival[0])
     if not related:
@@ -100,12 +111,34 @@ def _are_rivals(figure: Figure, other: Figure) -> bool:
 
 def _subject(sentence: Sentence, figure: Figure) -> frozenset[str]:
     """The terms next to a figure, within its phrase."""
+    before, after = _phrase(sentence, figure)
+    return frozenset(before[-_REACH:] + after[:_REACH])
+
+
+def _phrase(sentence: Sentence, figure: Figure) -> tuple[list[str], list[str]]:
+    """The terms before a figure, and those after it."""
     # The halves of a score or a range share their subject.
     start = max((f.end for f in sentence.figures if f.end < figure.start - 4), default=0)
     end = min((f.start for f in sentence.figures if f.start > figure.end + 4), default=None)
     before = topic_terms(_PHRASE_BREAK.split(sentence.text[start : figure.start])[-1])
     after = topic_terms(_PHRASE_BREAK.split(sentence.text[figure.end : end])[0])
-    return frozenset(before[-_REACH:] + after[:_REACH])
+    return before, after
+
+
+def _is_swapped(claimed: _Placed, own: _Placed, rival: _Placed) -> bool:
+    """`Sales rose 5%` for `Profits rose 5% and sales fell 2%`: it has the rival's owner."""
+    (passage, figure), (elsewhere, other) = own, rival
+    between = passage.text[min(figure.end, other.end) : max(figure.start, other.start)]
+    is_parallel = passage is elsewhere and figure.unit == other.unit and _PARALLEL.search(between)
+    if not is_parallel or figure.unit == "year":
+        return False
+    sides = zip(_phrase(*claimed), _phrase(*own), _phrase(*rival), (0, -1), strict=True)
+    # The owner opens its phrase, or ends it as in "200 in Lyon".
+    return any(
+        theirs[owner] in said and theirs[owner] not in its and its[owner] not in claimed[0].terms
+        for said, its, theirs, owner in sides
+        if 0 < len(its) <= _REACH and 0 < len(theirs) <= _REACH
+    )
 
 
 def _fit(subject: frozenset[str], claim: Sentence, passage: Passage, figure: Figure) -> float:
