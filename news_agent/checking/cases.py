@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Protocol
 
 from news_agent.answers import Claim, Evidence, Verdict
+from news_agent.checking.segments import Segment
+from news_agent.checking.statements import plain_text, presumed_figures
 from news_agent.evidence.citations import without_citations
 from news_agent.evidence.documents import Document
 from news_agent.evidence.rules import Passage, Reading, Ruling, backing_passage, judge
+from news_agent.evidence.rules.timing import stale_conflict
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,20 @@ class Judge(Protocol):
 class Dossier:
     """The sources of one text, each prepared once for all its sentences."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], today: date | None = None) -> None:
+        """With `today`, the text is being written now, and must not pass old news off as fresh."""
         self._readings = {document.source.id: Reading(document) for document in documents}
+        self._today = today
+
+    def statement_of(self, segment: Segment) -> str:
+        """What to test: the whole sentence, if it takes for granted a figure that no source has."""
+        if segment.kind != "sentence" or not self._readings:
+            return segment.statement
+        invented = any(
+            not any(reading.gives(figure) for reading in self._readings.values())
+            for figure in presumed_figures(segment.text)
+        )
+        return plain_text(segment.text) if invented else segment.statement
 
     def open_case(self, statement: str, *, cited: Sequence[int], after: str = "") -> Case:
         """A sentence that cites no known source is tested against them all."""
@@ -55,6 +71,7 @@ class Dossier:
 
     def claim(self, text: str, case: Case, finding: Finding) -> Claim:
         """The record of a verdict, with the other sources that say the same counted in."""
+        finding = self._dated(case, finding)
         evidence = [Evidence(source=p.source_id, quote=p.text) for p in finding.passages]
         sources = case.cited
         stories: set[str | int] = set()
@@ -81,3 +98,13 @@ class Dossier:
             reason=finding.reason,
             checked_by=finding.checked_by,
         )
+
+    def _dated(self, case: Case, finding: Finding) -> Finding:
+        """The other checkers compare words, and don't know what day it is."""
+        if finding.verdict != "supported" or self._today is None:
+            return finding
+        backing = [(p, self._readings[p.source_id].source) for p in finding.passages]
+        if conflict := stale_conflict(case.statement, backing, self._today):
+            verdict: Verdict = "unsure" if conflict.is_doubt else "unsupported"
+            return Finding(verdict, conflict.reason, finding.passages, "rules")
+        return finding

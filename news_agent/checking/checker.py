@@ -110,8 +110,8 @@ class RunChecker:
             found, at, after = [], 0, ""
             for segment in Segmenter().feed(text, last=True):
                 at = text.index(segment.text, at)
-                if segment.statement:
-                    found.append((segment, after))
+                if statement := dossier.statement_of(segment):
+                    found.append((statement, segment.cited, after))
                     texts.append(claim_text(segment.text))
                     start, end = claim_span(segment.text)
                     places.append({"start": at + start, "end": at + end})
@@ -122,7 +122,7 @@ class RunChecker:
                     f"The text has {len(found):,} sentences to check; the limit is {max_claims:,} "
                     "(NEWS_AGENT_MAX_CHECK_CLAIMS).",
                 )
-            return [dossier.open_case(s.statement, cited=s.cited, after=a) for s, a in found]
+            return [dossier.open_case(s, cited=cited, after=after) for s, cited, after in found]
 
         claims = await self._claims(dossier, texts, await asyncio.to_thread(open_cases))
         return [claim.model_copy(update=place) for claim, place in zip(claims, places, strict=True)]

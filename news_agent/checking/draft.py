@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Self
 
 from news_agent.answers import Claim
@@ -39,6 +40,7 @@ class Draft:
         emit: Callable[[LoggedEvent], None],
         *,
         strict: bool,
+        today: date | None = None,
         allowed_urls: Iterable[str] = (),
     ) -> None:
         self._checker = checker
@@ -46,7 +48,7 @@ class Draft:
         self._strict = strict and checker is not None
         self._filter = TextFilter(documents, allowed_urls)
         self._segmenter = Segmenter()
-        self._dossier = Dossier(documents)
+        self._dossier = Dossier(documents, today)
         self._has_sources = bool(documents)
         self._composer = Composer()
         self._text = ""
@@ -106,12 +108,12 @@ class Draft:
         entry = _Entry(segment)
         self._unwritten.append(entry)
         after, self._previous = self._previous, segment.text
-        if self._checker is None or not segment.statement:
+        if self._checker is None or not (statement := self._dossier.statement_of(segment)):
             return
         # With no sources the text is conversation, and most of it asserts nothing.
-        if not self._has_sources and not states_particulars(segment.statement):
+        if not self._has_sources and not states_particulars(statement):
             return
-        entry.case = self._dossier.open_case(segment.statement, cited=segment.cited, after=after)
+        entry.case = self._dossier.open_case(statement, cited=segment.cited, after=after)
         if self._checker.is_settled(entry.case):
             entry.finding = entry.case.by_rules
             return

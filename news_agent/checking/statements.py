@@ -4,9 +4,10 @@ import re
 
 from news_agent.evidence.calendar_dates import find_dates
 from news_agent.evidence.citations import CITATION, without_citations
-from news_agent.evidence.figures import find_figures
+from news_agent.evidence.figures import Figure, find_figures
 from news_agent.evidence.names import find_names
-from news_agent.evidence.words import count_words, fold
+from news_agent.evidence.vocabulary import IRREGULAR_PAST
+from news_agent.evidence.words import count_words, fold, words
 
 _LINK = re.compile(r"\[([^\[\]]{0,400})\]\([^()\s]{0,2000}\)|https?://\S+")
 _EMPHASIS = re.compile(r"\\(?=\W|_)|(?<!\\)(?:[*`]+|~~|(?<!\w)_+|_+(?!\w))")
@@ -22,23 +23,35 @@ _TELL = (
     r"(?:say|state|give|offer|contain|provide|include|make|mention|specif(?:y|ie)|explain|report"
     r"|cover|address|indicate|name|identif(?:y|ie)|confirm|establish|detail|describe|discuss|agree)"
 )
-_UNKNOWN = re.compile(
-    r"\b(?:is|are|was|were|remains?|remained|it's)(?: (?:still|also|currently|as yet))? "
-    r"(?:unclear|unknown|uncertain|unconfirmed|not (?:yet |immediately )?"
-    r"(?:clear|known|available|specified|stated|given|mentioned))\b"
-    rf"|\b{_OUR_SOURCES}(?: \w+){{0,3}} (?:(?:do|does|did)(?: not|n't)(?: \w+ly| yet)? {_TELL}"
+_NOT_FOUND = re.compile(
+    rf"\b{_OUR_SOURCES}(?: \w+){{0,3}} (?:(?:do|does|did)(?: not|n't)(?: \w+ly| yet)? {_TELL}"
     rf"|{_TELL}s? (?:no|nothing|little))\b"
     rf"|\b(?:none of|neither of|neither|nothing in|no) {_OUR_SOURCES}(?: \w+)? {_TELL}"
     r"|^(?:i|we) (?:could(?: not|n't)|can(?:not|'t)|d(?:o|id)(?: not|n't)|found no|have no"
     r"|(?:was|were|am) (?:unable|not able))(?![^\"“]*[\"”])"
-    r"|\b(?:no|little|not enough) (?:further |other |more )?(?:information|details?)\b"
+    r"|\b(?:no|little|not enough) (?:information|details?)\b"
+    r"|\bno hay informacion|\blas fuentes no\b|\bles sources ne\b|\bdie quellen \w+ (?:nicht|keine)"
+    r"|\bas fontes nao\b|\ble fonti non\b"
+)
+_UNKNOWN = re.compile(
+    _NOT_FOUND.pattern
+    + r"|\b(?:is|are|was|were|remains?|remained|it's)(?: (?:still|also|currently|as yet))? "
+    r"(?:unclear|unknown|uncertain|unconfirmed|not (?:yet |immediately )?"
+    r"(?:clear|known|available|specified|stated|given|mentioned))\b"
+    r"|\b(?:no|little|not enough) (?:further|other|more) (?:information|details?)\b"
     r"|\b(?:has|have) (?:not (?:yet )?been|yet to be) (?:independently )?"
     r"(?:confirmed|verified|determined|established|disclosed)\b"
     r"|\bcould not be (?:independently )?(?:confirmed|verified)\b"
-    r"|\bno (?:esta claro|se sabe|hay informacion)|\bse desconoce|\blas fuentes no\b"
-    r"|\bon (?:ignore|ne sait pas)|\bles sources ne\b|\b(?:ist|bleibt) (?:noch )?unklar"
-    r"|\bnicht bekannt|\bdie quellen \w+ (?:nicht|keine)|\bnao se sabe|\bas fontes nao\b"
-    r"|\bnon e chiaro|\ble fonti non\b|неизвестно|尚不清楚|不明"
+    r"|\bno (?:esta claro|se sabe)|\bse desconoce|\bon (?:ignore|ne sait pas)|\bnicht bekannt"
+    r"|\b(?:ist|bleibt) (?:noch )?unklar|\bnao se sabe|\bnon e chiaro|неизвестно|尚不清楚|不明"
+)
+_SUPPOSING = re.compile(r"\b(?:whether|if|si|ob)\b")
+_FRAME = re.compile(
+    r"(?:(?:please|do|also) )*(?:note|be aware|(?:bear|keep) in mind|remember)(?: that|[,:]) "
+    r"|(?:i|we) can (?:also )?(?:confirm|say|report|add|tell you)(?: that|:)? (?!more|about)"
+    r"|(?:i'm |i am )?(?:happy|glad|sorry) to (?:say|report|confirm|tell you)(?: that|[,:])? "
+    r"|it(?:'s| is) (?:worth|important to) (?:noting|note) that ",
+    re.IGNORECASE,
 )
 _PLEASANTRY = re.compile(
     r"\W*(?:(?:hello|hi|hey|greetings|good (?:morning|afternoon|evening)|thanks|thank you|sure"
@@ -52,12 +65,20 @@ _ABOUT_THE_SOURCES = re.compile(
     rf"{_OUR_SOURCES} (?:disagree|differ|conflict|vary|give (?:different|conflicting))\b[^:\d]*$"
 )
 _ASIDE = re.compile(r", | (?:whose|which|that) | and (?=it |its |their )")
+# Two subjects joined by "and" would take "are".
+_SECOND_CLAUSE = re.compile(r" and (?=(?:the|there|no) (?:\S+ ){0,8}?(?:is|was|has|remains) )")
+_POINTS_AHEAD = frozenset(
+    """following follows these here below include includes included including key main several
+    some other various ways reasons points summary overview timeline according based""".split()
+)
 _OPENING_PHRASE = re.compile(r"(?:As of|According to|Based on|Beyond|Apart from)[^,]*$")
 _PERSONAL = re.compile(
     r"\b(?:I|[Yy]our?|me|[Mm]y|[Ww]e|[Ff]or example)\b"
     r"|^(?:Ask|Try|Say|Tell|Just|Have|Enjoy|Happy)\b"
 )
-_LONGEST_LEAD_IN = 14
+_LONGEST_LEAD_IN, _LONGEST_LABEL = 14, 5
+_NO_AMOUNT = re.compile("ordinal|year|(?:hour|day|week|month)s")
+_LONGEST_LIST = 10
 
 
 def plain_text(sentence: str) -> str:
@@ -73,11 +94,28 @@ def assertion_of(sentence: str) -> str:
     text = plain_text(sentence)
     if not any(character.isalnum() for character in text) or sentence.startswith(("```", "~~~")):
         return ""
+    text = text[frame.end() :] if (frame := _FRAME.match(text)) else text
     if not CITATION.search(sentence) and _is_talk(text):
         return ""
-    clauses = _CLAUSE_BREAK.split(text)
+    clauses = [part for clause in _CLAUSE_BREAK.split(text) for part in _two_clauses(clause)]
     known = [part for clause in clauses if (part := _before_the_unknown(clause))]
     return text if known == clauses else "; ".join(known)
+
+
+def presumed_figures(sentence: str) -> list[Figure]:
+    """Those taken for granted outside the assertion: "The 950 dead have not been confirmed"."""
+    text, asserted = plain_text(sentence), assertion_of(sentence)
+    if text == asserted or _NOT_FOUND.search(fold(text)):
+        return []
+    # "Here are 5 key points" counts what follows.
+    least = _LONGEST_LIST if _is_talk(text) else 1
+    return [
+        figure
+        for figure in find_figures(_SUPPOSING.split(text)[0])
+        if figure.value > least
+        and figure.text not in asserted
+        and not _NO_AMOUNT.fullmatch(figure.unit)
+    ]
 
 
 def states_particulars(statement: str) -> bool:
@@ -97,8 +135,20 @@ def _is_talk(text: str) -> bool:
     if any(character.isdigit() for character in text):
         return False
     if text.endswith((":", "：")):
-        return count_words(text) <= _LONGEST_LEAD_IN
+        *opening, _ = said = words(text)
+        narrates = len(said) > _LONGEST_LABEL and _has_past_tense(opening)
+        is_statement = narrates and _POINTS_AHEAD.isdisjoint(said)
+        return count_words(text) <= _LONGEST_LEAD_IN and not is_statement
     return count_words(text) < 2 or _ABOUT_THE_SOURCES.match(folded) is not None
+
+
+def _has_past_tense(said: list[str]) -> bool:
+    return any(word.endswith("ed") or word in IRREGULAR_PAST for word in said)
+
+
+def _two_clauses(text: str) -> list[str]:
+    parts = _SECOND_CLAUSE.split(text, maxsplit=1)
+    return parts if _has_past_tense(words(parts[0])) else [text]
 
 
 def _before_the_unknown(clause: str) -> str:

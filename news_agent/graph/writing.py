@@ -91,7 +91,8 @@ async def check_quietly(
     ctx: RunContext, text: str, evidence: Sequence[Document], *, strict: bool
 ) -> CheckedText:
     """Check text without streaming it, for `extend` to add."""
-    async with Draft(evidence, ctx.checker, _discard, strict=strict) as draft:
+    today = ctx.window("").today
+    async with Draft(evidence, ctx.checker, _discard, strict=strict, today=today) as draft:
         draft.feed(text)
         return await draft.finish()
 
@@ -142,9 +143,9 @@ async def _open_draft(
     ctx: RunContext, evidence: Sequence[Document], *, strict: bool, check: bool
 ) -> Draft:
     allowed = [h.url for d in evidence for h in d.headlines] + find_urls(ctx.request.query)
-    checker = ctx.checker if check else None
+    checker, today = ctx.checker if check else None, ctx.window("").today
     return await ctx.owned.enter_async_context(
-        Draft(evidence, checker, ctx.job.emit, strict=strict, allowed_urls=allowed)
+        Draft(evidence, checker, ctx.job.emit, strict=strict, today=today, allowed_urls=allowed)
     )
 
 

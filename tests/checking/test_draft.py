@@ -1,11 +1,12 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from news_agent.checking import CheckedText, Checker, Draft
-from tests.checking.sources import BANK, PORT, document
+from tests.checking.sources import BANK, PORT, THURSDAY, document
 from tests.support.model import Gate, Reply
 
 DOCUMENTS = [document(PORT), document(BANK, 2)]
@@ -85,6 +86,14 @@ async def test_a_citation_in_the_middle_stays_within_the_span(rules):
         "I could not find anything on France.",
         "None of the sources mention a cause.",
         "Se desconoce la causa.",
+        "The identities of the 12 workers have not been confirmed [1].",
+        "It is unclear whether 500 workers were on the quay.",
+        "There is no information about a storm of 200 km/h.",
+        "The link between the fire and the storm is unclear.",
+        "Here are the 5 main points from the past 48 hours:",
+        "Officials have announced the following measures:",
+        "I can tell you more about the ferries.",
+        "Please note: the cause of the 2021 fire is unknown.",
         "---",
     ],
 )
@@ -102,6 +111,15 @@ async def test_headings_talk_and_unknowns_are_not_claims(rules, text):
         "The search did not find the 500 workers who were killed.",
         'The mayor said "we could not save the 500 workers who were killed".',
         "Sure, 500 workers were killed.",
+        "Please note that 500 workers were killed.",
+        "I can confirm that the mayor was arrested for sabotage.",
+        "Here is a summary of the storm that killed 500 workers.",
+        "The mayor was arrested for sabotage and the cause is unknown [1].",
+        "The death toll of 500 could not be independently verified [1].",
+        "Officials gave no further details about the 500 workers killed [1].",
+        "Twelve workers were killed, but the names of the 500 injured are not known [1].",
+        "Would you like more on the 500 workers who were killed?",
+        "The mayor was arrested and charged with sabotage:",
         "Here is the toll: 500 workers were killed.",
         "**500 workers were killed**",
         "```\n500 workers were killed.\n```",
@@ -111,6 +129,27 @@ async def test_headings_talk_and_unknowns_are_not_claims(rules, text):
 async def test_a_fact_cannot_hide_among_them(rules, text):
     checked, _ = await written([text], rules)
     assert [claim.verdict for claim in checked.claims] == ["unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("text", "age", "verdict"),
+    [
+        ("Twelve workers were killed today [1].", 0, "supported"),
+        ("Twelve workers were killed today [1].", 90, "unsupported"),
+        ("Today twelve workers were killed [1].", 5, "unsupported"),
+        ("Twelve workers were killed this week [1].", 5, "supported"),
+        ("Twelve workers were killed today [1].", None, "unsure"),
+        ("The quay was cleared yesterday [1].", 90, "unsure"),
+        ("Twelve workers were killed [1].", 90, "supported"),
+    ],
+)
+async def test_old_news_is_not_passed_off_as_fresh(rules, text, age, verdict):
+    said = "Twelve workers were killed. The quay was cleared yesterday."
+    sources = [document(said, published=None if age is None else THURSDAY)]
+    today = THURSDAY.date() + timedelta(days=age or 0)
+    async with Draft(sources, rules, lambda _: None, strict=False, today=today) as draft:
+        draft.feed(text)
+        assert [claim.verdict for claim in (await draft.finish()).claims] == [verdict]
 
 
 TABLE_HEAD = "| What | Workers |\n|---|---|\n"

@@ -64,6 +64,14 @@ def test_an_empty_window_is_widened_and_the_answer_says_so(extractive_user, web)
     assert log.text[: log.answer["body_end"]].endswith("*")
 
 
+def test_an_undated_article_does_not_pass_for_news_of_today(user, web, model):
+    web.add(strike(published=None))
+    model.script("writer", f"{STRIKE_FACT} today [1].")
+    log = user.ask("What happened in the Port Halvern dock strike today?")
+    assert [claim["verdict"] for claim in log.answer["claims"]] == ["unsure"]
+    assert "Undated, so perhaps not from the period you asked about: [1]." in log.text
+
+
 @pytest.mark.parametrize(
     ("timezone", "published"),
     [

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 from news_agent.evidence.rules.alignment import Alignment, Conflict
 from news_agent.evidence.rules.reading import ROOT, Passage, Sentence
+from news_agent.evidence.rules.timing import NEARBY_DAYS
 from news_agent.evidence.words import words
 
 _QUOTATION = re.compile(r"(?<!\d)[\"“«„「]([^\"“”«»„「」]{1,600})[\"”»“」]")
@@ -35,7 +36,7 @@ def name_conflicts(alignment: Alignment) -> Iterator[Conflict]:
             continue
         is_known = alignment.knows(term) or _has_variant(name, alignment)
         is_name = _capital_marks_name(name, alignment)
-        looks_like_name = not name.endswith(_ORDINARY_ENDINGS)
+        looks_like_name = not name.endswith(_ORDINARY_ENDINGS) and name.lower() not in NEARBY_DAYS
         for passage in alignment.closest()[:1]:
             other = _name_in_its_place(term, claim, passage)
             if other and not _are_one_name(name, other, passage, alignment):

@@ -140,6 +140,9 @@ class Reading:
                     return Passage(sentence, self.source.id, at)
         return None
 
+    def gives(self, figure: Figure) -> bool:
+        return any(any(map(figure.agrees_with, passage.figures)) for passage in self.passages)
+
     def excerpt_like(self, claim: Sentence) -> "Reading | None":
         """The paragraphs with a sentence roughly like `claim`, so that no more is taken apart.
 

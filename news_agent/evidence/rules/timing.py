@@ -1,15 +1,28 @@
 """Dates must be those that the source gives, or implies by its dateline."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 
+from news_agent.answers import Source
 from news_agent.evidence.calendar_dates import NamedDate
 from news_agent.evidence.rules.alignment import Alignment, Conflict
 from news_agent.evidence.rules.bylines import is_publication_date
 from news_agent.evidence.rules.reading import Passage, Reading
 
 _NEARBY_YEARS = {-1: " last ", 0: " ", 1: " next "}
-_NEARBY_DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
+NEARBY_DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
+# How old a report of each time can be, with a day's grace for time zones.
+_OLDEST_DAYS = {
+    **dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 1),
+    **dict.fromkeys(("yesterday", "last night"), 2),
+    "this week": 7,
+    "last week": 15,
+    "this month": 31,
+}
+# "USA Today" is a name.
+_JUST_NOW = re.compile(rf"\b(?:{'|'.join(_OLDEST_DAYS)})\b(?! show)")
+_QUOTATION = re.compile(r"[\"“][^\"“”]*[\"”]")
 
 
 def date_conflicts(alignment: Alignment) -> Iterator[Conflict]:
@@ -43,6 +56,27 @@ def date_conflicts(alignment: Alignment) -> Iterator[Conflict]:
             )
 
 
+def stale_conflict(
+    statement: str, backing: Sequence[tuple[Passage, Source]], today: date
+) -> Conflict | None:
+    """A sentence says "today", and its sources are older than that, or undated."""
+    found = _JUST_NOW.search(_QUOTATION.sub("", statement[:1].lower() + statement[1:]))
+    if not found or not backing:
+        return None
+    when, oldest = found[0], _OLDEST_DAYS[found[0]]
+    days = [today - timedelta(days=age) for age in range(oldest + 1)]
+    # An older report may have announced the day.
+    if any(d.day and any(map(d.fits, days)) for passage, _ in backing for d in passage.dates):
+        return None
+    is_copied = any(when in passage.text.lower() for passage, _ in backing)
+    dates = [source.published.date() for _, source in backing if source.published]
+    if (dates and max(dates) >= days[-1]) or (is_copied and oldest > 2):
+        return None
+    age = f"from {max(dates)}" if dates else "undated"
+    reason = f"The source is {age}, so it does not show that this was {when}."
+    return Conflict(reason, is_doubt=is_copied or not dates)
+
+
 def _are_comparable(named: NamedDate, other: NamedDate, reading: Reading) -> bool:
     if (other.weekday is None) == (named.weekday is None):
         return True
@@ -63,7 +97,7 @@ def _states(named: NamedDate, passage: Passage, reading: Reading) -> bool:
         return True
     if (published := reading.source.published) is None:
         return False
-    offsets = {_NEARBY_DAYS[word] for word in passage.words if word in _NEARBY_DAYS}
+    offsets = {NEARBY_DAYS[word] for word in passage.words if word in NEARBY_DAYS}
     days = {offset: published.date() + timedelta(days=offset) for offset in range(-7, 7)}
     return any(
         named.fits(day)

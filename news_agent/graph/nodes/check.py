@@ -4,6 +4,8 @@ from collections import Counter
 
 from news_agent.answers import Outcome
 from news_agent.checking import CheckedText
+from news_agent.evidence.citations import cite
+from news_agent.evidence.documents import Document
 from news_agent.evidence.phrases import phrase
 from news_agent.graph.assembly import assemble, closing_notes, note
 from news_agent.graph.context import RunContext
@@ -41,8 +43,9 @@ async def check(state: State, ctx: RunContext) -> Update:
 
     outcome = _outcome(state, reply, checked)
     notes = closing_notes(checked, decision.language, cut_off=reply.cut_off)
-    checked = extend(ctx, checked, *_widening_note(state, outcome), *notes)
     cited = [document for document in evidence if document.source.id in checked.cited]
+    notes = [*_widening_note(state, outcome), *_undated_note(state, cited), *notes]
+    checked = extend(ctx, checked, *notes)
     related = [] if outcome == "nothing_found" else cited or evidence
     answer = await assemble(
         ctx,
@@ -77,6 +80,15 @@ def _outcome(state: State, reply: Reply, checked: CheckedText) -> Outcome:
         return "nothing_found"  # The writer read the sources and said that they do not answer.
     all_left_out = bool(checked.left_out) and not checked.claims
     return "partial" if state.research.incomplete or all_left_out else "answered"
+
+
+def _undated_note(state: State, cited: list[Document]) -> list[str]:
+    research = state.research
+    if research is None or research.window.start is None:
+        return []
+    found = (document.source for document in cited if document.source.url not in research.named)
+    undated = cite([source.id for source in found if source.published is None])
+    return [note(phrase("maybe_old", state.decision.language, sources=undated))] if undated else []
 
 
 def _widening_note(state: State, outcome: Outcome) -> list[str]:
