@@ -133,6 +133,9 @@ class Document:
         pieces = [self.labels.day(self.date)]
         if as_of := max((run.as_of for run in self.runs if run.as_of), default=None):
             pieces.append(self.labels.as_of.format(self.labels.day(as_of)))
+        answer = self.runs[-1].answer if self.kind != "conversation" else None
+        if answer and answer.outcome == "partial":
+            pieces.append(self.labels.partial)
         return " · ".join([*pieces, checks] if self.claims else pieces)
 
     @property

@@ -18,6 +18,7 @@ class Labels:
     version: str
     as_of: str
     extracts: str
+    partial: str
     tally: str
     sources: str
     evidence: str

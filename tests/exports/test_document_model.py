@@ -85,6 +85,14 @@ def test_a_conversation_on_one_brief_has_its_title_and_names_each_version():
     assert topics_of(document)[-1].question == f"{document.title} · Version 2"
 
 
+def test_the_dateline_says_when_an_answer_is_partial():
+    whole, partial = (
+        assemble([samples.run(samples.answer("{It shut} [1].", outcome=outcome))]).dateline
+        for outcome in ("answered", "partial")
+    )
+    assert "Incomplete" in partial and "Incomplete" not in whole
+
+
 def test_a_doubtful_title_keeps_its_mark():
     assert sentences("# {!Port sinks} [1] [unsupported]") == [("Port sinks [1] [unsupported]", 1)]
 
