@@ -88,4 +88,5 @@ def exit_code(run: Run) -> Exit:
 def next_step(run: Run, target: Target) -> str:
     if run.status == "waiting":
         return f"The plan waits for you: {target.command('brief', '--resume', run.id)}"
-    return f"Carry on: {target.command('chat', '--thread', run.thread_id)}"
+    as_of = ("--as-of", run.as_of.isoformat()) if run.as_of else ()
+    return f"Carry on: {target.command('chat', '--thread', run.thread_id, *as_of)}"
