@@ -30,7 +30,13 @@ def about(topic: str, aspect: str) -> str:
 
 def subject_of(question: str, topic: str) -> str:
     """What the sources must cover: none need say "caused" to explain a cause."""
-    return topic if question in aspects_of(topic) else question
+    return core_of(topic) if question in aspects_of(topic) else question
+
+
+def core_of(topic: str) -> str:
+    """Without the sides that a title lists: "The port strike: causes and outlook"."""
+    core, colon, _ = topic.partition(": ")
+    return core if colon and len(core.split()) > 1 else topic
 
 
 def is_selective(question: str, topic: str) -> bool:

@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from datetime import date
 
-from news_agent.briefs.aspects import LATEST, about, belongs, heading_for, is_selective, subject_of
+from news_agent.briefs.aspects import (
+    LATEST,
+    about,
+    belongs,
+    core_of,
+    heading_for,
+    is_selective,
+    subject_of,
+)
 from news_agent.briefs.directions import Directions
 from news_agent.briefs.sections import heading, title
 from news_agent.briefs.state import BriefState
 from news_agent.checking import CheckedText
 from news_agent.evidence.documents import Document
-from news_agent.evidence.extracts import Extract, extract_answer, repeats
+from news_agent.evidence.extracts import Extract, covers, extract_answer, repeats
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.words import terms
@@ -34,7 +42,7 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
 
         extracts = extract_answer(
             subject_of(question, state.topic),
-            [one for one in documents if not directions.rules_out(one.source.title)],
+            [one for one in documents if not directions.rules_out_report(one)],
             today=today,
             named=True,
             words=int(words * directions.length),
@@ -43,9 +51,9 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         used.extend(frozenset(terms(extract.text)) for extract in extracts)
         return extracts
 
-    summary = best(
-        " ".join([state.topic, *directions.focus]), _newest(evidence, 30), _SUMMARY_WORDS
-    )
+    core = core_of(state.topic)
+    on_topic = [one for one in evidence if covers(core, [one], today=today)] or evidence
+    summary = best(" ".join([core, *directions.focus]), _newest(on_topic, 30), _SUMMARY_WORDS)
     parts: list[CheckedText | str] = [
         f"{title(state.topic)}*{phrase('digest', language)}*\n\n",
         heading("executive_summary", language),
@@ -57,7 +65,7 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         for finding in state.findings
     }
     if (latest := about(state.topic, LATEST)) in sections:
-        sections[latest] = _newest(sections[latest], 7)
+        sections[latest] = _newest([one for one in sections[latest] if one in on_topic], 7)
     # Those that only some sentences fit choose first; the others take what is left.
     found = {
         question: best(question, sections[question], _FINDING_WORDS)

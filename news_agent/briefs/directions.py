@@ -4,8 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from news_agent.evidence.documents import Document
+from news_agent.evidence.vocabulary import KINDS_OF_STORY
 from news_agent.evidence.words import terms
 
+_OPENING_CHARS = 600
+_A_PERSONS_STORY = re.compile(r"[A-Z]\w+ (?P<surname>[A-Z]\w+) (?P<kind>\w+)")
 _CLAUSE = re.compile(
     r"\b(?:(?P<without>leave out|drop|remove|omit|exclude|skip|ignore|without|nothing (?:on|about))"
     r"|(?P<focus>(?:focus|concentrate)(?: more| only)? on|more (?:on|about)|look (?:at|into))"
@@ -50,6 +54,15 @@ class Directions:
     def rules_out(self, text: str) -> bool:
         return any(mentions(text, subject) for subject in self.without)
 
+    def rules_out_report(self, document: Document) -> bool:
+        """Its headline has the subject, or a word of it that the opening completes."""
+        title = document.source.title
+        return any(
+            any(mentions(title, word) for word in subject.split())
+            and mentions(f"{title} {document.text[:_OPENING_CHARS]}", subject)
+            for subject in self.without
+        )
+
 
 def mentions(text: str, subject: str) -> bool:
     letters = subject.replace(".", "")
@@ -57,5 +70,8 @@ def mentions(text: str, subject: str) -> bool:
         # "US" is not "us", and is also written "U.S."
         spelled = r"\.?".join(map(re.escape, letters))
         return re.search(rf"\b{spelled}\b", text) is not None
-    wanted = set(terms(subject))
+    # The "Ansa Korv affair" is mentioned wherever Korv is.
+    named = _A_PERSONS_STORY.fullmatch(subject)
+    is_story = named and KINDS_OF_STORY.issuperset(terms(named["kind"]))
+    wanted = set(terms(named["surname"] if named and is_story else subject))
     return bool(wanted) and wanted <= set(terms(text))

@@ -11,8 +11,8 @@ from news_agent.briefs.sections import section_start
 from news_agent.briefs.state import BriefState, Earlier, Finding
 from news_agent.briefs.wiring import research_graph
 from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.evidence.conversation import resolve_question
 from news_agent.evidence.filtering import inert
+from news_agent.evidence.follow_ups import resolve_question
 from news_agent.evidence.language import language_code
 from news_agent.evidence.phrases import phrase
 from news_agent.graph.assembly import finished
@@ -64,7 +64,7 @@ async def _revising(ctx: RunContext, previous: Run | None) -> dict[str, Any]:
     plan = previous.plan or []
     conversation = await Conversation.before(ctx, lineage[0])
     return {
-        "topic": resolve_question(lineage[0].query, conversation.questions),
+        "topic": resolve_question(lineage[0].query, conversation.exchanges),
         "language": language_code(ctx.request.language or "") or answer.language,
         "plan": plan,
         "findings": [
@@ -93,6 +93,7 @@ async def _lineage(ctx: RunContext, run: Run) -> list[Run]:
 
 
 def _unanswered(answer: Answer, gaps_start: int | None) -> list[str]:
-    endings = tuple(phrase(key, answer.language) for key in ("gap_empty", "gap_failed"))
+    keys = ("gap_empty", "gap_unmatched", "gap_failed")
+    endings = tuple(phrase(key, answer.language) for key in keys)
     lines = answer.body[gaps_start:].splitlines() if gaps_start else []
     return [line.removeprefix("- ") for line in lines if line.endswith(endings)]

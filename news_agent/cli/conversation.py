@@ -13,7 +13,7 @@ from news_agent.cli.turns import Turn, exit_code, is_interactive, next_step
 from news_agent.cli.views import View, picked
 from news_agent.client import Client
 from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.evidence.conversation import follow_up_kind
+from news_agent.evidence.remarks import follow_up_kind
 from news_agent.graph.brief_wishes import brief_topic
 from news_agent.records import Run
 

@@ -13,7 +13,15 @@ _OPENS_WITH_A_PRONOUN = re.compile(
     # Here "it" stands for nothing.
     r"(?!(?:['’]s| is| was| remains)(?: not| still)?(?: yet| immediately)? (?:un)?(?:clear|known))"
 )
-_LEAD_IN = re.compile(r"(?:(?:\w+ ){0,2}\w+, ){1,2}(?=(?:he|she|they)\b)")
+_LEAD_IN = re.compile(
+    r"(?:(?:(?:\w+ ){0,2}\w+, ){1,2}|(?:While|Although|Though|Despite|Given)\b[^,]{0,120}, )"
+    r"(?=(?:he|she|they)\b)"
+)
+# A report may tell of several, each named in a line or a heading before.
+_OPENS_WITH_A_ROLE = re.compile(
+    r"(?:T|\w+ \w+, t)he (?:(?!prime)[a-z]+ ){0,2}(?:MP|minister|secretary|senator|lawmaker"
+    r"|congress(?:wo)?man|attorney general|\d\d-year-old)\b(?!,? [A-Z]| of)"
+)
 _SAYS = r"(?:said|says|added|wrote|told|tweeted|continued|explained|argued|noted)"
 _UNNAMED_SPEAKER = re.compile(rf"\b(?:he|she|they) (?:also )?{_SAYS}\b")
 _REPORTS_ON_IT = re.compile(rf"\b{_SAYS} (?:it|that|this)(?:['’]s| has| had)? (?:led|caused|means)")
@@ -43,7 +51,8 @@ def with_antecedents(sentence: str, text: str, *, subject_too: bool) -> str | No
 
 def lacks_subject(passage: str) -> bool:
     lead_in = _LEAD_IN.match(passage)
-    return bool(_OPENS_WITH_A_PRONOUN.match(passage) or (lead_in and not find_names(lead_in[0])))
+    is_unnamed = _OPENS_WITH_A_PRONOUN.match(passage) or _OPENS_WITH_A_ROLE.match(passage)
+    return bool(is_unnamed or (lead_in and not find_names(lead_in[0])))
 
 
 def _lacks_speaker(passage: str) -> bool:

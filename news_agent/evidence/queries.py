@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from news_agent.evidence.language import detect_language
 from news_agent.evidence.periods import without_periods
 from news_agent.evidence.urls import without_markup, without_urls
+from news_agent.evidence.vocabulary import POLITELY
 from news_agent.evidence.words import fold, stop_words, terms
 from news_common.text import storable
 
@@ -16,7 +17,7 @@ _TOP_NEWS = "top news"
 _ASKING = """news latest recent recently headlines headline stories update updates developments
     happened happening happens happen going tell give show know please explain describe summarise
     summarize summary overview background briefing search find anything something currently now
-    lately approximately roughly exactly regarding noticias ultimas ultimo paso pasa pasado
+    lately whats approximately roughly exactly regarding noticias ultimas ultimo paso pasa pasado
     pasando ocurrio dime actualites actualite nouvelles dernieres passe nachrichten neues
     neuigkeiten passiert notizie ultime successo aconteceu nieuws laatste новости последние"""
 _ASKING_WORDS = frozenset(_ASKING.split())
@@ -30,6 +31,29 @@ _THE_TEXT = r"(?:the|this|that|your) (?:brief|article|page)"
 _REFERS_TO_TEXT = re.compile(
     rf"\b(?:{_THE_TEXT} (?:say|mention|cover)s?|(?:according to|in) {_THE_TEXT}(?! ?\w))\b", re.I
 )
+_GREETING = (
+    r"(?:hi|hello|hey|hiya|yo|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?|great"
+    r"|cool|sorry|(?:quick|one more|another) question|hola|bonjour|hallo|ciao)(?: there| again)?"
+)
+_A_REPORT = (
+    r"(?:(?:quick|short|brief|full|detailed|little) )*(?:run-?down|recap|round-?up|low-?down|primer"
+    r"|deep[ -]dive|explainer|digest|gist|scoop|timeline|snapshot|sense|idea|info(?:rmation)?)"
+)
+_COURTESY = re.compile(
+    rf"^(?:{_GREETING}[,.!:]+ )+|^(?:hi|hello|hey) (?=(?-i:[a-z]))"
+    rf"|\b(?:(?:an?|the|some) )?{_A_REPORT} (?:on|of|about|into)\b"
+    rf"|^{POLITELY}(?:analy[sz]e|investigate|fetch|look (?:up|into)|help me(?: to)? understand)\b"
+    r"|\b(?:(?:\d\d?|some|a few) )?(?:articles|reports|coverage) (?:on|about)\b"
+    r"|\b(?:catch|fill|clue|bring|get|keep|walk|talk|take|brief) (?:me|us)"
+    r"(?: (?:up to (?:speed|date)|up|in|through|posted))?\b"
+    r"|^(?:i(?:['’]?m| am| was) (?:curious|wondering|interested)|i(?:['’]?d like| want| need) to"
+    r" (?:know|hear|learn|understand|read)(?: more)?|(?:do|have) you (?:know|heard))\b"
+    r"|(?<=[,.?!]) (?:many )?(?:thanks|thank you|cheers|thx)(?: a lot| in advance| so much)?\W*$"
+    r"|,? (?:briefly|in (?:brief|short|detail|a nutshell|(?:plain|simple) \w+|bullet points"
+    r"|\w+ (?:sentences?|bullets|words|paragraphs?))|as an? (?:pdf|table|list|deck|spreadsheet))"
+    r"(?=(?:,? please)?\W*$)",
+    re.IGNORECASE,
+)
 _CJK_ASKING = re.compile(
     "最新|新闻|消息|今天|发生了?|为什么|什么|关于|ニュース|について|教えて|ですか|今日"
 )
@@ -38,7 +62,7 @@ _CJK_ASKING = re.compile(
 def keywords(question: str) -> list[str]:
     """The words that say what a question is about, as written. Empty for "any news today?"."""
     skipped = stop_words(detect_language(question)) | _ASKING_WORDS
-    text = _CJK_ASKING.sub(" ", without_periods(without_markup(question)))
+    text = _CJK_ASKING.sub(" ", without_periods(without_courtesies(without_markup(question))))
     text = _REFERS_TO_TEXT.sub(" ", text)
     found: dict[str, str] = {}
     for number, token in enumerate(_WORD.findall(text)):
@@ -55,6 +79,11 @@ def keywords(question: str) -> list[str]:
         return []
     is_digest = re.search(r"\b(?:news|headlines|stories|developments|what.s new)\b", text, re.I)
     return [word for word in found.values() if not (is_digest and word in _VAGUE_WORDS)]
+
+
+def without_courtesies(question: str) -> str:
+    """Greetings, thanks, and ways to ask for a report or to shape it: none is its subject."""
+    return _COURTESY.sub("", question).strip() or question
 
 
 def refers_to_text(question: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from news_agent.evidence.names import find_names
-from news_agent.evidence.queries import keywords
+from news_agent.evidence.queries import keywords, without_courtesies
 from news_agent.evidence.sentences import sentences_of
 from news_agent.evidence.vocabulary import ALIKE, COMMONPLACE
 from news_agent.evidence.words import fold, stem, stop_words, terms, words
@@ -73,7 +73,7 @@ def parse_question(text: str) -> Question:
     names = [[term for term in terms(name.text) if term in asked] for name in find_names(text)]
     in_names = frozenset(term for name in names for term in name)
     # "The port closed on Monday. How long for?": the last sentence asks, the rest is setting.
-    asking = (sentences_of(split_follow_up(text)[0]) or [""])[-1]
+    asking = (sentences_of(without_courtesies(split_follow_up(text)[0])) or [""])[-1]
     in_asking = set(terms(asking))
     weights = {
         term: (_COMMONPLACE_WEIGHT if term in COMMONPLACE else 1.0)
@@ -81,6 +81,8 @@ def parse_question(text: str) -> Question:
         * (1.0 if term in in_asking else _SETTING_WEIGHT)
         for term in asked
     }
+    if split_follow_up(text)[1]:
+        weights = _story_evened(weights, in_asking)
     forms: dict[str, tuple[str, ...]] = {
         form: (term,) for term in asked for form in ALIKE.get(term, ())
     }
@@ -106,6 +108,15 @@ def split_follow_up(text: str) -> tuple[str, str]:
     """What is asked, and its story: "Who called it? (strike Drenn)" from `resolve_question`."""
     asked, bracket, story = text.rpartition(" (")
     return (asked, story[:-1]) if bracket and story.endswith(")") else (text, "")
+
+
+def _story_evened(weights: dict[str, float], asking: set[str]) -> dict[str, float]:
+    """However many words a follow-up's story has, they count no more than what is asked."""
+    own = sum(weight for term, weight in weights.items() if term in asking)
+    story = sum(weights.values()) - own
+    if not 0 < own < story:
+        return weights
+    return {term: w if term in asking else w * own / story for term, w in weights.items()}
 
 
 def _focus(asking: str) -> frozenset[str]:

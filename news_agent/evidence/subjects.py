@@ -15,8 +15,10 @@ from news_agent.evidence.vocabulary import COMMONPLACE, COUNTRIES, KINDS_OF_STOR
 from news_agent.evidence.words import find_terms, fold, terms
 
 _MOST_TERMS = 6
-_SHORTEST_ROOT, _LONGEST_ENDING = 4, 3
+_SHORTEST_ROOT, _LONGEST_ENDING = 5, 3
 _FRESH = 0.5
+_ACRONYM = re.compile(r"[A-Z]{3,}")
+_ENDS_IN_A_NAME = re.compile(r"\bin ([A-Z]\w+)\W*$")
 # In "How did markets react?", any report of the markets is an answer.
 _REACTING = frozenset(terms("react reaction respond response affect"))
 
@@ -29,12 +31,13 @@ class _Subject:
     topic: set[str]
     """The other telling words: what is asked about those names."""
     story: set[str]
-    """For a follow-up, the telling words of what came before. Any one will do."""
+    """For a follow-up, the telling words of what came before."""
 
     def told_in(self, one: Ranked) -> Ranked | None:
         """Narrowed to the sentences that have every name, if one of those has the topic too."""
         in_heading, said = self._read(one)
-        if not self._has_whole_names(one.document, in_heading.union(*said)):
+        anywhere = in_heading.union(*said)
+        if not (self._has_whole_names(one.document, anywhere) and self._has_the_story(anywhere)):
             return None
         kept = self._named(one, in_heading, said)
         if self.topic and self.story:
@@ -65,6 +68,11 @@ class _Subject:
         opening = in_heading if is_round_up(one.document.source.title) else in_heading | said[0]
         own = {at for at, found in enumerate(said) if all(n & (found | opening) for n in needed)}
         return own | {at for at in range(1, len(said)) if at - 1 in own and one.goes_on(at)}
+
+    def _has_the_story(self, found: set[str]) -> bool:
+        """A name of it, or two other words."""
+        told = self.story & found
+        return len(told) >= min(2, len(self.story)) or any(word[0].isupper() for word in told)
 
     def _has_whole_names(self, document: Document, found: set[str]) -> bool:
         """A surname is short for a person, but "World Cup" is not for "Rugby World Cup"."""
@@ -121,14 +129,18 @@ def _subject(question: str, documents: Sequence[Document]) -> _Subject:
     places = [{word} for name in names if len(name) > 1 for word in name if _is_a_place(word)]
     topic = {word for word in telling if KINDS_OF_STORY.isdisjoint(terms(word))}
     topic = topic.difference(*names)
+    if topic and all(not _REACTING.isdisjoint(terms(word)) for word in topic):
+        topic = set(keywords(asked)).difference(*names)
     topic = {word for word in topic if _REACTING.isdisjoint(terms(word))} or topic
-    return _Subject(question, names + places, topic, set(_telling_words(story)))
+    told = {*_telling_words(story, most=None), *filter(_ACRONYM.fullmatch, story.split())}
+    return _Subject(question, names + places, topic, told)
 
 
-def _telling_words(question: str) -> list[str]:
+def _telling_words(question: str, most: int | None = _MOST_TERMS) -> list[str]:
+    """A question of over `most` terms may be put in other words, all but the place it ends on."""
     asked = parse_question(question)
-    if len(asked.weights) > _MOST_TERMS:
-        return []
+    if most and len(asked.weights) > most:
+        return [word for word in _ENDS_IN_A_NAME.findall(question) if _is_a_place(word)]
     telling = asked.weights.keys() - COMMONPLACE - TITLES - asked.focus
     # An acronym may be spelt out.
     return [w for w in keywords(question) if telling.intersection(terms(w)) and not w.isupper()]
@@ -156,4 +168,5 @@ def _mentions(question: str, wanted: Collection[str], texts: Sequence[str]) -> l
 
 
 def _root(word: str) -> str:
-    return fold(word)[: max(_SHORTEST_ROOT, len(word) - _LONGEST_ENDING)]
+    """Of a name it may be shorter: "Cuba" for "Cuban", but not "reach" for "react"."""
+    return fold(word)[: max(_SHORTEST_ROOT - word.istitle(), len(word) - _LONGEST_ENDING)]

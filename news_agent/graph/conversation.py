@@ -10,6 +10,7 @@ from news_agent.answers import MARKS
 from news_agent.evidence.citations import without_citations
 from news_agent.evidence.documents import Document
 from news_agent.evidence.fences import defuse
+from news_agent.evidence.follow_ups import Exchange
 from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.graph.brief_wishes import brief_topic
 from news_agent.graph.context import RunContext
@@ -61,11 +62,20 @@ class Conversation:
         return cls(fold(summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
 
     @property
-    def questions(self) -> list[str]:
+    def exchanges(self) -> list[Exchange]:
         """What a follow-up may lean on."""
-        queries = (without_urls(turn.query) for turn in self.turns)
-        asked = (text if (topic := brief_topic(text)) is None else topic for text in queries)
-        return [text for text in asked if text and not asks_for_revision(text)]
+        found = []
+        for turn in self.turns:
+            query = without_urls(turn.query)
+            asked = query if (topic := brief_topic(query)) is None else topic
+            if asked and not asks_for_revision(asked):
+                found.append(Exchange(asked, turn.text))
+        return found
+
+    async def reading(self, ctx: RunContext) -> str:
+        """The last answer, and the passages that it drew on."""
+        passages = (document.text for document in await self.documents(ctx, last_answer=True))
+        return "\n".join([*(turn.text[:_CONTEXT_CHARS] for turn in self.turns[-1:]), *passages])
 
     async def brief(self, ctx: RunContext) -> Run | None:
         """The thread's latest, however long ago its turn was folded into the summary."""

@@ -5,6 +5,7 @@ import pytest
 from news_agent.briefs.directions import Directions
 from news_agent.graph.revisions import asks_for_revision
 from tests.briefs.conftest import PLAN, REPORT, brief
+from tests.checking.sources import document
 from tests.support.stories import STRIKE_QUESTION, strike
 
 
@@ -137,6 +138,13 @@ def test_directions_are_read_from_plain_words():
     assert directions == Directions(["US"], sections=["prices"], focus=["prices"], length=0.5)
     assert directions.rules_out("The U.S. sent ships.")
     assert not directions.rules_out("They told us nothing.")
+
+
+def test_a_subject_is_known_by_a_surname_or_by_the_opening_of_its_report():
+    directions = Directions.read(["leave out the Ansa Korv affair and measles vaccines"])
+    assert directions.rules_out("Korv denied it.")
+    assert directions.rules_out_report(document("Measles has spread.", title="Vaccines run low"))
+    assert not directions.rules_out_report(document("Flu has spread.", title="Vaccines run low"))
 
 
 def test_a_section_that_no_source_speaks_of_is_a_gap(extractive_user):

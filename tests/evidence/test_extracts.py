@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.evidence.conversation import resolve_question
 from news_agent.evidence.disagreements import find_disagreements
 from news_agent.evidence.extracts import covers, extract_answer
+from news_agent.evidence.follow_ups import Exchange, resolve_question
 from news_agent.evidence.selection import select_evidence
 from news_agent.evidence.suggestions import suggest_questions
 from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
@@ -107,6 +107,10 @@ def test_a_like_event_under_another_name_is_no_answer(question, is_answered):
         ("Why did Korv resign?", "Ansa Korv opened a school. Korv said that pupils come first."),
         ("Who won the Rugby Harbour Cup?", "Norland won the Harbour Cup on Sunday."),
         ("What did the Bank of Japan decide?", "The Bank of Norland decided to hold rates."),
+        (
+            "Which harbour town's mayor fled amid angry street protests in Pakistan?",
+            "The mayor of the harbour town of Drenn fled amid angry street protests.",
+        ),
         ("was there a flood in chile", "Rain fell. A flood hit Drenn.\n\nOne man came from Chile."),
     ],
 )
@@ -122,7 +126,9 @@ def test_fresh_news_of_the_same_names_may_be_the_story_in_other_words():
 
 def test_a_follow_up_is_answered_and_its_story_is_not_told_again():
     def follow_up(question):
-        whole = resolve_question(question, ["What is the latest on the Norvik Airways strike?"])
+        whole = resolve_question(
+            question, [Exchange("What is the latest on the Norvik Airways strike?")]
+        )
         return extracts(whole, report(1, STRIKE))
 
     assert follow_up("How much has it cost?")[0].startswith("The strike has cost the airline $12")
@@ -136,6 +142,7 @@ def test_a_follow_up_is_answered_and_its_story_is_not_told_again():
         '"The flood was the worst thing that we have seen," he said.',
         "The mayor says it's led to a massive flood of complaints.",
         "And then, of course, he blamed the flood on the council.",
+        "The trade minister has twice warned of such a flood.",
     ],
 )
 def test_a_sentence_whose_speaker_or_subject_is_elsewhere_is_left_out(debris):

@@ -4,10 +4,11 @@ from importlib.resources import files
 
 import pytest
 
-from news_agent.evidence.conversation import follow_up_kind, is_small_talk, resolve_question
+from news_agent.evidence.follow_ups import Exchange, resolve_question
 from news_agent.evidence.language import answer_language, detect_language, language_code
 from news_agent.evidence.phrases import phrase
 from news_agent.evidence.queries import clean_queries, rule_queries
+from news_agent.evidence.remarks import follow_up_kind, is_small_talk
 from news_agent.evidence.urls import find_urls, without_urls
 
 
@@ -30,6 +31,7 @@ def test_a_question_behind_a_greeting_is_no_small_talk(text):
         ("Where did you get that from?", "sources"),
         ("Which of those sources is the most recent?", "sources"),
         ("Summarise that", "recap"),
+        ("Summarise the brief in three bullets", "recap"),
         ("Can you put that in two sentences, please?", "recap"),
         ("Make it shorter", "recap"),
         ("Translate that into Spanish", "recap"),
@@ -67,11 +69,17 @@ def test_follow_ups_that_need_no_search(text, kind):
             "Who was the CEO before him? (Drenn mayor)",
         ),
         (["Drenn fire"], "Does the brief say why?", "Does the brief say why? (Drenn fire)"),
+        (
+            ["Drenn fire"],
+            "What is Korv doing about it?",
+            "What is Korv doing about it? (Drenn fire)",
+        ),
+        (["Drenn fire"], "How has Korv reacted?", "How has Korv reacted? (Drenn fire)"),
         (["Drenn fire"], "What do unions say?", "What do unions say? (Drenn fire)"),
     ],
 )
 def test_a_follow_up_becomes_the_whole_question(earlier, message, whole):
-    assert resolve_question(message, earlier) == whole
+    assert resolve_question(message, list(map(Exchange, earlier))) == whole
 
 
 @pytest.mark.parametrize(
@@ -87,7 +95,7 @@ def test_a_follow_up_becomes_the_whole_question(earlier, message, whole):
     ],
 )
 def test_a_new_topic_is_left_alone(message):
-    assert resolve_question(message, ["Is the Drenn bridge open?"]) == message
+    assert resolve_question(message, [Exchange("Is the Drenn bridge open?")]) == message
 
 
 @pytest.mark.parametrize(
@@ -102,7 +110,7 @@ def test_a_new_topic_is_left_alone(message):
 )
 def test_chained_follow_ups_do_not_pile_up_keywords(follow_ups, query):
     *earlier, last = "Is there a strike in Drenn?", *follow_ups
-    assert rule_queries(resolve_question(last, earlier)) == [query]
+    assert rule_queries(resolve_question(last, list(map(Exchange, earlier)))) == [query]
 
 
 @pytest.mark.parametrize(
@@ -216,3 +224,55 @@ def test_every_phrase_has_every_language_with_the_same_blanks():
 
 def test_a_phrase_falls_back_to_english():
     assert (phrase("sources", "es"), phrase("sources", "xx")) == ("Fuentes", "Sources")
+
+
+READING = "A fire closed the grain plant. Residents were moved, and exports have stopped."
+
+
+@pytest.mark.parametrize(
+    ("message", "goes_on"),
+    [
+        ("When will the plant reopen?", True),
+        ("Who is the suspect?", True),
+        ("Are exports falling?", True),
+        ("When will a new chief be named?", True),
+        ("when does the world cup start?", False),
+        ("How high is inflation?", False),
+        ("How is the economy doing?", False),
+        ("who won the chess championship?", False),
+        ("is there a fire in chile?", False),
+        ("What is the latest on exports?", False),
+    ],
+)
+def test_a_question_that_names_nothing_goes_on_with_a_story_that_it_fits(message, goes_on):
+    whole = resolve_question(message, [Exchange("Drenn fire")], READING)
+    assert whole == (f"{message} (Drenn fire)" if goes_on else message)
+
+
+@pytest.mark.parametrize(
+    ("answer", "story"),
+    [("The fire was set by a guard [1].", "Drenn fire"), ("A spy was held [2].", "suspect")],
+)
+def test_an_answer_shows_whether_its_question_went_on_with_the_story(answer, story):
+    earlier = [Exchange("Drenn fire"), Exchange("Who is the suspect?", answer)]
+    assert resolve_question("Where is he?", earlier) == f"Where is he? ({story})"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Hey, any news on Port Drenn?",
+        "hey whats going on in Port Drenn",
+        "What is happening in Port Drenn? Thanks!",
+        "Catch me up on Port Drenn",
+        "Give me a quick rundown of Port Drenn news",
+        "Can you fetch me 3 articles about Port Drenn?",
+        "I'd like to know more about Port Drenn, in two sentences please",
+    ],
+)
+def test_courtesies_are_not_searched_for(message):
+    assert rule_queries(message) == ["Port Drenn"]
+
+
+def test_a_name_that_looks_like_a_courtesy_stays():
+    assert rule_queries("Hello Kitty sales") == ["Hello Kitty sales"]

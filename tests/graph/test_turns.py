@@ -230,3 +230,12 @@ def test_news_today_is_a_roundup_of_an_archive(start_agent):
         log = user.ask("news today")
     assert (log.answer["outcome"], log.warnings) == ("answered", [])
     assert all(story in log.text for story in ("Halvern", "Orleford", "interest rate"))
+
+
+def test_without_a_model_a_bare_follow_up_stays_with_its_story(extractive_user, web):
+    text = "A fire closed the grain plant in Drenn on Monday.\n\nThe plant will reopen in May."
+    web.add(Article("Fire in Drenn", text))
+    web.add(Article("Car plant to reopen", "A car plant will reopen next week, its owner said."))
+    extractive_user.ask("What caused the fire in Drenn?")
+    log = extractive_user.ask("When will the plant reopen?")
+    assert "reopen in May" in log.text and "car plant" not in log.text.lower()

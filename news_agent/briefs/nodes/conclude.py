@@ -2,10 +2,11 @@
 
 from news_agent.answers import Outcome
 from news_agent.briefs import cache
+from news_agent.briefs.aspects import belongs, heading_for
 from news_agent.briefs.directions import Directions
 from news_agent.briefs.nodes.plan import tidy_questions
 from news_agent.briefs.sections import add_to_section, bullets, heading, section_start, with_opening
-from news_agent.briefs.state import BriefState, Earlier
+from news_agent.briefs.state import BriefState, Earlier, Finding
 from news_agent.checking import CheckedText
 from news_agent.errors import WarningCode
 from news_agent.evidence.filtering import inert
@@ -25,11 +26,12 @@ NAME = "conclude_node"
 async def conclude(state: BriefState, ctx: RunContext) -> Update:
     language, evidence = state.language, state.evidence
     steering = await ctx.job.steering.close()
-    missing = _missing(state)
+    wishes = Directions.read(state.wishes(steering))
+    missing = _missing(state, wishes)
     if state.checked is None:
         text = CheckedText.join(phrase("nothing_found", language))
     else:
-        text = _with_disagreements(state, state.checked, Directions.read(state.wishes(steering)))
+        text = _with_disagreements(state, state.checked, wishes)
     text = send(ctx, state.checked or NOTHING, _with_gaps(state, text, missing))
 
     _, additions = await run_plugins(
@@ -76,13 +78,24 @@ def _with_disagreements(state: BriefState, text: CheckedText, wishes: Directions
     return add_to_section(text, "disagreements", language, content, before="knowledge_gaps")
 
 
-def _missing(state: BriefState) -> list[str]:
+def _missing(state: BriefState, wishes: Directions) -> list[str]:
     """A line for each sub-question that failed or found nothing, in any version."""
     return (state.earlier.gaps if state.earlier else []) + [
-        f"{inert(f.question)} — {phrase(f'gap_{f.status}', state.language)}"
-        for f in state.findings
-        if f.status != "found"
+        f"{inert(finding.question)} — {phrase(gap, state.language)}"
+        for finding in state.findings
+        if (gap := _gap(state, finding, wishes))
     ]
+
+
+def _gap(state: BriefState, finding: Finding, wishes: Directions) -> str | None:
+    """A digest goes by words, so what it lacks may well be in its sources."""
+    if state.mode == "model" or state.checked is None or finding.status == "failed":
+        return None if finding.status == "found" else f"gap_{finding.status}"
+    question, topic = finding.question, state.topic
+    is_told = finding.status == "found" and any(
+        belongs(claim.text, question, topic) for claim in state.checked.claims
+    )
+    return None if is_told or wishes.rules_out(heading_for(question, topic)) else "gap_unmatched"
 
 
 def _with_gaps(state: BriefState, text: CheckedText, missing: list[str]) -> CheckedText:

@@ -9,8 +9,8 @@ from news_agent.briefs.aspects import about, aspects_of
 from news_agent.briefs.directions import Directions
 from news_agent.briefs.state import BriefState, Earlier
 from news_agent.events import PlanEvent
-from news_agent.evidence.conversation import resolve_question
 from news_agent.evidence.fences import defuse
+from news_agent.evidence.follow_ups import resolve_question
 from news_agent.evidence.language import answer_language
 from news_agent.graph.context import RunContext, prompt
 from news_agent.graph.conversation import Conversation, Memory
@@ -46,7 +46,7 @@ async def plan(state: BriefState, ctx: RunContext) -> Update:
     if state.earlier:
         return await _plan_revision(state, state.earlier, ctx)
     conversation = await Conversation.load(ctx, Memory())
-    topic = resolve_question(ctx.request.query, conversation.questions)
+    topic = resolve_question(ctx.request.query, conversation.exchanges)
     messages = prompt(
         _PLAN.format(today=ctx.window("").today),
         f"{conversation.for_prompt(private=False)}<question>{defuse(ctx.request.query)}</question>",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from news_agent.briefs.aspects import belongs, subject_of
+from news_agent.briefs.aspects import aspects_of, belongs, subject_of
 from news_agent.briefs.budget import can_spend_more
 from news_agent.briefs.state import BriefState, Finding
 from news_agent.errors import NewsAgentError, WarningCode
@@ -128,7 +128,7 @@ class _Inquiry:
         subject = subject_of(self._question, self._topic)
         if ctx.models is None and not covers(subject, searched, today=today):
             chosen = []
-        elif ctx.models is None and subject != self._topic:
+        elif ctx.models is None and self._question not in aspects_of(self._topic):
             chosen = [d for d in chosen if belongs(d.text, self._question, self._topic)]
         elif ctx.models is None:
             fits = partial(belongs, question=self._question, topic=self._topic)

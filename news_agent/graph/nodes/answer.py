@@ -5,12 +5,12 @@ from functools import partial
 
 from news_agent.answers import Mode
 from news_agent.checking import CheckedText
-from news_agent.evidence.conversation import follow_up_kind, sentences_wanted
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import extract_answer
 from news_agent.evidence.fences import defuse
 from news_agent.evidence.filtering import inert
 from news_agent.evidence.phrases import phrase
+from news_agent.evidence.remarks import follow_up_kind, sentences_wanted
 from news_agent.evidence.subjects import unmentioned
 from news_agent.graph.brief_wishes import HOW_TO_ASK
 from news_agent.graph.context import RunContext, prompt

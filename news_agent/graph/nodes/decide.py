@@ -4,12 +4,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from news_agent.evidence.conversation import follow_up_kind, is_small_talk, resolve_question
 from news_agent.evidence.documents import Document
 from news_agent.evidence.extracts import covers
 from news_agent.evidence.fences import defuse
 from news_agent.evidence.filtering import inert
+from news_agent.evidence.follow_ups import resolve_question
 from news_agent.evidence.language import answer_language
+from news_agent.evidence.remarks import follow_up_kind, is_small_talk
 from news_agent.evidence.selection import select_evidence
 from news_agent.evidence.urls import find_urls, without_urls
 from news_agent.evidence.words import terms
@@ -70,10 +71,12 @@ async def decide(state: State, ctx: RunContext) -> Update:
     message = ctx.request.query
     urls = find_urls(message)[:_MOST_URLS]
     asked = without_urls(message) if urls else message
-    question = resolve_question(asked, conversation.questions) if asked else ""
 
     task = await _obvious_task(ctx, conversation)
     opinion = None if task else await _ask_model(ctx, conversation)
+    # Where there is doubt, a model has said whether the message stands alone.
+    reading = await conversation.reading(ctx) if conversation.turns and not opinion else ""
+    question = resolve_question(asked, conversation.exchanges, reading) if asked else ""
     if opinion and opinion.question and asked and conversation.turns:
         question = _restated(question, opinion.question)
     evidence: list[Document] = []

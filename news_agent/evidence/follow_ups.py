@@ -1,72 +1,48 @@
-"""What a message means in its conversation, by rule: for when no model decides."""
+"""The whole question that a follow-up stands for, by rule: for when no model decides."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal
+from typing import NamedTuple
 
+from news_agent.evidence.citations import cited_ids
 from news_agent.evidence.names import Name, find_names
 from news_agent.evidence.periods import find_periods, without_periods
-from news_agent.evidence.queries import keywords, refers_to_text
-from news_agent.evidence.vocabulary import COUNTRIES, POLITELY
+from news_agent.evidence.queries import keywords, refers_to_text, without_courtesies
+from news_agent.evidence.remarks import LONGEST_REMARK, follow_up_kind, is_small_talk
+from news_agent.evidence.vocabulary import COMMONPLACE, COUNTRIES, POLITELY, US_STATES
 from news_agent.evidence.words import terms, words
 
-_LONGEST_REMARK = 200
 _LONGEST_QUESTION = 400
+_LONGEST_ANSWER = 3000
 _REMEMBERED_QUESTIONS = 10
+_MOST_KEYWORDS = 4
 # Only the places of periods matter here, and from this day none lies in the future.
 _FAR_FUTURE = date(2100, 12, 31)
-_SMALL_TALK = re.compile(
-    r"(?:(?:hi|hello|hey|hiya|howdy|yo|greetings|good (?:morning|afternoon|evening|night|day|job)"
-    r"|thanks?(?: you)?(?: (?:so|very) much| a lot)?(?: for (?:that|this|(?:the|your) help))?"
-    r"|many thanks|thx|ty|cheers|ok|okay|cool|great|nice|perfect|awesome|wow|lol|got it|i see|yes"
-    r"|no|sure|sorry|please|there|again|bye|goodbye|see you(?: later)?|never ?mind|help|test"
-    r"|that(?:'s| is| was) (?:all|great|(?:very )?(?:helpful|useful|interesting))|that helps"
-    r"|how are you(?: doing)?(?: today)?|how's it going|what's up|(?:who|what) are you"
-    r"|what can you do|what(?:'s| is) your name|how do you work|can you help(?: me)?"
-    r"|nice to meet you|have a (?:nice|good) day|are you there"
-    r"|hola|buenos dias|buenas(?: tardes| noches)?|(?:muchas )?gracias|adios|que tal|como estas"
-    r"|bonjour|bonsoir|salut|merci(?: beaucoup)?|au revoir|(?:comment )?ca va"
-    r"|hallo|guten (?:morgen|tag|abend)|danke(?: schon)?|vielen dank|tschuss|wie geht(?:'s| es dir)"
-    r"|ciao|buongiorno|buonasera|grazie(?: mille)?|ola|oi|bom dia|boa (?:tarde|noite)|obrigad[oa]"
-    r"|tudo bem|hoi|bedankt|dank je|hej|tack|czesc|dziekuje|merhaba|tesekkurler|привет|спасибо"
-    r"|здравствуите|привіт|дякую|مرحبا|شكرا|नमस्ते|धन्यवाद|안녕하세요|감사합니다|"
-    + "|".join(" ".join(words(word)) for word in ("你好", "谢谢", "こんにちは", "ありがとう"))
-    + r") )+"
-)
-_THAT = r"(?:that|this|it|them|those|the above|(?:your|the|that) (?:last |previous )?answer)"
-_ASKS_FOR_SOURCES = re.compile(
-    rf"{POLITELY}(?:(?:(?:what|which) (?:are|were|is|was)|what's|list|show(?: me)?"
-    rf"|give me|cite) )?(?:(?:your|the|those) )?(?:sources?|links?|references|citations)"
-    rf"(?: (?:for|of) {_THAT})?(?: again| please)*|(?:what|which) sources did you (?:use|cite|read)"
-    rf"|where (?:did|does|is) (?:you (?:get|read|find) {_THAT}(?: from)?|{_THAT}(?: come)? from)"
-    r"|which (?:of (?:those|these|the|your) )?sources? (?:is|are|was|were)(?: \w+){1,3}"
-    r"|how do you know(?: that)?|(?:cuales son (?:tus|las) )?fuentes"
-    r"|quelles sont (?:tes|vos|les) sources|(?:was sind (?:deine|die) )?quellen"
-)
-_SHAPE = (
-    r"(?: (?:please|again|for me|briefly|shorter|simpler|more \w+|as an? \w+(?: list)?"
-    r"|(?:in|into|to|as) (?:\w+ ){0,2}(?:sentences?|words|lines?|points|bullets|paragraphs?"
-    r"|terms|table|\w+(?:ish|ese|ian)|french|german|dutch|arabic|hindi|korean)))*"
-)
-_ASKS_FOR_RECAP = re.compile(
-    rf"{POLITELY}(?:(?:summari[sz]e|shorten|simplify|rephrase|rewrite|repeat|translate|recap"
-    rf"|condense|tl dr|tldr|shorter)(?: {_THAT}| (?:our|the|this) (?:conversation|chat))?"
-    rf"|(?:make|put|say|explain|sum) {_THAT}(?: up)?|give me (?:a|the) (?:summary|short version)"
-    rf"|what did (?:you|i) (?:just |first )?(?:say|ask|tell)(?: me| you)?(?: first| earlier)?"
-    rf"|what was my (?:first|last|previous) question|resumelo|resume (?:eso|ca|cela)"
-    rf"|fass das zusammen){_SHAPE}"
-)
-_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
-_LENGTH = re.compile(rf"\b([1-9]|{'|'.join(_COUNTS)}) (?:\w+ )?(?:sentence|line|point|bullet)s?\b")
 _CONTINUES = re.compile(
     r"[¿\s]*(?:(?:(?:and|but|so|ok|okay),? )?(?:what|how) about|(?:and )?(?:the )?same (?=for|in)"
     r"|and|y|et|und|e(?= (?:in|a|em|n[oa]) ))\b\s*",
     re.IGNORECASE,
 )
 _ASKS = re.compile(
-    r"(?:what|who|whom|which|when|where|why|how|is|are|was|were|did|does|do)\b", re.I
+    r"(?:what|who|whom|which|when|where|why|how|is|are|was|were|did|does|do|has|have|had|will|would"
+    r"|could|can|should)\b",
+    re.IGNORECASE,
+)
+_OPENS_A_STORY = re.compile(
+    r"\b(?:news|latest|headlines|updates?|happen(?:ed|ing)|going on|today|this week)\b", re.I
+)
+# "How high is inflation?", unlike "Who is eligible?" and "When is the funeral?".
+_A_SUBJECT_IN_ITSELF = re.compile(
+    r"^(?:what|why|how(?! many| much)(?: \w+)?)? ?(?:is|are|does|do|did|will) "
+    r"(?!the |an?y? |there |other )|\bthe (?:economy|weather|climate|pandemic|fed|pope|\w+ market)",
+    re.IGNORECASE,
+)
+_ENDS_IN_A_PASSIVE = re.compile(r"\b(?:be|been|is|are|was|were) \w+e[dn]\W*$")
+# Whoever it names, its object is elsewhere: "What is Korv doing about it?", "How did Korv react?".
+_LACKS_AN_OBJECT = re.compile(
+    r"[^.?!]+ (?:(?:about|to|for|with|of|by) (?:it|them|that|this)|(?:react|respond)(?:ed|ing)?)\W*"
 )
 _POINTS_BACK = re.compile(
     r"\b(?:its?|they|them|their|he|him|his|she|her|(?<!is )(?<!are )(?<!were )(?<!was )there"
@@ -91,35 +67,23 @@ _ASKS_FOR_MORE = re.compile(
 )
 
 
-def is_small_talk(text: str) -> bool:
-    """A greeting, thanks, a question about the agent itself, or no words at all."""
-    if len(text) > _LONGEST_REMARK:
-        return False
-    said = words(text)
-    return not said or (len(said) <= 12 and bool(_SMALL_TALK.fullmatch(" ".join(said) + " ")))
+class Exchange(NamedTuple):
+    question: str
+    """As it was asked."""
+    answer: str = ""
 
 
-def follow_up_kind(text: str) -> Literal["sources", "recap"] | None:
-    """What a message wants of the last answer, when that needs no search."""
-    said = " ".join(words(text)) if len(text) <= _LONGEST_REMARK else ""
-    if _ASKS_FOR_SOURCES.fullmatch(said):
-        return "sources"
-    return "recap" if _ASKS_FOR_RECAP.fullmatch(said) else None
+def resolve_question(question: str, earlier: Sequence[Exchange], reading: str = "") -> str:
+    """Earlier exchanges come oldest first.
 
-
-def sentences_wanted(text: str) -> int | None:
-    """The two of "sum that up in two sentences"."""
-    wish = _LENGTH.search(" ".join(words(text)))
-    return (_COUNTS.get(wish[1]) or int(wish[1])) if wish else None
-
-
-def resolve_question(question: str, earlier_questions: Sequence[str]) -> str:
-    """The whole question that a follow-up stands for. Earlier ones come as asked, oldest first."""
+    Given the `reading` that their answers drew on, a short question that names nothing, such as
+    "Who are the candidates?", is taken to go on with their story if it fits it.
+    """
     subject = _Subject("")
-    for asked in earlier_questions[-_REMEMBERED_QUESTIONS:]:
+    for asked, answer in earlier[-_REMEMBERED_QUESTIONS:]:
         if not is_small_talk(asked) and not follow_up_kind(asked):
-            subject = _resolve(asked, subject)
-    return _resolve(question, subject).whole
+            subject = _resolve(asked, subject, may_go_on=_kept_to(subject, answer))
+    return _resolve(question, subject, may_go_on=_fits(question, reading)).whole
 
 
 @dataclass(frozen=True)
@@ -145,15 +109,16 @@ class _Subject:
         return f"{self.follow_up} ({' '.join(rest[-10:])})" if rest else self.follow_up
 
 
-def _resolve(question: str, previous: _Subject) -> _Subject:
+def _resolve(question: str, previous: _Subject, *, may_go_on: bool) -> _Subject:
     question = question.strip()
-    if not previous.question or len(question) > _LONGEST_REMARK:
+    if not previous.question or len(question) > LONGEST_REMARK:
         return _Subject(question)
     previous = replace(previous, question=previous.question[:_LONGEST_QUESTION])
     if _ASKS_FOR_MORE.fullmatch(" ".join(words(question))):
         return previous
-    opening = _CONTINUES.match(question)
-    rest = question[opening.end() :] if opening else question
+    rest = without_courtesies(question)
+    if opening := _CONTINUES.match(rest):
+        rest = rest[opening.end() :]
     pronoun = _POINTS_BACK.search(rest)
     if opening and not pronoun and not _ASKS.match(rest):
         return _continued(rest.rstrip("?.! "), previous)
@@ -161,15 +126,46 @@ def _resolve(question: str, previous: _Subject) -> _Subject:
     before = rest[: pronoun.start()] if pronoun else ""
     may_be_its_own = pronoun and pronoun[0] not in ("him", "them") and _OWN_SUBJECT.search(before)
     points_back = (pronoun and not (find_names(before) or may_be_its_own)) or refers_to_text(rest)
+    if len(keywords(rest)) <= _MOST_KEYWORDS and _LACKS_AN_OBJECT.fullmatch(rest):
+        points_back = True
     # "How many were hurt?" is too thin to stand alone; "What is inflation?" is a new topic.
     is_thin = not find_names(rest) and (
         (len(keywords(rest)) <= 2 and _lacks_subject(rest))
         or (len(keywords(rest)) <= 3 and _ENDS_UNFINISHED.search(rest))
+        or (may_go_on and _names_no_story(rest))
     )
     if points_back or is_thin or (opening and not find_names(rest)):
         names = " ".join(name.text for name in find_names(previous.follow_up))
         return replace(previous, follow_up=question, names=names or previous.names)
     return _Subject(question)
+
+
+def _names_no_story(question: str) -> bool:
+    own = keywords(question)
+    has_place = not (COUNTRIES | US_STATES).isdisjoint(terms(" ".join(own)))
+    is_short = _ASKS.match(question) and 0 < len(own) <= _MOST_KEYWORDS
+    return bool(is_short) and not (has_place or _OPENS_A_STORY.search(question))
+
+
+def _fits(question: str, reading: str) -> bool:
+    """Half of its words have come up, or it has only one, and that is no subject in itself."""
+    if not reading or len(question) > LONGEST_REMARK:
+        return False
+    telling = _telling_terms(question)
+    is_thin = len(keywords(question)) <= 2 or _ENDS_IN_A_PASSIVE.search(question)
+    is_bare = is_thin and len(telling) == 1 and not _A_SUBJECT_IN_ITSELF.search(question)
+    return is_bare or 2 * len(telling.intersection(terms(reading))) >= len(telling)
+
+
+def _kept_to(subject: _Subject, answer: str) -> bool:
+    """Whether an answer was still about the subject, or found nothing to put in its place."""
+    story = _telling_terms(subject.question[:_LONGEST_QUESTION])
+    is_about_it = not story.isdisjoint(terms(answer[:_LONGEST_ANSWER]))
+    return is_about_it or bool(answer and not cited_ids(answer))
+
+
+def _telling_terms(question: str) -> set[str]:
+    return set(terms(" ".join(keywords(question)))) - COMMONPLACE
 
 
 def _continued(fragment: str, previous: _Subject) -> _Subject:
