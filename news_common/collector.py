@@ -1,6 +1,8 @@
 """Tune the garbage collector of a process that is ours."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def pause() -> None:
@@ -13,3 +15,13 @@ def settle() -> None:
     gc.freeze()
     gc.set_threshold(10_000, 5, 2)
     gc.enable()
+
+
+@contextmanager
+def starting() -> Iterator[None]:
+    """For a start that fits in one block."""
+    pause()
+    try:
+        yield
+    finally:
+        settle()

@@ -13,6 +13,7 @@ from news_agent.cli.options import Target
 from news_agent.client import Client
 from news_agent.client.session import is_on_this_machine
 from news_agent.records import Page
+from news_common import collector
 from news_common.settings import environment
 
 Item = TypeVar("Item")
@@ -64,7 +65,7 @@ def _header(line: str) -> tuple[str, str]:
 @contextmanager
 def _private_client(target: Target) -> Iterator[Client]:
     with ExitStack() as stack:
-        with _spinner("Starting"):
+        with _spinner("Starting"), collector.starting():
             from news_agent.api.server import private_server
             from news_agent.cli.local import local_settings
 

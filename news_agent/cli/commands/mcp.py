@@ -4,6 +4,7 @@ import click
 
 from news_agent.cli.options import Target, target_options
 from news_agent.users import LOCAL_USER
+from news_common import collector
 
 
 @click.command()
@@ -26,6 +27,7 @@ def mcp(target: Target) -> None:
         raise click.UsageError("--user needs --url: on its own, stdio has the one local user.")
     settings = local_settings(demo=target.demo, serving=True)
 
-    from news_agent.api.mcp_door import serve_stdio
+    with collector.starting():
+        from news_agent.api.mcp_door import serve_stdio
 
     serve_stdio(settings)
