@@ -23,7 +23,7 @@ up:
 	@sh deploy/up.sh
 
 test: .venv/dev.stamp
-	$(BIN)/pytest -n 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check

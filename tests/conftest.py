@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import hypothesis
 import pytest
 
+from news_common import collector
 from tests.support.agent import Agent, ToolsServer
 from tests.support.model import ScriptedModel
 from tests.support.postgres import shared_server
@@ -23,6 +24,14 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("steady")
+
+
+def pytest_collection():
+    collector.pause()
+
+
+def pytest_collection_finish():
+    collector.settle()
 
 
 @pytest.fixture(autouse=True)
