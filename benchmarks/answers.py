@@ -25,8 +25,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean, median
 
-from news_agent.evidence.urls import find_urls, without_urls
-from news_agent.evidence.words import count_tokens
+from news_agent.text.urls import find_urls, without_urls
+from news_agent.text.words import count_tokens
 from news_common.settings import environment
 from tests.support.agent import Agent
 from tests.support.model import ScriptedModel

@@ -18,9 +18,9 @@ from pathlib import Path
 from statistics import fmean
 
 from news_agent.checking import Checker
-from news_agent.evidence.documents import Document
-from news_agent.metering import Meter
 from news_agent.models import Models
+from news_agent.models.metering import Meter
+from news_agent.retrieval.documents import Document
 from news_agent.settings import Settings
 
 

@@ -12,9 +12,9 @@ import statistics
 import time
 
 from benchmarks.extraction import cpu_of_children
+from news_agent.contract.records import Run
 from news_agent.exports import Exporter
 from news_agent.exports.formats import FORMATS
-from news_agent.records import Run
 from tests.exports import readers, samples
 
 

@@ -18,9 +18,9 @@ from pathlib import Path
 from benchmarks.checks import balanced_accuracy, grouped, load, sample
 from news_agent.checking import local_judge
 from news_agent.checking.entailment import EntailmentModel
+from news_agent.checking.rules import Reading, judge, scoring
 from news_agent.checking.statements import plain_text
-from news_agent.evidence.documents import Document
-from news_agent.evidence.rules import Reading, judge, scoring
+from news_agent.retrieval.documents import Document
 
 # Ridge penalties, on signs scaled to unit variance.
 RULES_PENALTY, MODEL_PENALTY = 0.05, 0.003

@@ -7,53 +7,53 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from news_agent.answers import Answer as Answer
-    from news_agent.answers import Change as Change
-    from news_agent.answers import Claim as Claim
-    from news_agent.answers import Evidence as Evidence
-    from news_agent.answers import File as File
-    from news_agent.answers import Source as Source
-    from news_agent.answers import StepUsage as StepUsage
-    from news_agent.answers import Usage as Usage
     from news_agent.api.app import create_app as create_app
     from news_agent.client import AsyncClient as AsyncClient
     from news_agent.client import Client as Client
     from news_agent.client.routes import Download as Download
-    from news_agent.errors import ErrorCode as ErrorCode
-    from news_agent.errors import NewsAgentError as NewsAgentError
-    from news_agent.errors import WarningCode as WarningCode
-    from news_agent.events import AnswerEvent as AnswerEvent
-    from news_agent.events import ClaimEvent as ClaimEvent
-    from news_agent.events import DoneEvent as DoneEvent
-    from news_agent.events import ErrorEvent as ErrorEvent
-    from news_agent.events import Event as Event
-    from news_agent.events import NodeEvent as NodeEvent
-    from news_agent.events import PlanEvent as PlanEvent
-    from news_agent.events import ResetEvent as ResetEvent
-    from news_agent.events import RunEvent as RunEvent
-    from news_agent.events import SourceEvent as SourceEvent
-    from news_agent.events import TokenEvent as TokenEvent
-    from news_agent.events import WarningEvent as WarningEvent
-    from news_agent.evidence.documents import Document as Document
+    from news_agent.contract.answers import Answer as Answer
+    from news_agent.contract.answers import Change as Change
+    from news_agent.contract.answers import Claim as Claim
+    from news_agent.contract.answers import Evidence as Evidence
+    from news_agent.contract.answers import File as File
+    from news_agent.contract.answers import Source as Source
+    from news_agent.contract.answers import StepUsage as StepUsage
+    from news_agent.contract.answers import Usage as Usage
+    from news_agent.contract.errors import ErrorCode as ErrorCode
+    from news_agent.contract.errors import NewsAgentError as NewsAgentError
+    from news_agent.contract.errors import WarningCode as WarningCode
+    from news_agent.contract.events import AnswerEvent as AnswerEvent
+    from news_agent.contract.events import ClaimEvent as ClaimEvent
+    from news_agent.contract.events import DoneEvent as DoneEvent
+    from news_agent.contract.events import ErrorEvent as ErrorEvent
+    from news_agent.contract.events import Event as Event
+    from news_agent.contract.events import NodeEvent as NodeEvent
+    from news_agent.contract.events import PlanEvent as PlanEvent
+    from news_agent.contract.events import ResetEvent as ResetEvent
+    from news_agent.contract.events import RunEvent as RunEvent
+    from news_agent.contract.events import SourceEvent as SourceEvent
+    from news_agent.contract.events import TokenEvent as TokenEvent
+    from news_agent.contract.events import WarningEvent as WarningEvent
+    from news_agent.contract.records import Failure as Failure
+    from news_agent.contract.records import Feedback as Feedback
+    from news_agent.contract.records import Page as Page
+    from news_agent.contract.records import Run as Run
+    from news_agent.contract.records import Thread as Thread
+    from news_agent.contract.records import ThreadMessage as ThreadMessage
+    from news_agent.contract.records import ThreadSummary as ThreadSummary
+    from news_agent.contract.watches import Watch as Watch
+    from news_agent.library.research import arun_research as arun_research
+    from news_agent.library.research import run_research as run_research
     from news_agent.plugins import NodeResult as NodeResult
     from news_agent.plugins import NodeView as NodeView
     from news_agent.plugins import PluginNode as PluginNode
-    from news_agent.records import Failure as Failure
-    from news_agent.records import Feedback as Feedback
-    from news_agent.records import Page as Page
-    from news_agent.records import Run as Run
-    from news_agent.records import Thread as Thread
-    from news_agent.records import ThreadMessage as ThreadMessage
-    from news_agent.records import ThreadSummary as ThreadSummary
-    from news_agent.research import arun_research as arun_research
-    from news_agent.research import run_research as run_research
+    from news_agent.retrieval.documents import Document as Document
     from news_agent.settings import Settings as Settings
-    from news_agent.watches.records import Watch as Watch
     from news_common.files import ConfigError as ConfigError
 
 # Imported on first use, so that the client and `--help` never pay for the service's libraries.
 _EXPORTS = {
-    "news_agent.answers": [
+    "news_agent.contract.answers": [
         "Answer",
         "Change",
         "Claim",
@@ -66,8 +66,8 @@ _EXPORTS = {
     "news_agent.api.app": ["create_app"],
     "news_agent.client": ["AsyncClient", "Client"],
     "news_agent.client.routes": ["Download"],
-    "news_agent.errors": ["ErrorCode", "NewsAgentError", "WarningCode"],
-    "news_agent.events": [
+    "news_agent.contract.errors": ["ErrorCode", "NewsAgentError", "WarningCode"],
+    "news_agent.contract.events": [
         "AnswerEvent",
         "ClaimEvent",
         "DoneEvent",
@@ -81,9 +81,9 @@ _EXPORTS = {
         "TokenEvent",
         "WarningEvent",
     ],
-    "news_agent.evidence.documents": ["Document"],
+    "news_agent.retrieval.documents": ["Document"],
     "news_agent.plugins": ["NodeResult", "NodeView", "PluginNode"],
-    "news_agent.records": [
+    "news_agent.contract.records": [
         "Failure",
         "Feedback",
         "Page",
@@ -92,9 +92,9 @@ _EXPORTS = {
         "ThreadMessage",
         "ThreadSummary",
     ],
-    "news_agent.research": ["arun_research", "run_research"],
+    "news_agent.library.research": ["arun_research", "run_research"],
     "news_agent.settings": ["Settings"],
-    "news_agent.watches.records": ["Watch"],
+    "news_agent.contract.watches": ["Watch"],
     "news_common.files": ["ConfigError"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

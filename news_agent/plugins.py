@@ -7,9 +7,9 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, JsonValue
 
-from news_agent.answers import Claim
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.evidence.documents import Document
+from news_agent.contract.answers import Claim
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.retrieval.documents import Document
 from news_agent.settings import Settings
 from news_common.files import ConfigError
 

@@ -7,23 +7,23 @@ from dataclasses import dataclass
 
 import structlog
 
-from news_agent.answers import Claim, ExportFormat
 from news_agent.checking import Checker
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.evidence.documents import Document
-from news_agent.evidence.syndication import assign_stories
+from news_agent.contract.answers import Claim, ExportFormat
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Run
+from news_agent.contract.requests import CheckRequest, CheckSource
 from news_agent.exports import Exporter, ExportOptions, Rendered
-from news_agent.metering import Meter
 from news_agent.models import Models
+from news_agent.models.metering import Meter
 from news_agent.plugins import Plugins
-from news_agent.records import Run
-from news_agent.requests import CheckRequest, CheckSource
+from news_agent.retrieval.copies import assign_stories
+from news_agent.retrieval.documents import Document
 from news_agent.runs import Runs, allowance
 from news_agent.runs.learning import Learner
 from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, Transaction, audit, open_store
-from news_agent.toolbox import Toolbox
-from news_agent.workflows import Workflows
+from news_agent.tools import Toolbox
+from news_agent.workflows.runner import Workflows
 from news_common.logs import defer_to_host_logging
 from news_common.settings import environment
 from news_common.tracing import start_tracing

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import hypothesis
 import pytest
 
-from news_common import collector
+from news_common import garbage_collection
 from tests.support.agent import Agent, ToolsServer
 from tests.support.model import ScriptedModel
 from tests.support.postgres import shared_server
@@ -27,11 +27,11 @@ hypothesis.settings.load_profile("steady")
 
 
 def pytest_collection():
-    collector.pause()
+    garbage_collection.pause()
 
 
 def pytest_collection_finish():
-    collector.settle()
+    garbage_collection.settle()
 
 
 @pytest.fixture(autouse=True)

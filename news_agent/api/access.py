@@ -6,7 +6,7 @@ from pydantic import SecretStr
 from starlette.requests import Request
 
 from news_agent.api.paths import route_path
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
 from news_common.domains import host_of, is_ip_address, is_loopback
 from news_common.files import ConfigError

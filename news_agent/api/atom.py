@@ -5,12 +5,12 @@ import uuid
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from news_agent.answers import Answer, Change
 from news_agent.checking.statements import plain_text
-from news_agent.evidence.citations import without_citations
-from news_agent.evidence.phrases import phrase
-from news_agent.records import Run
-from news_agent.watches.records import Watch
+from news_agent.contract.answers import Answer, Change
+from news_agent.contract.records import Run
+from news_agent.contract.watches import Watch
+from news_agent.text.citations import without_citations
+from news_agent.text.phrases import phrase
 from news_common.text import one_line
 
 ATOM = "application/atom+xml"

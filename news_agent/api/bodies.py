@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from starlette.requests import Request
 
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 
 # Far below the depth at which the parsers that read a stored request give up.
 MAX_DEPTH = 64

@@ -7,8 +7,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from news_agent.api.streams import NDJSON, SSE, KeptAlive
-from news_agent.errors import NewsAgentError
-from news_agent.events import DoneEvent, ErrorEvent, Event, EventType
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import DoneEvent, ErrorEvent, Event, EventType
 from news_agent.service import Service
 
 

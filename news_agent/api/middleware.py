@@ -12,7 +12,7 @@ from news_agent.api.access import admit
 from news_agent.api.bodies import read_json_body
 from news_agent.api.paths import keep_encoded
 from news_agent.api.problems import error_response
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
 
 log = structlog.get_logger()

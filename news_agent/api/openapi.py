@@ -9,8 +9,8 @@ from news_agent.api.access import OPEN_PATHS
 from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply
 from news_agent.api.problems import PROBLEM_JSON, Problem
 from news_agent.api.streams import JSON, NDJSON, SSE
-from news_agent.errors import ErrorCode
-from news_agent.events import EVENT_ADAPTER
+from news_agent.contract.errors import ErrorCode
+from news_agent.contract.events import EVENT_ADAPTER
 
 _SCHEMAS = "#/components/schemas/"
 

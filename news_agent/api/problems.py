@@ -15,7 +15,7 @@ from starlette.types import Scope
 
 from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply, openai_status
 from news_agent.api.paths import route_path
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_common.text import one_line, storable
 
 PROBLEM_JSON = "application/problem+json"

@@ -15,7 +15,7 @@ from uvicorn.loops.auto import auto_loop_factory
 
 from news_agent.api.app import build_app
 from news_agent.settings import Settings
-from news_common import collector
+from news_common import garbage_collection
 from news_common.listening import listen
 
 log = structlog.get_logger()
@@ -39,7 +39,7 @@ def serve(settings: Settings, on_ready: Callable[[str], None] | None = None) -> 
     async def until_stopped() -> None:
         async with _listening(settings, own_runs_only=False) as url:
             stop = _stop_on_signal()
-            collector.settle()
+            garbage_collection.settle()
             log.info("server.ready", url=url)
             if on_ready:
                 on_ready(url)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
-from news_agent.answers import Claim, Evidence, Verdict
+from news_agent.checking.rules import Passage, Reading, Ruling, backing_passage, judge
+from news_agent.checking.rules.timing import stale_conflict
 from news_agent.checking.segments import Segment
 from news_agent.checking.statements import plain_text, presumed_figures
-from news_agent.evidence.citations import without_citations
-from news_agent.evidence.documents import Document
-from news_agent.evidence.rules import Passage, Reading, Ruling, backing_passage, judge
-from news_agent.evidence.rules.timing import stale_conflict
+from news_agent.contract.answers import Claim, Evidence, Verdict
+from news_agent.retrieval.documents import Document
+from news_agent.text.citations import without_citations
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
-from news_agent.answers import Claim
 from news_agent.checking.cases import Dossier, Finding
+from news_agent.checking.rules import Passage
 from news_agent.checking.statements import plain_text
-from news_agent.evidence.citations import cite, cited_ids
-from news_agent.evidence.documents import Document
-from news_agent.evidence.filtering import inert
-from news_agent.evidence.rules import Passage
+from news_agent.contract.answers import Claim
+from news_agent.retrieval.documents import Document
+from news_agent.text.citations import cite, cited_ids
+from news_agent.text.markdown import escape_markdown
 
 
 class CheckedText(BaseModel, frozen=True):
@@ -53,7 +53,7 @@ class CheckedText(BaseModel, frozen=True):
         before, _, after = template.partition("{}")
         parts: list[CheckedText | str] = []
         for source_id, quote in extracts:
-            if text := inert(quote):
+            if text := escape_markdown(quote):
                 case = dossier.open_case(plain_text(text), cited=[source_id])
                 passages = [Passage(quote, source_id, 0)]
                 finding = Finding("supported", "A verbatim extract.", passages, "rules")

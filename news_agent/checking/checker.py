@@ -6,18 +6,18 @@ from typing import Self
 
 import structlog
 
-from news_agent.answers import Claim
 from news_agent.checking.cases import Case, Dossier, Finding, Judge
 from news_agent.checking.entailment import EntailmentModel
 from news_agent.checking.local_judge import LocalJudge
 from news_agent.checking.model_judge import ModelJudge
 from news_agent.checking.segments import Segmenter, claim_span, claim_text
 from news_agent.checking.statements import plain_text
-from news_agent.errors import ErrorCode, NewsAgentError, WarningCode
-from news_agent.evidence.citations import cited_ids, without_citations
-from news_agent.evidence.documents import Document
+from news_agent.contract.answers import Claim
+from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.models import ModelMisconfigured, RunModels
+from news_agent.retrieval.documents import Document
 from news_agent.settings import Settings
+from news_agent.text.citations import cited_ids, without_citations
 
 log = structlog.get_logger()
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from news_agent.answers import MARKS, Claim
 from news_agent.checking.segments import Segment, claim_span, claim_text
-from news_agent.evidence.citations import cite, without_citations
+from news_agent.contract.answers import MARKS, Claim
+from news_agent.text.citations import cite, without_citations
 
 # A stop after a whole word; that of "U.S." or "Inc." must stay where it is.
 _PLAIN_STOP = re.compile(r"(?:(?<=\b[a-z]{2})|(?<=[a-z]{3})|(?<=[\d%]))\.$|[。:]$")

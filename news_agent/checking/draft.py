@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Self
 
-from news_agent.answers import Claim
 from news_agent.checking.cases import Case, Dossier, Finding
 from news_agent.checking.checked_text import CheckedText
 from news_agent.checking.checker import BATCH, RunChecker
+from news_agent.checking.citation_filter import CitationFilter
 from news_agent.checking.composer import Composer
 from news_agent.checking.segments import Segment, Segmenter, claim_text
 from news_agent.checking.statements import states_particulars
-from news_agent.events import ClaimEvent, LoggedEvent, TokenEvent
-from news_agent.evidence.documents import Document
-from news_agent.evidence.filtering import TextFilter
+from news_agent.contract.answers import Claim
+from news_agent.contract.events import ClaimEvent, LoggedEvent, TokenEvent
+from news_agent.retrieval.documents import Document
 
 # How long a sentence waits for others to share a model call. In strict mode the reader waits too.
 _LINGER_SECONDS = 1.0
@@ -46,7 +46,7 @@ class Draft:
         self._checker = checker
         self._emit = emit
         self._strict = strict and checker is not None
-        self._filter = TextFilter(documents, allowed_urls)
+        self._filter = CitationFilter(documents, allowed_urls)
         self._segmenter = Segmenter()
         self._dossier = Dossier(documents, today)
         self._has_sources = bool(documents)

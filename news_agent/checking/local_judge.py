@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from news_agent.checking.cases import Case, Finding
 from news_agent.checking.entailment import EntailmentModel, Inference
-from news_agent.evidence.rules import Ruling
+from news_agent.checking.rules import Ruling
 
 # Such models are sharpest on a short premise. The longer one is for what that left unproven.
 _PREMISE_CHARS = (450, 900)

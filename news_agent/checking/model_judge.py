@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from news_agent.checking.cases import Case, Finding
-from news_agent.evidence.documents import Document
-from news_agent.evidence.fences import defuse, fence_sources
-from news_agent.evidence.filtering import inert
-from news_agent.evidence.rules import Passage, Reading
-from news_agent.evidence.words import stop_words, words
+from news_agent.checking.rules import Passage, Reading
 from news_agent.models import RunModels
+from news_agent.retrieval.documents import Document
+from news_agent.retrieval.fences import escape_for_prompt, fence_sources
+from news_agent.text.markdown import escape_markdown
+from news_agent.text.words import stop_words, words
 from news_common.text import one_line
 
 _CONTEXT_CHARS = 1500
@@ -80,7 +80,10 @@ class ModelJudge:
                 return Finding(
                     "unsure", "The model doubted this, but showed no cause.", [], self.name
                 )
-            reason = inert(one_line(check.reason or "", 200)) or "The source does not say this."
+            reason = (
+                escape_markdown(one_line(check.reason or "", 200))
+                or "The source does not say this."
+            )
             return Finding("unsupported", reason, passages, self.name)
         if not passages:
             reason = "The model found support, but could not quote it from the source."
@@ -101,7 +104,9 @@ def _prompt(cases: Sequence[Case]) -> str:
             shown.setdefault(passage.source_id, {})[passage.position] = passage.text
         ids = ", ".join(map(str, dict.fromkeys(passage.source_id for passage in passages)))
         after = f'; it follows "{one_line(case.after, 200)}"' if case.after else ""
-        lines.append(defuse(f"{n}. (sources {ids}{after}) {' '.join(case.statement.split())}"))
+        lines.append(
+            escape_for_prompt(f"{n}. (sources {ids}{after}) {' '.join(case.statement.split())}")
+        )
     documents = [
         Document(
             source=readings[i].source, text="\n".join(text for _, text in sorted(texts.items()))

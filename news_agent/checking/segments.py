@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from news_agent.checking.statements import assertion_of, plain_text
-from news_agent.evidence.citations import CITATION, cited_ids, without_citations
-from news_agent.evidence.sentences import split_sentences
+from news_agent.text.citations import CITATION, cited_ids, without_citations
+from news_agent.text.sentences import split_sentences
 
 Kind = Literal["sentence", "heading", "table_head", "row"]
 

@@ -2,12 +2,12 @@
 
 import re
 
-from news_agent.evidence.calendar_dates import find_dates
-from news_agent.evidence.citations import CITATION, without_citations
-from news_agent.evidence.figures import Figure, find_figures
-from news_agent.evidence.names import find_names
-from news_agent.evidence.vocabulary import IRREGULAR_PAST
-from news_agent.evidence.words import count_words, fold, words
+from news_agent.text.citations import CITATION, without_citations
+from news_agent.text.dates import find_dates
+from news_agent.text.figures import Figure, find_figures
+from news_agent.text.names import find_names
+from news_agent.text.vocabulary import IRREGULAR_PAST
+from news_agent.text.words import count_words, fold, words
 
 _LINK = re.compile(r"\[([^\[\]]{0,400})\]\([^()\s]{0,2000}\)|https?://\S+")
 _EMPHASIS = re.compile(r"\\(?=\W|_)|(?<!\\)(?:[*`]+|~~|(?<!\w)_+|_+(?!\w))")

@@ -12,8 +12,8 @@ from anyio.from_thread import start_blocking_portal
 from news_agent.cli.options import Target
 from news_agent.client import Client
 from news_agent.client.session import is_on_this_machine
-from news_agent.records import Page
-from news_common import collector
+from news_agent.contract.records import Page
+from news_common import garbage_collection
 from news_common.settings import environment
 
 Item = TypeVar("Item")
@@ -65,7 +65,7 @@ def _header(line: str) -> tuple[str, str]:
 @contextmanager
 def _private_client(target: Target) -> Iterator[Client]:
     with ExitStack() as stack:
-        with _spinner("Starting"), collector.starting():
+        with _spinner("Starting"), garbage_collection.starting():
             from news_agent.api.server import private_server
             from news_agent.cli.local import local_settings
 

@@ -8,14 +8,14 @@ import click
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.files import format_named, latest_answer_id, save
 from news_agent.cli.options import Target, piped_lines
-from news_agent.cli.plain import inert, note, unescaped
+from news_agent.cli.plain import escape_markdown, note, unescaped
 from news_agent.cli.turns import Turn, exit_code, is_interactive, next_step
 from news_agent.cli.views import View, picked
 from news_agent.client import Client
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.evidence.remarks import follow_up_kind
-from news_agent.graph.brief_wishes import brief_topic
-from news_agent.records import Run
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Run
+from news_agent.no_model.brief_requests import brief_topic
+from news_agent.no_model.small_talk import follow_up_kind
 
 _REMEMBERED_QUESTIONS = 30
 
@@ -87,7 +87,7 @@ class Conversation:
         earlier = self._client.list_runs(limit=_REMEMBERED_QUESTIONS).items
         session: PromptSession[str] = PromptSession(
             [("bold ansicyan", "> ")],
-            history=InMemoryHistory([inert(run.query) for run in reversed(earlier)]),
+            history=InMemoryHistory([escape_markdown(run.query) for run in reversed(earlier)]),
             completer=WordCompleter([*self._commands, "/quit"], sentence=True),
             complete_while_typing=False,
             complete_style=CompleteStyle.READLINE_LIKE,

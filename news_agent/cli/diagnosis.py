@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import anyio
 
 from news_agent.client import Client
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
 from news_common.files import ConfigError
 from news_common.text import one_line
 
 if TYPE_CHECKING:
-    from news_agent.toolbox import ServerHealth, Toolbox
+    from news_agent.tools import ServerHealth, Toolbox
 
 _PATIENCE_SECONDS = 90
 _SETTING = re.compile(r"\b[A-Z]+_[A-Z_]+\b")
@@ -132,7 +132,7 @@ async def _address(settings: Settings) -> list[Finding]:
 
 
 async def _tools(settings: Settings) -> list[Finding]:
-    from news_agent.toolbox import Toolbox
+    from news_agent.tools import Toolbox
 
     async with Toolbox.open(settings) as toolbox:
         ours, *others = await toolbox.connected()
@@ -163,7 +163,7 @@ def _is_whole(server: "ServerHealth") -> bool:
 
 async def _providers() -> list[Finding]:
     """A search stops at the first provider that works, so the tools try each one for us."""
-    from news_agent.toolbox.servers import NEWS_TOOLS_ARGUMENTS
+    from news_agent.tools.servers import NEWS_TOOLS_ARGUMENTS
 
     command = [sys.executable, *NEWS_TOOLS_ARGUMENTS, "--probe"]
     probe = await anyio.run_process(command, check=False)

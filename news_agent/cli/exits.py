@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from news_agent.cli.plain import note
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 
 
 class Exit(IntEnum):

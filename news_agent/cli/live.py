@@ -10,12 +10,19 @@ from rich.segment import SegmentLines
 from rich.spinner import Spinner
 from rich.text import Text
 
-from news_agent.answers import Answer, Claim, Source
 from news_agent.cli import render
 from news_agent.cli.options import Display
 from news_agent.cli.views import View, speaker, summary
-from news_agent.events import AnswerEvent, Event, ResetEvent, RunEvent, SourceEvent, TokenEvent
-from news_agent.records import ThreadMessage
+from news_agent.contract.answers import Answer, Claim, Source
+from news_agent.contract.events import (
+    AnswerEvent,
+    Event,
+    ResetEvent,
+    RunEvent,
+    SourceEvent,
+    TokenEvent,
+)
+from news_agent.contract.records import ThreadMessage
 
 
 class _Draft:

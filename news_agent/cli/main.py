@@ -10,7 +10,7 @@ from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune
 from news_agent.cli.commands.watch import watch
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.plain import note
-from news_agent.errors import NewsAgentError
+from news_agent.contract.errors import NewsAgentError
 
 COMMANDS = [
     ask.ask,

@@ -10,7 +10,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from news_agent.users import LOCAL_USER
+from news_agent.contract.users import LOCAL_USER
 
 Command = Callable[..., None]
 

@@ -16,15 +16,15 @@ def unescaped(markdown: str) -> str:
     return _ESCAPE.sub(r"\1", markdown)
 
 
-def inert(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return _ACTIVE.sub("", text)
 
 
 def say(text: str) -> None:
     """A result: for stdout."""
-    click.echo(inert(text))
+    click.echo(escape_markdown(text))
 
 
 def note(text: str) -> None:
     """Anything but a result: for stderr."""
-    click.echo(inert(text), err=True)
+    click.echo(escape_markdown(text), err=True)

@@ -2,7 +2,7 @@
 
 from prompt_toolkit import prompt
 
-from news_agent.cli.plain import inert
+from news_agent.cli.plain import escape_markdown
 from news_agent.cli.views import View, picked
 
 _KEYS = (
@@ -32,7 +32,9 @@ def _edit(questions: list[str], reply: str) -> list[str] | None:
     if reply.startswith("+"):
         edited.append(reply[1:].strip() or prompt("New question: "))
     elif (index := picked(reply, questions)) is not None:
-        edited[index] = prompt("Edit, or clear to remove: ", default=inert(questions[index]))
+        edited[index] = prompt(
+            "Edit, or clear to remove: ", default=escape_markdown(questions[index])
+        )
     else:
         return None
     return [question.strip() for question in edited if question.strip()]

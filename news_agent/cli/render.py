@@ -12,8 +12,8 @@ from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 
-from news_agent.answers import MARKS, Answer, Claim, Source, Verdict
-from news_agent.cli.plain import inert
+from news_agent.cli.plain import escape_markdown
+from news_agent.contract.answers import MARKS, Answer, Claim, Source, Verdict
 
 _PARSER = MarkdownIt("js-default").disable(["reference", "image"])
 _VERDICT_COLOURS: dict[Verdict, str] = {
@@ -38,7 +38,7 @@ def terminal() -> Console:
 
 
 def text(words: str, style: str | Style = "") -> Text:
-    return Text(inert(words), style)
+    return Text(escape_markdown(words), style)
 
 
 class Prose:
@@ -46,13 +46,13 @@ class Prose:
 
     def __init__(self, markdown: str, sources: Iterable[Source] = ()) -> None:
         self._markdown = Markdown("", hyperlinks=False)
-        self._markdown.parsed = _PARSER.parse(inert(markdown))
+        self._markdown.parsed = _PARSER.parse(escape_markdown(markdown))
         self._styles = _MARK_STYLES | {f"[{s.id}]": _linked(s, "cyan") for s in sources}
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for segment in console.render(self._markdown, options):
             # Cleaned again, since parsing decodes entities and percent escapes.
-            for part in _CITATION_OR_MARK.split(inert(segment.text)):
+            for part in _CITATION_OR_MARK.split(escape_markdown(segment.text)):
                 yield Segment(part, self._styles.get(part, segment.style))
 
 

@@ -9,9 +9,9 @@ from news_agent.cli.options import Target
 from news_agent.cli.plain import note
 from news_agent.cli.views import View
 from news_agent.client import Client
-from news_agent.errors import NewsAgentError
-from news_agent.events import DoneEvent
-from news_agent.records import Run
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import DoneEvent
+from news_agent.contract.records import Run
 
 
 def is_interactive() -> bool:

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 import click
 from pydantic import BaseModel
 
-from news_agent.answers import Answer, Claim
 from news_agent.cli.options import Display
 from news_agent.cli.plain import note, say, unescaped
-from news_agent.events import (
+from news_agent.contract.answers import Answer, Claim
+from news_agent.contract.events import (
     AnswerEvent,
     Event,
     NodeEvent,
@@ -20,7 +20,7 @@ from news_agent.events import (
     ResetEvent,
     WarningEvent,
 )
-from news_agent.records import ThreadMessage
+from news_agent.contract.records import ThreadMessage
 from news_common.text import one_line
 
 _STEP_NAMES = {

@@ -11,7 +11,7 @@ import httpx
 
 from news_agent.client.session import Session
 from news_agent.client.steps import Emit, Pause, Read, Send, Step, Steps
-from news_agent.events import Event
+from news_agent.contract.events import Event
 
 P = ParamSpec("P")
 T = TypeVar("T")

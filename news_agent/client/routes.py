@@ -8,14 +8,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from news_agent.answers import Claim, ExportFormat, File
 from news_agent.client.drivers import event_route, route
 from news_agent.client.session import Session, path, run_path
 from news_agent.client.steps import Send, Steps
-from news_agent.errors import NewsAgentError
-from news_agent.events import Status, WarningEvent
-from news_agent.records import Kind, Page, Run, Thread, ThreadSummary
-from news_agent.requests import RunRequest
+from news_agent.contract.answers import Claim, ExportFormat, File
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import Status, WarningEvent
+from news_agent.contract.records import Page, Run, RunKind, Thread, ThreadSummary
+from news_agent.contract.requests import RunRequest
 
 _RUN_OPTIONS = RunRequest.model_fields.keys() - {"user_id", "query", "reply", "events"}
 _WARNINGS = TypeAdapter(list[WarningEvent])
@@ -75,7 +75,7 @@ class Routes(Session):
         *,
         status: Status | None = None,
         thread_id: str | None = None,
-        kind: Kind | None = None,
+        kind: RunKind | None = None,
         cursor: str | None = None,
         limit: int | None = None,
     ) -> Steps[Page[Run]]:

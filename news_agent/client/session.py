@@ -13,9 +13,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
 from news_agent.client.steps import Emit, Pause, Read, Send, Steps
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import EVENT_ADAPTER, DoneEvent, Event, EventType
-from news_agent.users import LOCAL_USER
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import EVENT_ADAPTER, DoneEvent, Event, EventType
+from news_agent.contract.users import LOCAL_USER
 from news_common.domains import is_loopback
 from news_common.text import storable
 

@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from news_agent.events import Event
+from news_agent.contract.events import Event
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from typing import Any
 from news_agent.client.drivers import route
 from news_agent.client.session import Session, path
 from news_agent.client.steps import Send, Steps
-from news_agent.records import Page, Run
-from news_agent.watches.records import Watch, WatchSpec, WebhookSecret
+from news_agent.contract.records import Page, Run
+from news_agent.contract.watches import Watch, WatchSpec, WebhookSecret
 
 
 class WatchRoutes(Session):

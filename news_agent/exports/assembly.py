@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from news_agent.answers import Claim, Evidence, Source
+from news_agent.contract.answers import Claim, Evidence, Source
+from news_agent.contract.records import Run
 from news_agent.exports.characters import printable, web_link
 from news_agent.exports.document import (
     Block,
@@ -21,7 +22,6 @@ from news_agent.exports.document import (
 from news_agent.exports.downloads import subject_of, turns_of
 from news_agent.exports.labels import Labels, labels_for
 from news_agent.exports.parsing import parse, without_markup
-from news_agent.records import Run
 from news_common.domains import canonical_url
 from news_common.text import one_line
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, assert_never
 
-from news_agent.answers import MARKS, Claim, Source, Verdict
+from news_agent.contract.answers import MARKS, Claim, Source, Verdict
+from news_agent.contract.records import Run
 from news_agent.exports.labels import Labels
-from news_agent.records import Run
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode
 
-from news_agent.answers import ExportFormat, File
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.answers import ExportFormat, File
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Run
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.wish_words import PREVIOUS_VERSION
 from news_agent.exports.wishes import Wish
-from news_agent.records import Run
 
 _NAME_CHARS = 60
 

@@ -9,13 +9,13 @@ from typing import Self
 
 import structlog
 
-from news_agent.answers import ExportFormat
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.answers import ExportFormat
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Run
 from news_agent.exports.downloads import file_name, turns_of
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.jobs import FRAME_SIZE, Job, Rendered, Report, frame
 from news_agent.exports.options import ExportOptions
-from news_agent.records import Run
 
 log = structlog.get_logger()
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from news_agent.answers import ExportFormat
-from news_agent.errors import WarningCode
+from news_agent.contract.answers import ExportFormat
+from news_agent.contract.errors import WarningCode
+from news_agent.contract.records import Run
 from news_agent.exports.options import ExportOptions
-from news_agent.records import Run
 
 FRAME_SIZE = struct.Struct("!Q")
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
-from news_agent.evidence.figures import Figure, find_figures
-from news_agent.evidence.words import fold, stop_words
 from news_agent.exports.document import Document, Sentence, wording
 from news_agent.exports.outline import strength, summary_of, topics_of
+from news_agent.text.figures import Figure, find_figures
+from news_agent.text.words import fold, stop_words
 
 _LONGEST_CAPTION = 260
 _JOINS = frozenset({"-", "–", " to ", " of ", " in ", " out of ", " - ", " ", ",", "/"})

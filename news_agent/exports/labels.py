@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from importlib.resources import files
 
-from news_agent.evidence.phrases import phrase
+from news_agent.text.phrases import phrase
 
 
 @dataclass(frozen=True)

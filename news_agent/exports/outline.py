@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from news_agent.evidence.phrases import phrase
 from news_agent.exports.document import (
     Block,
     Document,
@@ -19,6 +18,7 @@ from news_agent.exports.document import (
     plain,
     wording,
 )
+from news_agent.text.phrases import phrase
 
 _SECTIONS_WORTH_LISTING = 6
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from news_agent.answers import MARKS, Claim
+from news_agent.contract.answers import MARKS, Claim
 from news_agent.exports.characters import printable, web_link
 from news_agent.exports.document import (
     Block,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from news_agent.answers import Claim
+from news_agent.contract.answers import Claim
 from news_agent.exports.document import (
     Cite,
     Document,

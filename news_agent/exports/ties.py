@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from news_agent.answers import MARKS, Claim
+from news_agent.contract.answers import MARKS, Claim
 from news_agent.exports.document import Inline, Line, Mark, Sentence, Span
 
 _NOT_TEXT = "\ufffc"

@@ -12,7 +12,7 @@ from typing import Any, Literal, assert_never
 
 import typst
 
-from news_agent.errors import WarningCode
+from news_agent.contract.errors import WarningCode
 from news_agent.exports.characters import is_right_to_left
 from news_agent.exports.document import (
     Cite,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from news_agent.answers import ExportFormat
+from news_agent.contract.answers import ExportFormat
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.options import AUDIENCE_WORDS
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from news_agent.answers import ExportFormat
+from news_agent.contract.answers import ExportFormat
 from news_agent.exports import wish_words as vocabulary
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.options import AUDIENCE_WORDS, MAX_SLIDES, ExportOptions

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import structlog
 
-from news_agent.errors import NewsAgentError
+from news_agent.contract.errors import NewsAgentError
 from news_agent.models.breaker import Breaker
 from news_agent.models.calls import Reply, Request
 from news_agent.models.dialect import Concessions, Dialect

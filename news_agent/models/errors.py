@@ -1,7 +1,7 @@
 """How a model call fails, by what the caller should do about it."""
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.metering import Meter
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.models.metering import Meter
 
 
 class ModelUnavailable(NewsAgentError):

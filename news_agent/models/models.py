@@ -8,18 +8,18 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from news_agent.errors import NewsAgentError
-from news_agent.metering import Meter
+from news_agent.contract.errors import NewsAgentError
 from news_agent.models.breaker import BreakerState
 from news_agent.models.dialect import Dialect
 from news_agent.models.endpoint import Endpoint
+from news_agent.models.metering import Meter
 from news_agent.models.prices import read_prices
 from news_agent.models.run_models import Role, RunModels
 from news_agent.settings import Settings
 from news_common.files import ConfigError
 
 if TYPE_CHECKING:
-    from news_agent.work import Cache
+    from news_agent.models.cache import Cache
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _PROBE_BUDGET = 10_000

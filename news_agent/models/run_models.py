@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import BaseModel, JsonValue
 
-from news_agent.answers import StepUsage
-from news_agent.evidence.words import count_tokens
-from news_agent.metering import Meter
+from news_agent.contract.answers import StepUsage
 from news_agent.models.calls import Format, JsonSchema, Message, OnText, Reply, Request, ToolCall
 from news_agent.models.endpoint import Endpoint
 from news_agent.models.errors import BudgetSpent, ModelTimedOut, UnusableReply
 from news_agent.models.json_replies import parse_as, parse_json
+from news_agent.models.metering import Meter
 from news_agent.models.schemas import format_of
 from news_agent.models.text_stream import TextStream
 from news_agent.telemetry import steps
+from news_agent.text.words import count_tokens
 
 if TYPE_CHECKING:
-    from news_agent.work import Cache
+    from news_agent.models.cache import Cache
 
 Role = Literal["main", "small"]
 S = TypeVar("S", bound=BaseModel)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
 
-from news_agent.answers import StepUsage
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.metering import Meter
+from news_agent.contract.answers import StepUsage
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.models.metering import Meter
 from news_agent.settings import Settings
 from news_agent.store import Transaction, usage
 from news_agent.store.tables import now

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import FINAL_STATUSES
-from news_agent.records import Feedback
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import FINAL_STATUSES
+from news_agent.contract.records import Feedback
 from news_agent.runs import lifecycle
 from news_agent.runs.intake import Intake, NewRun
 from news_agent.settings import Settings

@@ -8,10 +8,10 @@ from typing import Any
 
 import structlog
 
-from news_agent.answers import Usage
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.metering import Meter
-from news_agent.records import Failure
+from news_agent.contract.answers import Usage
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Failure
+from news_agent.models.metering import Meter
 from news_agent.runs import allowance, lifecycle
 from news_agent.runs.backlog import Backlog
 from news_agent.runs.job import make_job
@@ -21,7 +21,7 @@ from news_agent.store import Store, StoreUnavailable, Transaction, runs
 from news_agent.store.base import Changes
 from news_agent.store.runs import RunRow
 from news_agent.telemetry.runs import RunWatch
-from news_agent.work import Finished, Waiting, Workflow
+from news_agent.workflows.job import Finished, Waiting, Workflow
 from news_common.text import storable
 from news_common.tracing import annotate
 

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterable
 from functools import partial
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import DoneEvent, Event, LoggedEvent, Status
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import DoneEvent, Event, LoggedEvent, Status
 from news_agent.runs.backlog import Backlog
 from news_agent.runs.lifecycle import no_such_run
 from news_agent.store import Store, StoreUnavailable, events

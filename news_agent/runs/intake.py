@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from news_agent.answers import Answer
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import LoggedEvent, NodeEvent
-from news_agent.records import Kind, Run
-from news_agent.requests import RunRequest
+from news_agent.contract.answers import Answer
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import LoggedEvent, NodeEvent
+from news_agent.contract.records import Run, RunKind
+from news_agent.contract.requests import RunRequest
 from news_agent.runs import allowance, lifecycle, limits, steering
 from news_agent.settings import Settings
 from news_agent.store import Transaction, audit, events, runs, threads
 from news_agent.store.encoding import digest
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
-from news_agent.work import Finished
+from news_agent.workflows.job import Finished
 
 _STEERED = "Noted. The brief that is under way in this thread will take that into account."
 
@@ -31,7 +31,7 @@ def new_id(prefix: str) -> str:
 class NewRun:
     user_id: str
     request: RunRequest
-    kind: Kind
+    kind: RunKind
     idempotency_key: str | None = None
     trace: dict[str, str] | None = None
     revision_of: str | None = None

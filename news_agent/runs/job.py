@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from news_agent.evidence.documents import Document
-from news_agent.metering import Meter
-from news_agent.records import Run
-from news_agent.requests import RunRequest
+from news_agent.contract.records import Run, Turn
+from news_agent.contract.requests import RunRequest
+from news_agent.models.metering import Meter
+from news_agent.retrieval.documents import Document
 from news_agent.runs.checkpointer import FencedCheckpointer
 from news_agent.runs.journal import Journal
 from news_agent.store import Store, Transaction, cache, runs, threads, watches
 from news_agent.store.runs import RunRow
-from news_agent.work import Job, Turn
+from news_agent.workflows.job import Job
 
 
 def make_job(store: Store, journal: Journal, meter: Meter) -> Job:

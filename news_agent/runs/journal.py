@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from news_agent.answers import Usage
-from news_agent.events import LoggedEvent, TokenEvent
-from news_agent.metering import Meter
+from news_agent.contract.answers import Usage
+from news_agent.contract.events import LoggedEvent, TokenEvent
+from news_agent.models.metering import Meter
 from news_agent.store import Store, StoreUnavailable, Transaction, events, runs
 from news_agent.store.runs import RunRow
 from news_common.text import storable

@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-from news_agent.policy import Policy
 from news_agent.store import Store, trials
+from news_agent.workflows.chat.policy import Policy, Trial
 
 _REMEMBERED_TRIALS = 5000
 _FRESH_SECONDS = 30
@@ -23,7 +23,8 @@ class Learner:
 
     async def refresh(self) -> Policy:
         newest = await self._store.read(lambda tx: trials.newest(tx, _REMEMBERED_TRIALS))
-        self._policy, self._stale_at = Policy.of(newest), time.monotonic() + _FRESH_SECONDS
+        self._policy = Policy.of(Trial(**row) for row in newest)
+        self._stale_at = time.monotonic() + _FRESH_SECONDS
         return self._policy
 
     async def reset(self) -> None:

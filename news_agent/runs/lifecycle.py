@@ -8,8 +8,8 @@ these need the user's lock, and `admit` must follow whatever frees a thread.
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import (
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import (
     AnswerEvent,
     ErrorEvent,
     LoggedEvent,
@@ -17,12 +17,12 @@ from news_agent.events import (
     RunEvent,
     Status,
 )
-from news_agent.records import Failure
+from news_agent.contract.records import Failure
 from news_agent.settings import Settings
 from news_agent.store import Transaction, deliveries, events, runs, threads, usage, watches
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
-from news_agent.work import Finished
+from news_agent.workflows.job import Finished
 from news_common.text import storable
 
 _OUT_OF_LINE = {"place": None, "priority": None, "job_id": None, "owner": None}

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from pydantic import JsonValue
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.requests import RunRequest, require_storable, require_words
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.requests import RunRequest, require_storable, require_words
 from news_agent.settings import Settings
 
 _MAX_QUESTIONS = 12

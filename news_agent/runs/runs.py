@@ -6,10 +6,18 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Self
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import Event, Status
-from news_agent.records import PAGE_SIZE, Feedback, Kind, Page, Run, Thread, ThreadSummary
-from news_agent.requests import RunRequest
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import Event, Status
+from news_agent.contract.records import (
+    PAGE_SIZE,
+    Feedback,
+    Page,
+    Run,
+    RunKind,
+    Thread,
+    ThreadSummary,
+)
+from news_agent.contract.requests import RunRequest
 from news_agent.runs import controls, lifecycle, limits, steering
 from news_agent.runs.executor import Executor
 from news_agent.runs.feeds import Feeds, shutting_down
@@ -21,7 +29,7 @@ from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, Transaction, erasure, runs, threads
 from news_agent.store.runs import RunRow
 from news_agent.store.tasks import background
-from news_agent.work import Workflow
+from news_agent.workflows.job import Workflow
 from news_common.text import is_storable, one_line, storable
 
 Validate = Callable[[RunRequest], None]
@@ -118,7 +126,7 @@ class Runs:
         *,
         status: Status | None = None,
         thread_id: str | None = None,
-        kind: Kind | None = None,
+        kind: RunKind | None = None,
         cursor: str | None = None,
         limit: int = PAGE_SIZE,
     ) -> Page[Run]:

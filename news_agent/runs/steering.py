@@ -1,7 +1,7 @@
 """Messages that shape the remaining steps of a brief."""
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import FINAL_STATUSES, NodeEvent
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import FINAL_STATUSES, NodeEvent
 from news_agent.store import Transaction, events, runs
 from news_agent.store.runs import RunRow
 

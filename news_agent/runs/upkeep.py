@@ -8,7 +8,7 @@ from functools import partial
 
 import structlog
 
-from news_agent.runs import leftovers, lifecycle
+from news_agent.runs import checkpoint_expiry, lifecycle
 from news_agent.settings import Settings
 from news_agent.store import (
     Store,
@@ -71,7 +71,7 @@ class Upkeep:
             pruned.expired_approvals += await self.store.write(expire)
         stale = _days_ago(RESUME_DAYS)
         for ids in await self.store.read(lambda tx: runs.resumable_before(tx, stale)):
-            await leftovers.drop(self.store, *ids)
+            await checkpoint_expiry.drop(self.store, *ids)
         if self.settings.retention_days:
             await self._apply_retention(_days_ago(self.settings.retention_days), pruned)
         if pruned.runs:

@@ -9,9 +9,11 @@ from typing import TypeVar
 
 import structlog
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.records import Page, Run
-from news_agent.requests import RunRequest
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Page, Run
+from news_agent.contract.requests import RunRequest
+from news_agent.contract.schedules import check_schedule, next_check
+from news_agent.contract.watches import FEEDS_PATH, Watch, WatchChange, WatchSpec
 from news_agent.runs import lifecycle, limits
 from news_agent.runs.intake import Intake, NewRun, new_id
 from news_agent.runs.webhooks import Webhooks
@@ -20,8 +22,6 @@ from news_agent.store import Store, StoreUnavailable, Transaction, deliveries, r
 from news_agent.store import watches as stored
 from news_agent.store.tables import now
 from news_agent.store.watches import WatchRow
-from news_agent.watches.records import FEEDS_PATH, Watch, WatchChange, WatchSpec
-from news_agent.watches.schedules import check_schedule, next_check
 from news_common.text import is_storable
 
 log = structlog.get_logger()

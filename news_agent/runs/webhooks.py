@@ -15,8 +15,8 @@ from datetime import timedelta
 
 import structlog
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.records import Run
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Run
 from news_agent.runs import limits
 from news_agent.runs.upkeep import every
 from news_agent.settings import Settings

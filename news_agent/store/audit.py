@@ -8,7 +8,7 @@ import structlog
 from pydantic import AwareDatetime, BaseModel
 from sqlalchemy import delete, insert, select, update
 
-from news_agent.records import Page
+from news_agent.contract.records import Page
 from news_agent.store.base import Transaction
 from news_agent.store.encoding import cursor_at, newest_first
 from news_agent.store.tables import audit_entries, now

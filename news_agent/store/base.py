@@ -18,8 +18,8 @@ from langgraph.checkpoint.base import CheckpointTuple
 from sqlalchemy import Connection, Executable, Insert, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import LoggedEvent
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import LoggedEvent
 from news_agent.store.dispatch import Dispatcher, Execute
 from news_agent.store.recording import Recorder, Statement
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, JsonValue
 from pydantic_core import PydanticSerializationError
 from sqlalchemy import Column, Select, or_
 
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_common.text import is_storable, storable
 
 Record = TypeVar("Record", bound=BaseModel)

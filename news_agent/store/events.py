@@ -5,7 +5,7 @@ from typing import cast
 
 from sqlalchemy import JSON, Integer, Text, bindparam, func, insert, select
 
-from news_agent.events import EVENT_ADAPTER, EventType, LoggedEvent, Status
+from news_agent.contract.events import EVENT_ADAPTER, EventType, LoggedEvent, Status
 from news_agent.store.base import Transaction
 from news_agent.store.encoding import encode
 from news_agent.store.tables import events, runs

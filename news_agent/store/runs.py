@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, insert, select, update
 
-from news_agent.answers import Answer
-from news_agent.events import AnswerEvent, Status
-from news_agent.records import Kind, Page, Run
-from news_agent.requests import RunRequest
+from news_agent.contract.answers import Answer
+from news_agent.contract.events import AnswerEvent, Status
+from news_agent.contract.records import Page, Run, RunKind
+from news_agent.contract.requests import RunRequest
 from news_agent.store.base import Transaction
 from news_agent.store.encoding import cursor_at, newest_first
 from news_agent.store.tables import events, runs
@@ -24,7 +24,7 @@ class RunRow:
     thread_key: str
     position: int
     """Rises through the thread, in the order in which runs were accepted."""
-    kind: Kind
+    kind: RunKind
     status: Status
     request: str
     checkpoint_key: str
@@ -83,7 +83,7 @@ class RunRow:
 class InLine(NamedTuple):
     id: str
     thread_key: str
-    kind: Kind
+    kind: RunKind
     place: int
     priority: int | None
     attempt: int
@@ -223,7 +223,7 @@ def page(
     *,
     status: Status | None,
     thread_key: str | None,
-    kind: Kind | None,
+    kind: RunKind | None,
     cursor: str | None,
     limit: int,
 ) -> Page[Run]:

@@ -3,7 +3,7 @@
 from pydantic import AwareDatetime, BaseModel
 from sqlalchemy import func, select
 
-from news_agent.records import Failure, Kind
+from news_agent.contract.records import Failure, RunKind
 from news_agent.store.base import Transaction
 from news_agent.store.tables import now, runs
 
@@ -22,7 +22,7 @@ class FailedRun(BaseModel, frozen=True):
     id: str
     user_id: str
     thread_id: str
-    kind: Kind
+    kind: RunKind
     attempt: int
     finished_at: AwareDatetime
     error: Failure

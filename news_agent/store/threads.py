@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import bindparam, insert, select, update
 
-from news_agent.evidence.documents import Document
-from news_agent.records import Page, Run, Thread, ThreadMessage, ThreadSummary
+from news_agent.contract.records import Page, Run, Thread, ThreadMessage, ThreadSummary, Turn
+from news_agent.retrieval.documents import Document
 from news_agent.store.base import Transaction
 from news_agent.store.encoding import cursor_at, digest, encode, newest_first
 from news_agent.store.runs import WITH_ANSWER, public
 from news_agent.store.tables import now, passages, runs, threads
-from news_agent.work import Turn
 from news_common.text import one_line
 
 _TITLE_CHARS = 200

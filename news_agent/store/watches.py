@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, bindparam, delete, exists, func, insert, select, update
 
-from news_agent.records import Run
+from news_agent.contract.records import Run
 from news_agent.store.base import Transaction
 from news_agent.store.encoding import cursor_at, newest_first
 from news_agent.store.runs import WITH_ANSWER, RunRow, public

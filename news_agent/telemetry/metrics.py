@@ -15,9 +15,9 @@ from prometheus_client import (
     ProcessCollector,
 )
 
-from news_agent.answers import Verdict
-from news_agent.errors import ErrorCode, WarningCode
-from news_agent.events import FINAL_STATUSES
+from news_agent.contract.answers import Verdict
+from news_agent.contract.errors import ErrorCode, WarningCode
+from news_agent.contract.events import FINAL_STATUSES
 
 REGISTRY = CollectorRegistry()
 ProcessCollector(registry=REGISTRY)

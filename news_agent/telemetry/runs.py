@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Protocol
 
-from news_agent.errors import ErrorCode, WarningCode
-from news_agent.events import FINAL_STATUSES, LoggedEvent
+from news_agent.contract.errors import ErrorCode, WarningCode
+from news_agent.contract.events import FINAL_STATUSES, LoggedEvent
 from news_agent.telemetry import metrics
 from news_common.tracing import Attributes, span
 

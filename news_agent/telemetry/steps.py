@@ -7,8 +7,8 @@ from time import perf_counter
 
 from prometheus_client import Counter, Histogram
 
-from news_agent.answers import StepUsage
-from news_agent.errors import NewsAgentError
+from news_agent.contract.answers import StepUsage
+from news_agent.contract.errors import NewsAgentError
 from news_agent.telemetry import metrics
 from news_common.tracing import Attributes, annotate, span
 

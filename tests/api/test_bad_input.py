@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from news_agent.api.bodies import MAX_DEPTH
-from news_agent.requests import RunRequest
+from news_agent.contract.requests import RunRequest
 from tests.api.calls import ended, finish, problem
 
 JSON = {"Content-Type": "application/json"}

@@ -8,9 +8,9 @@ from typing import get_args
 import jsonschema
 import pytest
 
-from news_agent.errors import ErrorCode
-from news_agent.events import EventType
-from news_agent.requests import RunRequest
+from news_agent.contract.errors import ErrorCode
+from news_agent.contract.events import EventType
+from news_agent.contract.requests import RunRequest
 from tests.api.calls import QUESTION, events
 
 MANUAL = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from news_agent.answers import Answer, Claim, Source
 from news_agent.api.openai_door.reply import Reply
-from news_agent.errors import NewsAgentError
-from news_agent.events import AnswerEvent, DoneEvent, ResetEvent, TokenEvent
+from news_agent.contract.answers import Answer, Claim, Source
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import AnswerEvent, DoneEvent, ResetEvent, TokenEvent
 
 LIST = "\n\nSources\n\n[1] https://one.example/\n[2] https://two.example/"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from news_agent.briefs.directions import Directions
-from news_agent.graph.revisions import asks_for_revision
+from news_agent.no_model.directions import Directions
+from news_agent.no_model.revision_requests import asks_for_revision
 from tests.briefs.conftest import PLAN, REPORT, brief
 from tests.checking.sources import document
 from tests.support.stories import STRIKE_QUESTION, strike

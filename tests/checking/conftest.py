@@ -3,8 +3,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from news_agent.checking import Checker
-from news_agent.metering import Meter
 from news_agent.models import Models
+from news_agent.models.metering import Meter
 from news_agent.settings import Settings
 
 

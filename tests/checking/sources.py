@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from news_agent.answers import Source
-from news_agent.evidence.documents import Document
+from news_agent.contract.answers import Source
+from news_agent.retrieval.documents import Document
 
 THURSDAY = datetime(2022, 7, 14, 12, tzinfo=UTC)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from news_agent.errors import NewsAgentError
+from news_agent.contract.errors import NewsAgentError
 from tests.checking.sources import BANK, PORT, document
 from tests.support.model import Reply
 

@@ -7,7 +7,7 @@ import pytest
 
 from news_agent.checking import Checker
 from news_agent.checking.entailment import Inference
-from news_agent.errors import NewsAgentError
+from news_agent.contract.errors import NewsAgentError
 from news_agent.settings import Settings
 from news_common.files import ConfigError
 from tests.checking.sources import PORT, document

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from news_agent.evidence.filtering import inert
+from news_agent.text.markdown import escape_markdown
 from tests.cli.terminal import Terminal
 from tests.client.gateway import Gateway, canned_log, canned_run, reply
 
@@ -143,6 +143,6 @@ def test_a_server_cannot_choose_where_a_file_is_saved(cli, tmp_path):
 
 def test_progress_shows_no_markdown_escapes(cli):
     title = r"1. Strike | Harbour *Times* C:\port"
-    step = {"type": "node", "node_name": "tools_node", "node_output": inert(title)}
+    step = {"type": "node", "node_name": "tools_node", "node_output": escape_markdown(title)}
     with service(answer("The port closed [1]."), step) as gateway:
         assert f"fetch: {title}\n" in cli("ask", "News?", "--url", gateway.url).stderr

@@ -12,8 +12,8 @@ import news_agent
 from mcp_tools.errors import ErrorCode as ToolsErrorCode
 from mcp_tools.settings import Settings as ToolsSettings
 from news_agent.cli.main import main as command_line
-from news_agent.errors import ErrorCode, WarningCode
-from news_agent.events import EVENT_ADAPTER
+from news_agent.contract.errors import ErrorCode, WarningCode
+from news_agent.contract.events import EVENT_ADAPTER
 from news_agent.settings import Settings
 from tests.support.agent import Agent, ToolsServer
 

@@ -2,8 +2,8 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 
-from news_agent.answers import Source
-from news_agent.evidence.documents import Document
+from news_agent.contract.answers import Source
+from news_agent.retrieval.documents import Document
 
 TODAY = date(2031, 5, 14)
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.evidence.disagreements import find_disagreements
-from news_agent.evidence.extracts import covers, extract_answer
-from news_agent.evidence.follow_ups import Exchange, resolve_question
-from news_agent.evidence.selection import select_evidence
-from news_agent.evidence.suggestions import suggest_questions
+from news_agent.no_model.extracts import covers, extract_answer
+from news_agent.no_model.follow_ups import Exchange, resolve_question
+from news_agent.no_model.suggestions import suggest_questions
+from news_agent.retrieval.disagreements import find_disagreements
+from news_agent.retrieval.selection import select_evidence
 from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
 
 STRIKE = """\

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from news_agent.evidence.documents import Headline
-from news_agent.evidence.fences import fence_sources
+from news_agent.retrieval.documents import Headline
+from news_agent.retrieval.fences import fence_sources
 from tests.checking.sources import document
 
 

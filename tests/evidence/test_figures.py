@@ -1,7 +1,7 @@
 import pytest
 
-from news_agent.evidence.calendar_dates import find_dates
-from news_agent.evidence.figures import find_figures
+from news_agent.text.dates import find_dates
+from news_agent.text.figures import find_figures
 
 
 @pytest.mark.parametrize(

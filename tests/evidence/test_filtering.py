@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from news_agent.evidence.filtering import TextFilter, inert, link
+from news_agent.checking.citation_filter import CitationFilter
+from news_agent.text.markdown import escape_markdown, link
 from tests.checking.sources import document
 
 DOCUMENTS = [document("", n) for n in (1, 2, 3)]
@@ -45,7 +46,7 @@ CASES = {
 
 
 def filtered(chunks):
-    stream = TextFilter(DOCUMENTS, ["https://asked.example"])
+    stream = CitationFilter(DOCUMENTS, ["https://asked.example"])
     return "".join(map(stream.feed, chunks)) + stream.feed("", last=True)
 
 
@@ -56,7 +57,7 @@ def test_only_what_we_can_vouch_for_gets_through(text, expected):
 
 
 def test_only_what_may_be_unfinished_is_held_back():
-    stream = TextFilter(DOCUMENTS)
+    stream = CitationFilter(DOCUMENTS)
     assert stream.feed("The port clo") == "The port clo"
     assert stream.feed("sed [") == "sed"
     assert stream.feed("1]. See htt") == " [1]. See"
@@ -92,7 +93,7 @@ def test_no_text_and_no_chunking_gets_markup_through(pieces):
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(SOUP)
 def test_inert_text_is_one_plain_paragraph(pieces):
-    text = inert("".join(pieces))
+    text = escape_markdown("".join(pieces))
     kinds = {token.type for token in parsed(text)}
     assert kinds <= {"paragraph_open", "paragraph_close", "inline", "text"}
     assert not re.search(r"\[\d+\]|://\w", text)
@@ -100,7 +101,7 @@ def test_inert_text_is_one_plain_paragraph(pieces):
 
 def test_inert_text_keeps_its_words():
     page = "Rates [2] rose ![x](//a.b) *fast*,\n[he] said in [a post](https://a.b) [unsupported]."
-    assert inert(page) == "Rates rose \\*fast\\*, [he] said in a post."
+    assert escape_markdown(page) == "Rates rose \\*fast\\*, [he] said in a post."
 
 
 def test_a_link_cannot_be_broken_out_of():
@@ -112,4 +113,4 @@ def test_a_link_cannot_be_broken_out_of():
 
 @pytest.mark.parametrize("unit", ["[", "[a](", "<a ", "(http", "www.", "&#", " ", "[1] x\n"])
 def test_long_hostile_text_is_filtered_to_the_end(unit):
-    assert TextFilter(DOCUMENTS).feed(unit * 3000 + "\nEnd", last=True).endswith("End")
+    assert CitationFilter(DOCUMENTS).feed(unit * 3000 + "\nEnd", last=True).endswith("End")

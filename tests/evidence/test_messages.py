@@ -4,12 +4,12 @@ from importlib.resources import files
 
 import pytest
 
-from news_agent.evidence.follow_ups import Exchange, resolve_question
-from news_agent.evidence.language import answer_language, detect_language, language_code
-from news_agent.evidence.phrases import phrase
-from news_agent.evidence.queries import clean_queries, rule_queries
-from news_agent.evidence.remarks import follow_up_kind, is_small_talk
-from news_agent.evidence.urls import find_urls, without_urls
+from news_agent.no_model.follow_ups import Exchange, resolve_question
+from news_agent.no_model.small_talk import follow_up_kind, is_small_talk
+from news_agent.retrieval.queries import clean_queries, rule_queries
+from news_agent.text.language import answer_language, detect_language, language_code
+from news_agent.text.phrases import phrase
+from news_agent.text.urls import find_urls, without_urls
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.evidence.rules import Reading, judge
+from news_agent.checking.rules import Reading, judge
 from tests.checking.sources import BANK, PORT, document
 
 

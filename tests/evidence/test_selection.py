@@ -1,8 +1,8 @@
 import pytest
 
-from news_agent.evidence.selection import select_evidence, trim_page
-from news_agent.evidence.syndication import assign_stories
-from news_agent.evidence.words import count_tokens
+from news_agent.retrieval.copies import assign_stories
+from news_agent.retrieval.selection import select_evidence, trim_page
+from news_agent.text.words import count_tokens
 from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
 
 QUESTION = "Why did the port of Velmora close?"

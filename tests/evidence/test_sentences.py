@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.evidence.sentences import sentences_of, split_passages, split_sentences
-from news_agent.evidence.words import count_tokens, count_words, find_terms, terms
+from news_agent.text.sentences import sentences_of, split_passages, split_sentences
+from news_agent.text.words import count_tokens, count_words, find_terms, terms
 
 
 @pytest.mark.parametrize(

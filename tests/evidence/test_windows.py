@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.evidence.searches import pick_pages, plan_searches
-from news_agent.evidence.windows import wider, window_for
+from news_agent.retrieval.searches import pick_pages, plan_searches
+from news_agent.retrieval.windows import wider, window_for
 from tests.evidence.reports import WIRE, report
 
 NOW = datetime(2031, 5, 14, 20, tzinfo=UTC)  # A Wednesday.

@@ -6,8 +6,8 @@ In their Markdown, `{…}` is a supported claim, `{!…}` an unsupported one and
 import re
 from datetime import UTC, datetime, timedelta
 
-from news_agent.answers import Answer, Claim, Evidence, Source
-from news_agent.records import Run
+from news_agent.contract.answers import Answer, Claim, Evidence, Source
+from news_agent.contract.records import Run
 
 NOW = datetime(2031, 3, 18, 9, 30, tzinfo=UTC)
 _CLAIM = re.compile(r"\{([!?]?)(.+?)\}((?: ?\[\d+\])*)")

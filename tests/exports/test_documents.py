@@ -5,7 +5,7 @@ import json
 import lxml.html
 import pytest
 
-from news_agent.records import Run
+from news_agent.contract.records import Run
 from tests.exports import samples
 from tests.exports.readers import export, find, paragraphs, pdf, text_of, xml_parts
 

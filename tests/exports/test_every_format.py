@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from news_agent.answers import ExportFormat
+from news_agent.contract.answers import ExportFormat
 from news_agent.exports import typesetting
 from news_agent.exports.formats import FORMATS
 from tests.exports import readers, samples

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from news_agent.errors import NewsAgentError
+from news_agent.contract.errors import NewsAgentError
 from news_agent.exports import Exporter, ExportOptions
 from tests.exports import samples
 from tests.exports.readers import slides, text_of
@@ -83,7 +83,7 @@ def test_the_worker_ends_when_the_service_is_killed():
     program = f"""
 import asyncio, os, sys
 from news_agent.exports import Exporter
-from news_agent.records import Run
+from news_agent.contract.records import Run
 
 async def main():
     await Exporter().render([Run.model_validate_json(sys.stdin.read())], "pdf")

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.answers import File
-from news_agent.errors import NewsAgentError
+from news_agent.contract.answers import File
+from news_agent.contract.errors import NewsAgentError
 from news_agent.exports import ExportOptions, download, export_wishes
 from tests.exports import samples
 

@@ -14,7 +14,7 @@ from mcp_tools.errors import ErrorCode
 from mcp_tools.settings import Settings
 from mcp_tools.tools import open_tools
 from news_agent.settings import Settings as AgentSettings
-from news_agent.toolbox.servers import news_server
+from news_agent.tools.servers import news_server
 from news_common.files import ConfigError
 from tests.mcp_tools.calls import message, outcome, rpc, titles
 from tests.support.agent import ToolsServer

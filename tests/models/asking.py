@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from news_agent.metering import Meter
+from news_agent.models.metering import Meter
 from tests.support.model import Reply
 
 QUESTION = [

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from news_agent.metering import Meter
 from news_agent.models import BudgetSpent
+from news_agent.models.metering import Meter
 from news_common.files import ConfigError
 from tests.models.asking import decide, new_run, write
 from tests.support.model import Gate, Reply

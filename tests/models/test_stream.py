@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.metering import Meter
 from news_agent.models import ModelUnavailable, UnusableReply
 from news_agent.models.calls import Reply as Received
+from news_agent.models.metering import Meter
 from news_agent.models.stream_reader import StreamReader
 from news_agent.models.thoughts import ThoughtFilter
 from news_common.text import is_storable

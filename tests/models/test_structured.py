@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.metering import Meter
 from news_agent.models import ToolCall, UnusableReply
 from news_agent.models.json_replies import parse_as, parse_json
+from news_agent.models.metering import Meter
 from news_common.text import is_storable
 from tests.models.asking import QUESTION, TOOLS, FetchDecision, Gap, decide, new_run, refusing
 from tests.support.model import Reply

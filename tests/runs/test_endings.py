@@ -3,9 +3,9 @@ from contextlib import suppress
 
 import pytest
 
-from news_agent.errors import NewsAgentError
-from news_agent.events import TokenEvent
-from news_agent.records import Feedback
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import TokenEvent
+from news_agent.contract.records import Feedback
 from tests.runs.workflows import (
     USER,
     Held,

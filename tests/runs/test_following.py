@@ -1,6 +1,6 @@
 import asyncio
 
-from news_agent.events import NodeEvent, TokenEvent
+from news_agent.contract.events import NodeEvent, TokenEvent
 from tests.runs.workflows import (
     USER,
     Held,

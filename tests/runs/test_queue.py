@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from news_agent.errors import NewsAgentError
-from news_agent.requests import Message
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.requests import Message
 from tests.runs.workflows import USER, Held, answer, log_of, refusal, start
 
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from sqlalchemy.util import await_
 
-from news_agent.events import TokenEvent
+from news_agent.contract.events import TokenEvent
 from news_agent.runs import lifecycle
 from news_agent.settings import Settings
 from news_agent.store import StoreUnavailable

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import text
 
-from news_agent.answers import Source
-from news_agent.evidence.documents import Document
+from news_agent.contract.answers import Source
+from news_agent.retrieval.documents import Document
 from news_agent.runs import Pruned, upkeep
 from tests.runs.workflows import USER, Held, answer, log_of, start, until_event
 

@@ -8,11 +8,11 @@ from typing import TypedDict
 import pytest
 from langgraph.graph import START, StateGraph
 
-from news_agent.answers import Answer, StepUsage
-from news_agent.errors import NewsAgentError
-from news_agent.events import NodeEvent, PlanEvent, TokenEvent
-from news_agent.requests import RunRequest
-from news_agent.work import Finished, Waiting
+from news_agent.contract.answers import Answer, StepUsage
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import NodeEvent, PlanEvent, TokenEvent
+from news_agent.contract.requests import RunRequest
+from news_agent.workflows.job import Finished, Waiting
 
 USER = "analyst"
 

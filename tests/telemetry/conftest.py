@@ -28,7 +28,7 @@ quoting = PluginNode("before_writer", quote_everything)
 
 @pytest.fixture(scope="session")
 def collector():
-    with Web() as collector:
+    with Web():
         collector.route(
             "/v1/traces", Reply(b"", headers={"Content-Type": "application/x-protobuf"})
         )

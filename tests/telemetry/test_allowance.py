@@ -6,13 +6,13 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from news_agent.answers import Answer, StepUsage
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import TokenEvent
-from news_agent.requests import RunRequest
+from news_agent.contract.answers import Answer, StepUsage
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import TokenEvent
+from news_agent.contract.requests import RunRequest
 from news_agent.store import audit, usage
 from news_agent.store.tables import audit_entries, daily_usage, now
-from news_agent.work import Finished
+from news_agent.workflows.job import Finished
 
 
 def spend(job, tokens):

@@ -6,7 +6,7 @@ import httpx
 import psycopg
 import pytest
 
-from news_agent.watches.records import FEEDS_PATH
+from news_agent.contract.watches import FEEDS_PATH
 from tests.support.model import Reply
 from tests.support.processes import free_port, wait_until
 from tests.support.stories import STRIKE_QUESTION, strike_costs

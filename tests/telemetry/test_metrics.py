@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import update
 
-from news_agent.requests import RunRequest
+from news_agent.contract.requests import RunRequest
 from news_agent.runs.intake import NewRun
 from news_agent.store import status, tables
 from news_agent.telemetry import metrics

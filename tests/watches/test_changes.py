@@ -4,14 +4,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from news_agent.answers import Source
-from news_agent.evidence.changes import Fact
-from news_agent.evidence.documents import Document
-from news_agent.evidence.sentences import sentences_of
-from news_agent.requests import RunRequest
-from news_agent.watches import memory
-from news_agent.watches.findings import Article, find_changes
-from news_agent.watches.reading import Subject
+from news_agent.contract.answers import Source
+from news_agent.contract.requests import RunRequest
+from news_agent.no_model.changes import Fact
+from news_agent.retrieval.documents import Document
+from news_agent.text.sentences import sentences_of
+from news_agent.workflows.watch import memory
+from news_agent.workflows.watch.findings import Article, find_changes
+from news_agent.workflows.watch.reading import Subject
 from tests.watches.story import FIRST, INQUIRY, QUESTION, TOLL
 
 MONDAY = datetime(2031, 3, 3, 18, tzinfo=UTC)

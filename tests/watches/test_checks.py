@@ -7,7 +7,7 @@ import feedparser
 import httpx
 import pytest
 
-from news_agent.evidence.sentences import sentences_of
+from news_agent.text.sentences import sentences_of
 from tests.support.model import Reply as ModelReply
 from tests.support.web import Article, Reply
 from tests.watches.story import FIRST, INQUIRY, QUESTION, TOLL, article, check, create, kinds

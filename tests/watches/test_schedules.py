@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.errors import NewsAgentError
-from news_agent.watches.schedules import check_schedule, next_check
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.schedules import check_schedule, next_check
 
 NOW = datetime(2031, 1, 6, 9, 30, tzinfo=UTC)
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from sqlalchemy import func, select, update
 
+from news_agent.contract.watches import WatchChange, WatchSpec
 from news_agent.store import tables
-from news_agent.watches.records import WatchChange, WatchSpec
 from tests.runs.workflows import USER, Held, answer
 
 SPEC = WatchSpec(query="flood", every="1h")

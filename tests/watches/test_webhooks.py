@@ -9,14 +9,14 @@ import pytest
 from sqlalchemy import update
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from news_agent.errors import NewsAgentError
-from news_agent.requests import RunRequest
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.requests import RunRequest
+from news_agent.contract.watches import WatchSpec
 from news_agent.runs import Runs, webhooks
 from news_agent.settings import Settings
 from news_agent.store import open_store, tables
 from news_agent.store.deliveries import Delivery
-from news_agent.watches.records import WatchSpec
-from tests.graph.test_plugins import EXAMPLE
+from tests.chat.test_plugins import EXAMPLE
 from tests.runs.workflows import USER, echo
 from tests.support.processes import wait_until
 from tests.support.web import Reply

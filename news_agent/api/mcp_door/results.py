@@ -14,12 +14,12 @@ from mcp.types import (
 )
 from pydantic import AnyUrl, AwareDatetime, BaseModel, Field, JsonValue
 
-from news_agent.answers import Claim, ExportFormat, Mode, Outcome, Source
-from news_agent.errors import NewsAgentError
-from news_agent.events import Status
+from news_agent.contract.answers import Claim, ExportFormat, Mode, Outcome, Source
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import Status
+from news_agent.contract.records import Run
 from news_agent.exports import Rendered
 from news_agent.exports.formats import FORMATS
-from news_agent.records import Run
 
 _UNFINISHED = 'Not finished yet. Call get_brief with id "{}": it waits for the result.'
 _NEXT_STEPS: dict[Status, str] = {

@@ -9,7 +9,6 @@ from mcp.server.fastmcp import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from news_agent.answers import ExportFormat
 from news_agent.api.mcp_door.results import (
     Briefs,
     BriefSummary,
@@ -19,11 +18,11 @@ from news_agent.api.mcp_door.results import (
     file_result,
     text_result,
 )
-from news_agent.errors import NewsAgentError
-from news_agent.events import NodeEvent
-from news_agent.exports import ExportOptions
-from news_agent.records import MAX_PAGE_SIZE
-from news_agent.requests import (
+from news_agent.contract.answers import ExportFormat
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.events import NodeEvent
+from news_agent.contract.records import MAX_PAGE_SIZE
+from news_agent.contract.requests import (
     CheckRequest,
     CheckSource,
     Depth,
@@ -33,8 +32,9 @@ from news_agent.requests import (
     Text,
     Words,
 )
+from news_agent.contract.users import LOCAL_USER
+from news_agent.exports import ExportOptions
 from news_agent.service import Service
-from news_agent.users import LOCAL_USER
 from news_common.text import one_line
 
 RunId = Annotated[str, Field(description="The `id` from an earlier result or from list_briefs.")]

@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from news_agent.api.openai_door.housekeeping import is_housekeeping
 from news_agent.api.openai_door.wire import CompletionRequest, ResearchOptions
 from news_agent.api.problems import InvalidFields
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.requests import RunRequest
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.requests import RunRequest
 
 MODELS: dict[str, Literal["chat", "brief"]] = {"news-agent": "chat", "news-agent-brief": "brief"}
 

@@ -2,10 +2,10 @@
 
 import re
 
-from news_agent.answers import MARKS, Answer
 from news_agent.api.openai_door.wire import Annotation, FinishReason, UrlCitation
-from news_agent.errors import ErrorCode, NewsAgentError, WarningCode
-from news_agent.events import (
+from news_agent.contract.answers import MARKS, Answer
+from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
+from news_agent.contract.events import (
     AnswerEvent,
     DoneEvent,
     ErrorEvent,

@@ -27,10 +27,10 @@ from news_agent.api.openapi import RUN_ID_HEADER
 from news_agent.api.problems import error_response
 from news_agent.api.routes.starting import IdempotencyKey
 from news_agent.api.streams import SSE, KeptAlive, patient_json
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.records import Run
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Run
+from news_agent.contract.users import LOCAL_USER
 from news_agent.runs import Runs
-from news_agent.users import LOCAL_USER
 
 router = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
 

@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from news_agent.answers import Usage
-from news_agent.errors import NewsAgentError
-from news_agent.requests import Depth, Domains, Id, Text, Zone
+from news_agent.contract.answers import Usage
+from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.requests import Depth, Domains, Id, Text, Zone
 from news_common.text import storable
 
 OPENAI_PATHS = ("/v1/chat/", "/v1/models")

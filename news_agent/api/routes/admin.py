@@ -11,16 +11,16 @@ from pydantic import BaseModel
 from news_agent.api.access import is_secret
 from news_agent.api.dependencies import Running
 from news_agent.api.routes.paging import Cursor, Limit
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import PAGE_SIZE, Page
+from news_agent.contract.requests import Id
 from news_agent.models.breaker import BreakerState
-from news_agent.records import PAGE_SIZE, Page
-from news_agent.requests import Id
 from news_agent.runs.upkeep import RECORD_DAYS
 from news_agent.service import Service
 from news_agent.store import StoreUnavailable, Transaction, audit, status, usage
 from news_agent.store.tables import now
 from news_agent.telemetry.providers import ProviderHealth
-from news_agent.toolbox import ServerHealth
+from news_agent.tools import ServerHealth
 
 log = structlog.get_logger()
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from news_agent.answers import Claim
 from news_agent.api.dependencies import Running
 from news_agent.api.identity import Caller
-from news_agent.requests import CheckRequest
+from news_agent.contract.answers import Claim
+from news_agent.contract.requests import CheckRequest
 
 router = APIRouter(tags=["checks"])
 

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from news_agent.answers import ExportFormat
 from news_agent.api.dependencies import Running
 from news_agent.api.identity import User
 from news_agent.api.openapi import header
 from news_agent.api.paths import PathId
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.answers import ExportFormat
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.records import Run
 from news_agent.exports import ExportOptions, Rendered
-from news_agent.records import Run
 from news_agent.runs import Runs
 
 router = APIRouter(prefix="/v1", tags=["exports"])

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from news_agent.api.dependencies import Running
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 
 router = APIRouter(tags=["health"])
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from news_agent.api.routes.admin import Admin
-from news_agent.policy import Policy
+from news_agent.workflows.chat.policy import Policy
 
 router = APIRouter(prefix="/admin/policy", include_in_schema=False)
 

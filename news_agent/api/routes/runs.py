@@ -12,9 +12,9 @@ from news_agent.api.openapi import EVENT_STREAM
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
-from news_agent.events import EventType, Status
-from news_agent.records import PAGE_SIZE, Feedback, Kind, Page, Run
-from news_agent.requests import Id, Text, Words
+from news_agent.contract.events import EventType, Status
+from news_agent.contract.records import PAGE_SIZE, Feedback, Page, Run, RunKind
+from news_agent.contract.requests import Id, Text, Words
 
 router = APIRouter(prefix="/v1/runs", tags=["runs"])
 
@@ -46,7 +46,7 @@ async def list_runs(
     service: Running,
     status: Status | None = None,
     thread_id: str | None = None,
-    kind: Kind | None = None,
+    kind: RunKind | None = None,
     cursor: Cursor = None,
     limit: Limit = PAGE_SIZE,
 ) -> Page[Run]:

@@ -10,10 +10,10 @@ from news_agent.api.event_streams import event_stream
 from news_agent.api.identity import Caller
 from news_agent.api.openapi import EVENT_STREAM, RUN_ID_HEADER, reference
 from news_agent.api.streams import JSON, patient_json
-from news_agent.errors import ErrorCode, NewsAgentError
-from news_agent.events import EventType
-from news_agent.records import Run
-from news_agent.requests import Id, RunRequest
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.events import EventType
+from news_agent.contract.records import Run
+from news_agent.contract.requests import Id, RunRequest
 
 router = APIRouter(tags=["runs"])
 

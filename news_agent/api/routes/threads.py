@@ -6,7 +6,7 @@ from news_agent.api.dependencies import Running
 from news_agent.api.identity import User
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
-from news_agent.records import PAGE_SIZE, Page, Thread, ThreadSummary
+from news_agent.contract.records import PAGE_SIZE, Page, Thread, ThreadSummary
 
 router = APIRouter(prefix="/v1", tags=["threads"])
 

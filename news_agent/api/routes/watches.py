@@ -10,9 +10,8 @@ from news_agent.api.identity import Caller, User
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
-from news_agent.records import PAGE_SIZE, Page, Run
-from news_agent.runs.watches import Watches
-from news_agent.watches.records import (
+from news_agent.contract.records import PAGE_SIZE, Page, Run
+from news_agent.contract.watches import (
     FEEDS_PATH,
     CheckNow,
     Watch,
@@ -20,6 +19,7 @@ from news_agent.watches.records import (
     WatchRequest,
     WebhookSecret,
 )
+from news_agent.runs.watches import Watches
 
 router = APIRouter(tags=["watches"])
 

@@ -5,7 +5,7 @@ import click
 
 from news_agent.cli.options import demo_option, json_option
 from news_agent.cli.plain import note, say
-from news_common import collector
+from news_common import garbage_collection
 
 
 @click.command()
@@ -22,7 +22,7 @@ def prune(days: float | None, as_json: bool, demo: bool) -> None:
 
     It works on the database itself, so run it with the service's settings.
     """
-    with collector.starting():
+    with garbage_collection.starting():
         import anyio
 
         from news_agent.cli.local import local_settings

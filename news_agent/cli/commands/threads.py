@@ -10,7 +10,7 @@ from news_common.text import one_line
 
 if TYPE_CHECKING:
     from news_agent.client import Client
-    from news_agent.records import ThreadSummary
+    from news_agent.contract.records import ThreadSummary
 
 
 @click.command()

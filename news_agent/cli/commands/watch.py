@@ -19,7 +19,7 @@ from news_agent.cli.plain import note, say
 from news_common.text import one_line
 
 if TYPE_CHECKING:
-    from news_agent.watches.records import Watch
+    from news_agent.contract.watches import Watch
 
 _EVERY = "An interval such as 1h, or a cron line in --timezone."
 _id_argument = click.argument("watch_id", metavar="WATCH")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from news_agent.answers import ExportFormat
-from news_agent.errors import ErrorCode, NewsAgentError
+from news_agent.contract.answers import ExportFormat
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 
 _UTF8 = "; charset=utf-8"
 _OFFICE = "application/vnd.openxmlformats-officedocument."

@@ -6,7 +6,7 @@ from html import escape
 from importlib.resources import files
 from typing import assert_never
 
-from news_agent.answers import Claim
+from news_agent.contract.answers import Claim
 from news_agent.exports.characters import DATE, is_right_to_left
 from news_agent.exports.document import (
     Block,

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from news_agent.contract.records import Run
 from news_agent.exports.document import Document
 from news_agent.exports.options import ExportOptions
-from news_agent.records import Run
 
 
 class Export(BaseModel, frozen=True):

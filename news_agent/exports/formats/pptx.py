@@ -11,7 +11,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.util import Pt
 
-from news_agent.answers import Claim
+from news_agent.contract.answers import Claim
 from news_agent.exports.characters import is_right_to_left
 from news_agent.exports.document import (
     Cite,

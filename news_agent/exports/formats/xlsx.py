@@ -10,7 +10,7 @@ from typing import Any
 from rich.cells import cell_len
 from xlsxwriter import Workbook
 
-from news_agent.answers import MARKS
+from news_agent.contract.answers import MARKS
 from news_agent.exports.document import Document
 from news_agent.exports.options import ExportOptions, Theme
 from news_agent.exports.palettes import PALETTES

@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import count
 from math import ceil
 
-from news_agent.evidence.extracts import repeats
-from news_agent.evidence.figures import find_figures
-from news_agent.evidence.words import terms
 from news_agent.exports.document import (
     Cite,
     Document,
@@ -27,6 +24,9 @@ from news_agent.exports.office.slide_layouts import LAYOUTS, LayoutName
 from news_agent.exports.office.slide_tables import TablePart, table_parts
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import Topic, highlights, strength, summary_of, topics_of
+from news_agent.no_model.extracts import repeats
+from news_agent.text.figures import find_figures
+from news_agent.text.words import terms
 
 _MOST_SLIDES_UNASKED = 40
 _MOST_SOURCE_SLIDES = 4

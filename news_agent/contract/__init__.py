@@ -1,0 +1,1 @@
+"""What clients see: requests, events, answers, records and errors."""

@@ -1,0 +1,88 @@
+"""Runs and threads, as clients see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Generic, Literal, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, Field, JsonValue
+
+from news_agent.contract.answers import Answer
+from news_agent.contract.events import Status
+
+RunKind = Literal["chat", "brief", "watch"]
+Item = TypeVar("Item")
+
+PAGE_SIZE = 50
+MAX_PAGE_SIZE = 200
+
+
+class Failure(BaseModel, frozen=True):
+    code: str
+    message: str
+    node_name: str | None = None
+
+
+class Feedback(BaseModel, frozen=True):
+    rating: Literal["up", "down"]
+    comment: str | None = None
+
+
+class Run(BaseModel, frozen=True):
+    id: str
+    thread_id: str
+    kind: RunKind
+    query: str
+    status: Status
+    as_of: date | None = Field(None, description="The date that the run treated as today.")
+    answer: Answer | None = None
+    error: Failure | None = None
+    partial_text: str | None = Field(None, description="The draft of a cancelled or failed run.")
+    plan: list[str] | None = Field(None, description="The sub-questions of a brief.")
+    retry_of: str | None = None
+    revision_of: str | None = None
+    metadata: dict[str, JsonValue] = {}
+    feedback: Feedback | None = None
+    created_at: AwareDatetime
+    finished_at: AwareDatetime | None = None
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An ended run of the thread, as a later one remembers it."""
+
+    number: int
+    """Rises through the thread, in the order in which runs ended."""
+    run_id: str
+    kind: RunKind
+    status: Status
+    query: str
+    text: str
+    """The answer's body, or the draft of a run that did not succeed."""
+    source_ids: Sequence[int]
+    private: bool = False
+    """The answer drew on a private tool, so it stays out of prompts that write web queries."""
+
+
+class ThreadSummary(BaseModel, frozen=True):
+    id: str
+    title: str = Field(description="The thread's first question.")
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+
+
+class ThreadMessage(BaseModel, frozen=True):
+    role: Literal["user", "assistant"]
+    content: str
+    run_id: str
+    status: Status = Field(description="Of its run: marks a partial answer as such.")
+    created_at: AwareDatetime
+
+
+class Thread(ThreadSummary, frozen=True):
+    messages: list[ThreadMessage] = Field(description="The whole transcript, oldest first.")
+
+
+class Page(BaseModel, Generic[Item], frozen=True):
+    items: list[Item]
+    next: str | None = Field(None, description="Pass it as `cursor` for the next page.")

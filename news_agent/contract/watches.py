@@ -1,0 +1,78 @@
+"""Watches, as clients ask for them and see them."""
+
+from datetime import date
+from typing import Annotated
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from news_agent.contract.requests import Id, RunOptions, RunRequest, Words
+
+FEEDS_PATH = "/v1/feeds/"
+
+_Every = Annotated[
+    Words,
+    Field(
+        max_length=200,
+        description="An interval such as `30m`, `1h` or `1d`, or a cron line in `timezone`.",
+    ),
+]
+_UserId = Annotated[Id | None, Field(description="Must match `X-User-Id` where both are given.")]
+
+
+class WatchSpec(RunOptions, frozen=True):
+    query: Words
+    every: _Every
+    paused: bool = Field(False, description="No check is scheduled; one on request still runs.")
+
+    def check(self, thread_id: str | None = None, as_of: date | None = None) -> RunRequest:
+        """The request of one check."""
+        options = self.model_dump(include={*RunOptions.model_fields, "query"})
+        return RunRequest(**options, thread_id=thread_id, as_of=as_of, fresh=True)
+
+
+class WatchRequest(WatchSpec, frozen=True):
+    user_id: _UserId = None
+
+
+class WatchChange(RunOptions, frozen=True):
+    """Only the fields that are given change."""
+
+    user_id: _UserId = None
+    query: Words | None = None
+    every: _Every | None = None
+    paused: bool | None = None
+
+    def applied_to(self, spec: WatchSpec) -> WatchSpec:
+        given = self.model_dump(exclude_unset=True, exclude={"user_id"})
+        # Null clears an option, such as the webhook. The rest cannot be cleared.
+        kept = {k: v for k, v in given.items() if v is not None or k in RunOptions.model_fields}
+        return spec.model_copy(update=kept)
+
+
+class CheckNow(BaseModel, frozen=True):
+    user_id: _UserId = None
+    as_of: date | None = Field(
+        None,
+        ge=date(1900, 1, 1),
+        le=date(2999, 12, 31),
+        description="A date to treat as today; nothing published later is used.",
+    )
+
+
+class Watch(WatchSpec, frozen=True):
+    id: str
+    thread_id: str = Field(description="Each check is a run in this thread.")
+    feed_url: str = Field(description="An Atom feed. Whoever has the address can read it.")
+    webhook_secret: str | None = Field(
+        description="Signs the deliveries. Null with no webhook, or when the operator's is used."
+    )
+    next_check_at: AwareDatetime | None = Field(description="Null while it is paused.")
+    last_check_at: AwareDatetime | None
+    last_run_id: str | None
+    created_at: AwareDatetime
+
+
+class WebhookSecret(BaseModel, frozen=True):
+    webhook_secret: str | None = Field(
+        description="Null when the operator's own secret signs every delivery."
+    )

@@ -1,1 +1,0 @@
-"""Pure functions over source text: no I/O, no model."""

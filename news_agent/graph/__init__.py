@@ -1,1 +1,0 @@
-"""The conversation graph, and the steps that briefs and watches share with it."""

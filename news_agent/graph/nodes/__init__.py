@@ -1,1 +1,0 @@
-"""One file per node, each with its prompt."""

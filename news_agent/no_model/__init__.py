@@ -1,0 +1,1 @@
+"""All that stands in for a model when there is none."""

@@ -1,0 +1,1 @@
+"""Choose evidence: passages, ranking, date windows and copies of one report."""

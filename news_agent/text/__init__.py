@@ -1,0 +1,1 @@
+"""Words, sentences, dates and figures. Pure functions, with each list of words once."""

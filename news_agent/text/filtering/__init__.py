@@ -1,0 +1,1 @@
+"""Stages that rewrite streamed Markdown, whatever the size of its chunks."""

@@ -1,0 +1,80 @@
+"""`evidence_node`: make one numbered body of evidence from what the researchers brought."""
+
+from collections.abc import Sequence
+
+from news_agent.retrieval.copies import assign_stories
+from news_agent.retrieval.documents import Document
+from news_agent.retrieval.selection import trim_page
+from news_agent.text.words import count_tokens
+from news_agent.workflows.brief.state import BriefState, Finding
+from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.engine import Update
+from news_agent.workflows.steps.gather import counted, no_search
+from news_agent.workflows.steps.plugins import run_plugins
+from news_agent.workflows.steps.sources import announce, identity, numbered
+
+NAME = "evidence_node"
+
+
+async def collect(state: BriefState, ctx: RunContext) -> Update:
+    arrivals = sorted(state.arrivals, key=lambda finding: state.pending.index(finding.question))
+    if arrivals and not state.evidence and all(f.status == "failed" for f in arrivals):
+        if state.run_id == ctx.job.run.id:
+            raise no_search(arrivals[0].failure)
+        # A retry resumes here, and has to search again.
+        return {"run_id": ctx.job.run.id, "arrivals": None}
+
+    # A revision leaves its predecessor's sources as they were stored.
+    fixed = state.earlier.source_ids if state.earlier else []
+    documents = _merged(state.evidence, [d for f in arrivals for d in f.documents], fixed)
+    additions = state.additions
+    for place in ("after_gathering", "before_writer"):
+        documents, additions = await run_plugins(ctx, place, state.topic, documents, additions)
+    known = [document for document in documents if document.source.id]
+    new = assign_stories([document for document in documents if not document.source.id], known)
+    new = await numbered(ctx, new)
+    announce(ctx, new)
+    evidence = _within(ctx.settings.brief_context_tokens, state, [*known, *new])
+
+    ids = {identity(document): document.source.id for document in evidence}
+    findings = [_settled(finding, ids) for finding in arrivals]
+    stories = len({document.source.story for document in evidence})
+    ctx.report(NAME, f"{counted(len(evidence), 'source')}, {stories} of them independent.")
+    return {
+        "evidence": evidence,
+        "findings": [*state.findings, *findings],
+        "additions": additions,
+        "arrivals": None,
+        "pending": [],
+        "short_of_budget": state.short_of_budget or any(f.cut_short for f in arrivals),
+    }
+
+
+def _merged(
+    held: Sequence[Document], brought: Sequence[Document], fixed: Sequence[int]
+) -> list[Document]:
+    """One document for each page, with the passages that any sub-question wanted."""
+    pages = {identity(document): document for document in held}
+    for document in brought:
+        page = pages.setdefault(identity(document), document)
+        if page.source.id not in fixed:
+            passages = [p for p in document.text.split("\n\n") if p not in page.text]
+            pages[identity(document)] = page.with_text("\n\n".join([page.text, *passages]))
+    return list(pages.values())
+
+
+def _within(tokens: int, state: BriefState, documents: Sequence[Document]) -> list[Document]:
+    sizes = [count_tokens(document.text) for document in documents]
+    share = tokens / max(sum(sizes), 1)
+    if share >= 1:
+        return list(documents)
+    return [
+        trim_page(state.topic, state.plan, document, max(60, int(size * share)))
+        for document, size in zip(documents, sizes, strict=True)
+    ]
+
+
+def _settled(finding: Finding, ids: dict[str, int]) -> Finding:
+    source_ids = [ids[key] for key in map(identity, finding.documents) if key in ids]
+    status = "empty" if finding.status == "found" and not source_ids else finding.status
+    return finding.model_copy(update={"documents": [], "source_ids": source_ids, "status": status})

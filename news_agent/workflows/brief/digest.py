@@ -1,0 +1,85 @@
+"""A brief without a model: cited extracts, organised by sub-question."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from news_agent.checking import CheckedText
+from news_agent.no_model.aspects import (
+    LATEST,
+    about,
+    belongs,
+    core_of,
+    heading_for,
+    is_selective,
+    subject_of,
+)
+from news_agent.no_model.directions import Directions
+from news_agent.no_model.extracts import Extract, covers, extract_answer, repeats
+from news_agent.retrieval.documents import Document
+from news_agent.text.markdown import escape_markdown
+from news_agent.text.phrases import phrase
+from news_agent.text.words import terms
+from news_agent.workflows.brief.sections import heading, title
+from news_agent.workflows.brief.state import BriefState
+from news_agent.workflows.steps.quotes import quoted
+
+_SUMMARY_WORDS = 90
+_FINDING_WORDS = 110
+
+
+def digest(state: BriefState, directions: Directions, today: date) -> CheckedText:
+    language, evidence = state.language, state.evidence
+    used: list[frozenset[str]] = []
+
+    def best(question: str, documents: Sequence[Document], words: int) -> list[Extract]:
+        def fits(sentence: str) -> bool:
+            own = frozenset(terms(sentence))
+            return (
+                belongs(sentence, question, state.topic)
+                and not any(repeats(own, said) for said in used)
+                and not directions.rules_out(sentence)
+            )
+
+        extracts = extract_answer(
+            subject_of(question, state.topic),
+            [one for one in documents if not directions.rules_out_report(one)],
+            today=today,
+            named=True,
+            words=int(words * directions.length),
+            fits=fits,
+        )
+        used.extend(frozenset(terms(extract.text)) for extract in extracts)
+        return extracts
+
+    core = core_of(state.topic)
+    on_topic = [one for one in evidence if covers(core, [one], today=today)] or evidence
+    summary = best(" ".join([core, *directions.focus]), _newest(on_topic, 30), _SUMMARY_WORDS)
+    parts: list[CheckedText | str] = [
+        f"{title(state.topic)}*{phrase('digest', language)}*\n\n",
+        heading("executive_summary", language),
+        quoted(summary, evidence, language),
+        "\n" + heading("key_findings", language),
+    ]
+    sections = {about(state.topic, subject): evidence for subject in directions.sections} | {
+        finding.question: [d for d in evidence if d.source.id in finding.source_ids]
+        for finding in state.findings
+    }
+    if (latest := about(state.topic, LATEST)) in sections:
+        sections[latest] = _newest([one for one in sections[latest] if one in on_topic], 7)
+    # Those that only some sentences fit choose first; the others take what is left.
+    found = {
+        question: best(question, sections[question], _FINDING_WORDS)
+        for question in sorted(sections, key=lambda text: not is_selective(text, state.topic))
+        if not directions.rules_out(heading_for(question, state.topic))
+    }
+    for question in filter(found.get, sections):
+        label = escape_markdown(heading_for(question, state.topic))
+        parts += [f"### {label}\n\n", quoted(found[question], evidence, language), "\n"]
+    return CheckedText.join(*parts)
+
+
+def _newest(documents: Sequence[Document], days: int) -> list[Document]:
+    """Those published within so many days of the last one, or all if none has a date."""
+    dated = [(d.source.published, d) for d in documents if d.source.published]
+    last = max((when for when, _ in dated), default=None)
+    return [d for when, d in dated if last and (last - when).days <= days] or list(documents)

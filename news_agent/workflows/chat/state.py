@@ -1,0 +1,74 @@
+"""What the conversation graph checkpoints."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from news_agent.checking import CheckedText
+from news_agent.contract.answers import File, Mode, Outcome
+from news_agent.retrieval.documents import Document
+from news_agent.retrieval.windows import Window
+from news_agent.workflows.chat.policy import Depth
+from news_agent.workflows.steps.conversation import Memory
+from news_agent.workflows.steps.engine import RunState
+from news_agent.workflows.steps.plugins import Additions
+
+Task = Literal["research", "follow_up", "small_talk", "plain", "export", "revise", "brief"]
+
+
+class Decision(BaseModel, frozen=True):
+    task: Task = "research"
+    question: str = ""
+    """Whole, so that it can be understood without the conversation."""
+    queries: list[str] = []
+    urls: list[str] = []
+    depth: Depth = "basic"
+    language: str = "en"
+
+
+class Research(BaseModel, frozen=True):
+    window: Window
+    rounds: int = 0
+    queries: list[str] = []
+    """To search for next. Empty once there is nothing more to ask."""
+    asked: list[str] = []
+    named: list[str] = []
+    """Where the addresses in the message led."""
+    gaps: list[str] = []
+    notes: dict[str, list[str]] = {}
+    """By source id. They guide the next round; checks never use them."""
+    widened: bool = False
+    incomplete: bool = False
+    """A search, or a page that the user named, failed."""
+
+
+class Reply(BaseModel, frozen=True):
+    """What `llm_node` wrote: a model's `draft`, or text that needs no check."""
+
+    mode: Mode
+    draft: str | None = None
+    checked: CheckedText | None = None
+    outcome: Outcome = "answered"
+    cut_off: bool = False
+    files: list[File] | None = None
+
+
+class State(RunState):
+    memory: Memory = Memory()
+    """The only part that one turn hands to the next."""
+    decision: Decision = Decision()
+    research: Research | None = None
+    found: list[Document] = []
+    additions: Additions = Additions()
+    reply: Reply | None = None
+
+
+CLEARED: dict[str, object] = {
+    "decision": {},
+    "research": None,
+    "found": [],
+    "evidence": [],
+    "additions": {},
+    "reply": None,
+}
+NEW_TURN = CLEARED | {"answer": None, "private": False, "revision_of": None}

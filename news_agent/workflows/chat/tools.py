@@ -1,0 +1,36 @@
+"""`tools_node`: run the searches and read the pages."""
+
+from news_agent.workflows.chat.state import State
+from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.engine import Update
+from news_agent.workflows.steps.gather import gather
+from news_agent.workflows.steps.sources import distinct
+
+NAME = "tools_node"
+
+
+async def use_tools(state: State, ctx: RunContext) -> Update:
+    research = state.research
+    assert research is not None
+    gathered = await gather(
+        ctx,
+        state.decision.question,
+        research.window,
+        queries=research.queries,
+        urls=() if research.rounds else state.decision.urls,
+        known=state.found,
+    )
+    ctx.report(NAME, "\n".join(gathered.calls) or "There was nothing to search for.")
+    if not state.evidence:
+        gathered.raise_if_all_failed()
+    progress = {
+        "rounds": research.rounds + 1,
+        "queries": [],
+        "asked": list(dict.fromkeys([*research.asked, *research.queries])),
+        "named": [*research.named, *gathered.named],
+        "incomplete": research.incomplete or bool(gathered.failures),
+    }
+    return {
+        "found": distinct([*state.found, *gathered.documents]),
+        "research": research.model_copy(update=progress),
+    }

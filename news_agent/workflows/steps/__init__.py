@@ -1,0 +1,1 @@
+"""What the workflows share: gather, write and finish."""

@@ -1,0 +1,159 @@
+"""What a turn remembers of its thread: a running summary and the latest exchanges."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel
+
+from news_agent.contract.answers import MARKS
+from news_agent.contract.records import Run, Turn
+from news_agent.contract.requests import Message
+from news_agent.no_model.brief_requests import brief_topic
+from news_agent.no_model.follow_ups import Exchange
+from news_agent.no_model.revision_requests import asks_for_revision
+from news_agent.retrieval.documents import Document
+from news_agent.retrieval.fences import escape_for_prompt
+from news_agent.text.citations import without_citations
+from news_agent.text.urls import find_urls, without_urls
+from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.filters import refusal_of
+from news_common.text import one_line
+
+MOST_TURNS = 10
+SUMMARY_CHARS = 1200
+_QUESTION_CHARS = 400
+_CONTEXT_CHARS = 6000
+_ANSWER_CHARS = 500
+_LAST_ANSWER_CHARS = 2000
+_MOST_SOURCES = 40
+_SOURCE_LIST = re.compile(r"\n\*\*[^\n*]{1,40}\*\*\n+- \[\d+\] ")
+
+
+class Memory(BaseModel, frozen=True):
+    summary: str = ""
+    through: int = 0
+    """The number of the last turn that the summary covers."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    summary: str
+    turns: Sequence[Turn]
+    """Oldest first. Those that came with the request have the number 0."""
+
+    @classmethod
+    async def load(cls, ctx: RunContext, memory: Memory) -> "Conversation":
+        stored = await ctx.turns(after=memory.through, limit=MOST_TURNS)
+        return cls._of(ctx, memory.summary, [*_as_turns(ctx.request.history), *stored])
+
+    @classmethod
+    async def before(cls, ctx: RunContext, run: Run) -> "Conversation":
+        """As it stood when an earlier run was asked for."""
+        request = await ctx.job.thread.request(run.id)
+        stored = await ctx.job.thread.turns_before(run.id, limit=MOST_TURNS)
+        return cls._of(ctx, "", [*_as_turns(request.history if request else ()), *stored])
+
+    @classmethod
+    def _of(cls, ctx: RunContext, summary: str, turns: list[Turn]) -> "Conversation":
+        if ctx.settings.mcp_servers:
+            turns = [replace(t, private=True) if _of_unknown_origin(t) else t for t in turns]
+        return cls(fold(summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """What a follow-up may lean on."""
+        found = []
+        for turn in self.turns:
+            query = without_urls(turn.query)
+            asked = query if (topic := brief_topic(query)) is None else topic
+            if asked and not asks_for_revision(asked):
+                found.append(Exchange(asked, turn.text))
+        return found
+
+    async def reading(self, ctx: RunContext) -> str:
+        """The last answer, and the passages that it drew on."""
+        passages = (document.text for document in await self.documents(ctx, last_answer=True))
+        return "\n".join([*(turn.text[:_CONTEXT_CHARS] for turn in self.turns[-1:]), *passages])
+
+    async def brief(self, ctx: RunContext) -> Run | None:
+        """The thread's latest, however long ago its turn was folded into the summary."""
+        has_past = any(turn.number for turn in self.turns)
+        return await ctx.latest_brief() if has_past else None
+
+    async def has_reading(self, ctx: RunContext) -> bool:
+        """The user has had a brief made or a page read, and is likely to ask about it."""
+        has_page = any(find_urls(turn.query) for turn in self.turns[-3:])
+        return has_page or await self.brief(ctx) is not None
+
+    async def documents(self, ctx: RunContext, *, last_answer: bool = False) -> list[Document]:
+        cited = [turn.source_ids for turn in reversed(self.turns) if turn.source_ids]
+        if not (last_answer and cited) and (brief := await self.brief(ctx)) and brief.answer:
+            cited.insert(1, [source.id for source in brief.answer.sources])
+        ids = dict.fromkeys(n for group in (cited[:1] if last_answer else cited) for n in group)
+        kept = await ctx.job.thread.documents(list(ids)[:_MOST_SOURCES])
+        window = ctx.window("")
+        return [document for document in kept if not refusal_of(ctx.request, document, window)]
+
+    def for_prompt(self, *, private: bool) -> str:
+        """With `private` false, leave out the answers that drew on a private tool."""
+        lines = [f"Earlier: {escape_for_prompt(self.summary)}"] if self.summary else []
+        contexts = sum(map(_is_context, self.turns))
+        for turn in self.turns:
+            if _is_context(turn):
+                lines.append(
+                    f"User: {escape_for_prompt(_ending(turn.query, _CONTEXT_CHARS // contexts))}"
+                )
+                continue
+            lines.append(f"User: {escape_for_prompt(one_line(turn.query, _QUESTION_CHARS))}")
+            if private or not turn.private:
+                room = _LAST_ANSWER_CHARS if turn is self.turns[-1] else _ANSWER_CHARS
+                ended = "" if turn.status == "succeeded" else f" ({turn.status})"
+                lines.append(f"Assistant{ended}: {escape_for_prompt(_gist(turn, room))}")
+        return "<conversation>\n" + "\n".join(lines) + "\n</conversation>\n\n" if lines else ""
+
+
+def fold(summary: str, turns: Sequence[Turn]) -> str:
+    """Extend a summary without a model: the oldest lines give way."""
+    lines = summary.splitlines() + [
+        f"{one_line(turn.query, 100)} → {'' if turn.private else _gist(turn, 120)}"
+        for turn in turns[-SUMMARY_CHARS // 10 :]
+    ]
+    while len(lines) > 1 and sum(len(line) + 1 for line in lines) > SUMMARY_CHARS:
+        # Keep the opening, which tends to say who is asking and what for.
+        del lines[1 if len(lines) > 2 else 0]
+    return "\n".join(lines)
+
+
+def _is_context(turn: Turn) -> bool:
+    """A caller's message that nobody answered, such as `conversation_context`."""
+    return not turn.number and not turn.text
+
+
+def _ending(text: str, chars: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= chars else "…" + line[1 - chars :]
+
+
+def _of_unknown_origin(turn: Turn) -> bool:
+    """Only a run that succeeded here has recorded whether it drew on a private tool."""
+    return bool(turn.text) and not (turn.number and turn.status == "succeeded")
+
+
+def _gist(turn: Turn, chars: int) -> str:
+    # Old source numbers would tempt the writer to cite what it has not been given.
+    text = without_citations(turn.text[: chars * 2])
+    for mark in MARKS.values():
+        text = text.replace(mark, f"({mark[1:-1]})")
+    return one_line(text, chars)
+
+
+def _as_turns(history: Sequence[Message]) -> list[Turn]:
+    pairs: list[tuple[str, str]] = []
+    for message in history:
+        if message.role == "user":
+            pairs.append((message.content, ""))
+        else:
+            asked = pairs.pop()[0] if pairs and not pairs[-1][1] else ""
+            pairs.append((asked, _SOURCE_LIST.split(message.content, 1)[0]))
+    return [Turn(0, "", "chat", "succeeded", query, text, ()) for query, text in pairs]
