@@ -11,13 +11,18 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def migrate(connection: Connection, description: str) -> None:
-    """The caller holds a transaction, and a lock that keeps other processes out."""
+    """Apply the missing migrations. The caller holds a transaction and the migration lock."""
     known = sorted(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
     current = None
     if inspect(connection).has_table(VERSION_TABLE):
         current = connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
     if current == known[-1]:
         return
+    if current is not None and current < known[0]:
+        raise ConfigError(
+            f"{description} was set up before the first release of News Agent (schema {current}), "
+            "and cannot be upgraded. Use a new database."
+        )
     if current is not None and current not in known:
         raise ConfigError(
             f"{description} was set up by a newer release of News Agent (schema {current}; this "

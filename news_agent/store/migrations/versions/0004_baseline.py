@@ -1,15 +1,16 @@
-"""Threads, runs, their events and passages, and the cache."""
+"""The tables of the first release."""
 
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0001"
+revision = "0004"
 down_revision = None
 
 MOMENT = sa.DateTime(timezone=True)
 
 
 def upgrade() -> None:
+    failed = sa.text("error IS NOT NULL")
     op.create_table(
         "threads",
         sa.Column("key", sa.Text, primary_key=True),
@@ -62,13 +63,16 @@ def upgrade() -> None:
         sa.Column("feedback", sa.JSON),
         sa.Column("trial", sa.JSON),
         sa.Column("finished_at", MOMENT),
+        sa.Column("resumable_since", MOMENT),
         sa.Index("runs_by_user", "user_id", "created_at", "id"),
         sa.Index("runs_by_thread", "thread_key", "position", unique=True),
         _sparse_index("runs_in_line", "user_id", "place"),
         _sparse_index("runs_by_turn", "thread_key", "turn", unique=True),
         _sparse_index("runs_by_idempotency_key", "user_id", "idempotency_key", unique=True),
         _sparse_index("runs_waiting", "waiting_since"),
+        _sparse_index("runs_resumable", "resumable_since"),
         _sparse_index("runs_finished", "finished_at"),
+        sa.Index("runs_failed", "finished_at", postgresql_where=failed, sqlite_where=failed),
     )
     op.create_table(
         "events",
@@ -94,6 +98,68 @@ def upgrade() -> None:
         sa.Column("expires_at", MOMENT, nullable=False),
         sa.Index("cache_entries_by_thread", "thread_key"),
         sa.Index("cache_entries_by_expiry", "expires_at"),
+    )
+    op.create_table(
+        "watches",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("user_id", sa.Text, nullable=False),
+        sa.Column("thread_key", sa.Text, _part_of("threads.key"), nullable=False),
+        sa.Column("spec", sa.Text, nullable=False),
+        sa.Column("feed_token", sa.Text, nullable=False),
+        sa.Column("created_at", MOMENT, nullable=False),
+        sa.Column("next_check_at", MOMENT),
+        sa.Column("last_check_at", MOMENT),
+        sa.Column("last_run_id", sa.Text),
+        sa.Column("memory", sa.Text, nullable=False),
+        sa.Column("report_ids", sa.JSON, nullable=False),
+        sa.Index("watches_by_user", "user_id", "created_at", "id"),
+        sa.Index("watches_by_thread", "thread_key", unique=True),
+        sa.Index("watches_by_feed_token", "feed_token", unique=True),
+        sa.Index("watches_due", "next_check_at"),
+    )
+    op.create_table(
+        "deliveries",
+        sa.Column("run_id", sa.Text, _part_of("runs.id"), primary_key=True),
+        sa.Column("user_id", sa.Text, nullable=False),
+        sa.Column("owner", sa.Text),
+        sa.Column("url", sa.Text, nullable=False),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("due_at", MOMENT, nullable=False),
+        sa.Index("deliveries_due", "due_at"),
+    )
+    op.create_table(
+        "webhook_secrets",
+        sa.Column("user_id", sa.Text, primary_key=True),
+        sa.Column("secret", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "daily_usage",
+        sa.Column("user_id", sa.Text, primary_key=True),
+        sa.Column("day", sa.Date, primary_key=True),
+        sa.Column("step", sa.Text, primary_key=True),
+        sa.Column("model", sa.Text, primary_key=True),
+        sa.Column("calls", sa.BigInteger, nullable=False),
+        sa.Column("input_tokens", sa.BigInteger, nullable=False),
+        sa.Column("output_tokens", sa.BigInteger, nullable=False),
+        sa.Column("cost", sa.Double),
+        sa.Index("daily_usage_by_day", "day"),
+    )
+    op.create_table(
+        "spent_allowances",
+        sa.Column("user_id", sa.Text, primary_key=True),
+        sa.Column("day", sa.Date, nullable=False),
+        sa.Column("allowance", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "audit_entries",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("at", MOMENT, nullable=False),
+        sa.Column("action", sa.Text, nullable=False),
+        sa.Column("user_id", sa.Text),
+        sa.Column("target", sa.Text, nullable=False),
+        sa.Column("request_id", sa.Text),
+        sa.Index("audit_entries_by_time", "at", "id"),
+        sa.Index("audit_entries_by_user", "user_id", "at"),
     )
 
 
