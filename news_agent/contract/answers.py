@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 Credibility = Literal["high", "medium", "unverified"]
 Read = Literal["full", "partial", "snippet"]
 Verdict = Literal["supported", "unsupported", "unsure"]
+ClaimKind = Literal["fact", "analysis", "caveat", "background"]
 Outcome = Literal["answered", "partial", "nothing_found"]
 Mode = Literal["model", "extractive"]
 ExportFormat = Literal[
@@ -43,8 +44,24 @@ class Claim(BaseModel, frozen=True):
     independent_sources: int = Field(description="Distinct stories that back the sentence.")
     reason: str
     checked_by: str
+    kind: ClaimKind = Field(
+        "fact",
+        description="`analysis` is the writer's inference, judgement or advice, `caveat` says what "
+        "the sources leave open, and `background` is general knowledge with no source.",
+    )
+    quoted: bool = Field(False, description="A verbatim extract, which needed no check.")
     start: int | None = Field(None, description="In an answer: the first code point in `text`.")
     end: int | None = Field(None, description="In an answer: one past the last code point.")
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether it counts in a tally of checks, as extracts and background do not."""
+        return not self.quoted and (self.kind != "background" or self.verdict == "unsupported")
+
+    @property
+    def is_flagged(self) -> bool:
+        """Whether a check doubts or refutes it."""
+        return self.is_checked and self.verdict != "supported"
 
 
 class StepUsage(BaseModel, frozen=True):
