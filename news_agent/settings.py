@@ -8,6 +8,17 @@ from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
 
 from news_common.settings import CommaList, EnvSettings, HttpAddress, Networks
 
+ModelProvider = Literal["openai", "azure", "anthropic", "gemini"]
+# The longer spellings are LangChain's.
+MODEL_PREFIXES: dict[str, ModelProvider] = {
+    "openai:": "openai",
+    "azure:": "azure",
+    "azure_openai:": "azure",
+    "anthropic:": "anthropic",
+    "gemini:": "gemini",
+    "google_genai:": "gemini",
+}
+
 
 class Settings(EnvSettings):
     PREFIX = "NEWS_AGENT_"
@@ -44,6 +55,19 @@ class Settings(EnvSettings):
     openai_base_url: HttpAddress | None = Field(None, validation_alias="OPENAI_BASE_URL")
     main_model: str = "gpt-6.2-sol"
     small_model: str = "gpt-6-luna"
+    small_base_url: HttpAddress | None = None
+    small_api_key: SecretStr | None = None
+    fallback_model: str | None = None
+    fallback_base_url: HttpAddress | None = None
+    fallback_api_key: SecretStr | None = None
+    azure_endpoint: HttpAddress | None = Field(None, validation_alias="AZURE_OPENAI_ENDPOINT")
+    azure_api_key: SecretStr | None = Field(None, validation_alias="AZURE_OPENAI_API_KEY")
+    azure_api_version: str | None = Field(None, validation_alias="OPENAI_API_VERSION")
+    anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
+    anthropic_base_url: HttpAddress | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
+    google_api_key: SecretStr | None = Field(None, validation_alias="GOOGLE_API_KEY")
+    gemini_api_key: SecretStr | None = Field(None, validation_alias="GEMINI_API_KEY")
+    gemini_base_url: HttpAddress | None = Field(None, validation_alias="GOOGLE_GEMINI_BASE_URL")
     reasoning_effort: str | None = None
     model_prices: CommaList = []
     model_timeout_seconds: PositiveFloat = 60
@@ -92,4 +116,7 @@ class Settings(EnvSettings):
 
     @property
     def has_model(self) -> bool:
-        return bool(self.openai_api_key or self.openai_base_url)
+        names_provider = self.main_model.startswith(tuple(MODEL_PREFIXES))
+        return bool(
+            self.openai_api_key or self.openai_base_url or self.azure_endpoint or names_provider
+        )
