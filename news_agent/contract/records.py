@@ -23,6 +23,11 @@ class Failure(BaseModel, frozen=True):
     node_name: str | None = None
 
 
+class RunWarning(BaseModel, frozen=True):
+    code: str
+    message: str
+
+
 class Feedback(BaseModel, frozen=True):
     rating: Literal["up", "down"]
     comment: str | None = None
@@ -37,6 +42,7 @@ class Run(BaseModel, frozen=True):
     as_of: date | None = Field(None, description="The date that the run treated as today.")
     answer: Answer | None = None
     error: Failure | None = None
+    warnings: list[RunWarning] = Field([], description="What was skipped or degraded, so far.")
     partial_text: str | None = Field(None, description="The draft of a cancelled or failed run.")
     plan: list[str] | None = Field(None, description="The sub-questions of a brief.")
     retry_of: str | None = None

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, bindparam, func, insert, select, upda
 
 from news_agent.contract.answers import Answer
 from news_agent.contract.events import AnswerEvent, Status
-from news_agent.contract.records import Page, Run, RunKind
+from news_agent.contract.records import Page, Run, RunKind, RunWarning
 from news_agent.contract.requests import RunRequest
 from news_agent.store.base import Transaction
 from news_agent.store.encoding import cursor_at, newest_first
@@ -214,7 +214,7 @@ def heirs_of_checkpoint(tx: Transaction, run: RunRow) -> list[RunRow]:
 
 def get(tx: Transaction, user_id: str, run_id: str) -> Run | None:
     row = tx.execute(_GET, {"run": run_id, "user": user_id}).first()
-    return public(row) if row else None
+    return _with_warnings(tx, [public(row)])[0] if row else None
 
 
 def page(
@@ -238,9 +238,23 @@ def page(
         wanted.append(runs.c.waiting_since.is_not(None))
     query = newest_first(WITH_ANSWER.where(*wanted), runs.c.created_at, runs.c.id, cursor)
     rows = tx.execute(query.limit(limit + 1)).all()
-    items = [public(row) for row in rows[:limit]]
+    items = _with_warnings(tx, [public(row) for row in rows[:limit]])
     more = cursor_at(items[-1].created_at, items[-1].id) if len(rows) > limit else None
     return Page(items=items, next=more)
+
+
+def _with_warnings(tx: Transaction, found: list[Run]) -> list[Run]:
+    """Add each run's warnings. Like its answer, they are stored once, in its log."""
+    logged: dict[str, list[RunWarning]] = {run.id: [] for run in found}
+    query = select(events.c.run_id, events.c.body).where(
+        events.c.run_id.in_(logged), events.c.type == "warning"
+    )
+    for run_id, body in tx.execute(query.order_by(events.c.seq)):
+        warning = RunWarning.model_validate_json(body)
+        # A step that is run again after a takeover warns again.
+        if warning not in logged[run_id]:
+            logged[run_id].append(warning)
+    return [run.model_copy(update={"warnings": logged[run.id]}) for run in found]
 
 
 def public(row: Row[*tuple[Any, ...]]) -> Run:
