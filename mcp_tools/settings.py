@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import SettingsConfigDict
 
 from news_common.logs import Format, Level
 from news_common.settings import CommaList, EnvSettings, HttpAddress, Networks
@@ -18,7 +19,7 @@ _LowerCase = BeforeValidator(str.lower)
 
 
 class Settings(EnvSettings):
-    PREFIX = "NEWS_TOOLS_"
+    model_config = SettingsConfigDict(env_prefix="NEWS_TOOLS_")
 
     # Search
     providers: CommaList = Field(["tavily", "gdelt"], min_length=1)
@@ -61,5 +62,6 @@ class Settings(EnvSettings):
 
     # HTTP
     token: SecretStr | None = None
+    token_old: SecretStr | None = None
     trust_network: bool = False
     allowed_hosts: CommaList = []

@@ -5,6 +5,7 @@ from typing import Literal
 
 import platformdirs
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import SettingsConfigDict
 
 from news_common.settings import CommaList, EnvSettings, HttpAddress, Networks
 
@@ -21,14 +22,16 @@ MODEL_PREFIXES: dict[str, ModelProvider] = {
 
 
 class Settings(EnvSettings):
-    PREFIX = "NEWS_AGENT_"
+    model_config = SettingsConfigDict(env_prefix="NEWS_AGENT_")
 
     # Serving
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=0, le=65535)
     gateway_secret: SecretStr | None = None
+    gateway_secret_old: SecretStr | None = None
     trust_network: bool = False
     admin_token: SecretStr | None = None
+    admin_token_old: SecretStr | None = None
     cors_origins: CommaList = []
     keepalive_seconds: PositiveFloat = 15
     mcp_wait_seconds: PositiveFloat = 45
@@ -91,6 +94,7 @@ class Settings(EnvSettings):
     brief_cache_hours: float = Field(24, ge=0)
     min_watch_seconds: PositiveFloat = 300
     webhook_secret: SecretStr | None = None
+    webhook_secret_old: SecretStr | None = None
     webhook_allow_networks: Networks = []
     tools_allow_networks: Networks = Field([], validation_alias="NEWS_TOOLS_ALLOW_NETWORKS")
     learning: bool = False

@@ -1,18 +1,28 @@
-"""Settings from the environment and `.env`, with errors that name the variable."""
+"""The base class of both programs' settings, with errors that name the variable."""
 
 import difflib
-import io
-import os
-from collections.abc import Mapping
+import hmac
+from collections.abc import Iterator, Mapping
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self, get_args
 from urllib.parse import urlsplit
 
-import dotenv.parser
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BeforeValidator, SecretStr, ValidationError, model_validator
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
-from news_common.files import ConfigError, read_text
+from news_common.environment import environment as environment
+from news_common.environment import (
+    export_network_variables,
+    is_service_link,
+    read_secret,
+)
+from news_common.files import ConfigError
 
 
 def _split(value: object) -> object:
@@ -38,72 +48,108 @@ Networks = Annotated[list[IPv4Network | IPv6Network], BeforeValidator(_networks)
 HttpAddress = Annotated[str, AfterValidator(_http_address)]
 
 
-def environment(env_file: Path = Path(".env")) -> dict[str, str]:
-    """`.env` under the process's environment. An empty value counts as unset."""
-    saved = _read_env_file(env_file) if env_file.is_file() else {}
-    return {
-        name: value.strip()
-        for layer in (saved, os.environ)
-        for name, value in layer.items()
-        if value.strip()
-    }
-
-
-def _read_env_file(path: Path) -> dict[str, str]:
-    values = {}
-    for binding in dotenv.parser.parse_stream(io.StringIO(read_text(path))):
-        if binding.error or (binding.key and binding.value is None):
-            text = binding.original.string
-            line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
-            raise ConfigError(f"{path}, line {line}: expected NAME=value.")
-        if binding.key and binding.value is not None:
-            values[binding.key.upper()] = binding.value
-    return values
-
-
-class EnvSettings(BaseModel):
-    """A field is read from `PREFIX` + its name in capitals, or from its `validation_alias`."""
-
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", validate_by_name=True, protected_namespaces=()
+def is_secret(header_value: str, *accepted: SecretStr | None) -> bool:
+    """True if a request's header holds one of the secrets. Compares in constant time."""
+    given = header_value.encode("latin-1")
+    return any(
+        hmac.compare_digest(given, secret.get_secret_value().encode())
+        for secret in accepted
+        if secret
     )
-    PREFIX: ClassVar[str]
+
+
+class EnvSettings(BaseSettings):
+    """Settings that `load` reads from variables. The constructor reads only its arguments.
+
+    A field's variable is `env_prefix` and its name in capitals, or its `validation_alias`.
+    A `SecretStr` field can also come from the file that `NAME_FILE` names. A field `x_old`
+    holds the previous value of the secret `x` while that is being rotated.
+    """
+
+    model_config = SettingsConfigDict(
+        frozen=True, validate_by_name=True, enable_decoding=False, protected_namespaces=()
+    )
 
     @classmethod
-    def variables(cls) -> dict[str, str]:
-        """Variable names, each with its field."""
-        return {
-            str(field.validation_alias or cls.PREFIX + name.upper()): name
-            for name, field in cls.model_fields.items()
-        }
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
 
     @classmethod
     def load(cls, env: Mapping[str, str] | None = None, **overrides: Any) -> Self:
-        env = environment() if env is None else env
-        fields = cls.variables()
-        problems = [
-            f"{name} is not a setting. Did you mean {close[0]}?"
-            for name in env
-            # Only near misses: orchestrators inject names such as PREFIX_SERVICE_HOST.
-            if name.startswith(cls.PREFIX)
-            and name not in fields
-            and (close := cls._near(name, fields))
-        ]
-        values = {field: env[name] for name, field in fields.items() if name in env}
+        """Read the settings from `env`, or else from the environment and `.env`."""
+        if env is None:
+            env = environment()
+            export_network_variables(env)
+        env = {name: value for name, value in env.items() if not is_service_link(name, value)}
+        problems = list(cls._mistyped(env))
+        sources = (InitSettingsSource(cls, overrides), _Variables(cls, env))
         try:
-            settings = cls(**{**values, **overrides})
+            settings = cls(_build_sources=(sources, overrides))
         except ValidationError as error:
-            names = {field: name for name, field in fields.items()}
             # The value is left out: it may be a secret.
             for issue in error.errors():
-                where = [names.get(str(part), str(part)) for part in issue["loc"][:1]]
+                where = [cls.variable(str(part)) for part in issue["loc"][:1]]
                 problems.append(": ".join([*where, issue["msg"].removeprefix("Value error, ")]))
         if problems:
             raise ConfigError("\n".join(problems))
         return settings
 
     @classmethod
-    def _near(cls, name: str, known: Mapping[str, str]) -> list[str]:
-        stems = {variable.removeprefix(cls.PREFIX): variable for variable in known}
-        close = difflib.get_close_matches(name.removeprefix(cls.PREFIX), stems, 1, cutoff=0.75)
-        return [stems[stem] for stem in close]
+    def variable(cls, field: str) -> str:
+        """Return the name of a field's variable. Any other name is returned as it is."""
+        if not (info := cls.model_fields.get(field)):
+            return field
+        return str(info.validation_alias or cls.model_config["env_prefix"] + field.upper())
+
+    @classmethod
+    def variables(cls) -> dict[str, str]:
+        """Return the variables' names, each with its field."""
+        return {cls.variable(field): field for field in cls.model_fields}
+
+    @classmethod
+    def secret_variables(cls) -> set[str]:
+        return {
+            cls.variable(field)
+            for field, info in cls.model_fields.items()
+            if SecretStr in (info.annotation, *get_args(info.annotation))
+        }
+
+    @classmethod
+    def _mistyped(cls, env: Mapping[str, str]) -> Iterator[str]:
+        """Yield a hint for each name that is nearly a setting's. Others may be plug-ins' own."""
+        prefix, secrets = cls.model_config["env_prefix"], cls.secret_variables()
+        stems = {name.removeprefix(prefix): name for name in cls.variables()}
+        known = {*stems.values(), *(f"{name}_FILE" for name in secrets)}
+        for name in env:
+            if name.startswith(prefix) and name not in known:
+                stem = name.removeprefix(prefix).removesuffix("_FILE")
+                for close in difflib.get_close_matches(stem, stems, 1, cutoff=0.75):
+                    suffix = "_FILE" if name.endswith("_FILE") and stems[close] in secrets else ""
+                    yield f"{name} is not a setting. Did you mean {stems[close]}{suffix}?"
+
+    @model_validator(mode="after")
+    def _old_secrets_have_new_ones(self) -> Self:
+        for field, value in self:
+            current = field.removesuffix("_old")
+            if isinstance(value, SecretStr) and getattr(self, current) is None:
+                raise ValueError(f"{self.variable(field)} needs {self.variable(current)} too.")
+        return self
+
+
+class _Variables(EnvSettingsSource):
+    """Reads a mapping in place of `os.environ`, with secrets taken from their files."""
+
+    def __init__(self, settings_cls: type[EnvSettings], env: Mapping[str, str]) -> None:
+        super().__init__(settings_cls)
+        secrets = settings_cls.secret_variables()
+        self.env_vars = {
+            name.lower(): read_secret(env, name) if name in secrets else env.get(name)
+            for name in settings_cls.variables()
+        }

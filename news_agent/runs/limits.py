@@ -80,6 +80,5 @@ def _check(settings: Settings, setting: str, field: str, size: int) -> None:
         unit = "bytes" if setting.endswith("bytes") else "characters"
         raise NewsAgentError(
             ErrorCode.LIMIT_EXCEEDED,
-            f"{field} has {size:,} {unit}; the limit is {limit:,} "
-            f"({settings.PREFIX}{setting.upper()}).",
+            f"{field} has {size:,} {unit}; the limit is {limit:,} ({settings.variable(setting)}).",
         )
