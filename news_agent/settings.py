@@ -32,6 +32,9 @@ class Settings(EnvSettings):
     trust_network: bool = False
     admin_token: SecretStr | None = None
     admin_token_old: SecretStr | None = None
+    public_url: HttpAddress | None = None
+    authorization_server: HttpAddress | None = None
+    authorization_scopes: CommaList = []
     cors_origins: CommaList = []
     keepalive_seconds: PositiveFloat = 15
     mcp_wait_seconds: PositiveFloat = 45
@@ -104,7 +107,7 @@ class Settings(EnvSettings):
 
     # Limits
     max_body_bytes: PositiveInt = 1_048_576
-    max_query_chars: PositiveInt = 8000
+    max_query_chars: PositiveInt = 100_000
     max_id_chars: PositiveInt = 200
     max_metadata_bytes: PositiveInt = 4096
     max_schema_bytes: PositiveInt = 16_384

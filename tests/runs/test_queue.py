@@ -140,8 +140,8 @@ async def test_each_limit_names_its_setting_and_nothing_is_stored(replica):
 
     runs = await replica(validate=validate, max_body_bytes=100)
     for call, named in [
-        (start(runs, "q" * 8001), "NEWS_AGENT_MAX_QUERY_CHARS"),
-        (start(runs, "q", instructions="i" * 8001), "NEWS_AGENT_MAX_QUERY_CHARS"),
+        (start(runs, "q" * 100_001), "NEWS_AGENT_MAX_QUERY_CHARS"),
+        (start(runs, "q", instructions="i" * 100_001), "NEWS_AGENT_MAX_QUERY_CHARS"),
         (start(runs, "q", "t" * 201), "NEWS_AGENT_MAX_ID_CHARS"),
         (start(runs, "q", user="u" * 201), "NEWS_AGENT_MAX_ID_CHARS"),
         (start(runs, "q", key="k" * 201), "NEWS_AGENT_MAX_ID_CHARS"),

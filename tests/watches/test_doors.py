@@ -51,7 +51,7 @@ def test_another_users_watch_does_not_exist(agent, user):
     [
         ({"every": "10s"}, "NEWS_AGENT_MIN_WATCH_SECONDS"),
         ({"every": "sometimes"}, "cron line"),
-        ({"query": "x" * 8001}, "NEWS_AGENT_MAX_QUERY_CHARS"),
+        ({"query": "x" * 100_001}, "NEWS_AGENT_MAX_QUERY_CHARS"),
         ({"nodes": ["missing"]}, "missing"),
         ({"timezone": "Mars"}, "timezone"),
         ({"webhook": "not an address"}, "webhook"),
