@@ -8,7 +8,7 @@ import argparse
 import random
 from statistics import fmean
 
-from news_agent.workflows.chat.policy import (
+from news_agent.workflows.bandit import (
     CHARGE_PER_SECOND,
     CHARGE_PER_TOKEN,
     DEPTHS,

@@ -19,10 +19,10 @@ from news_agent.plugins import Plugins
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
 from news_agent.runs import Runs, allowance
-from news_agent.runs.learning import Learner
 from news_agent.settings import Settings
-from news_agent.store import Store, StoreUnavailable, Transaction, audit, open_store
+from news_agent.store import Store, StoreUnavailable, Transaction, audit, open_store, trials
 from news_agent.tools import Toolbox
+from news_agent.workflows.bandit import Bandit
 from news_agent.workflows.runner import Workflows
 from news_common.logs import defer_to_host_logging
 from news_common.settings import environment
@@ -41,7 +41,7 @@ class Service:
     models: Models | None
     toolbox: Toolbox
     checker: Checker
-    learner: Learner
+    bandit: Bandit
     exporter: Exporter
 
     async def check(self, user_id: str, request: CheckRequest) -> list[Claim]:
@@ -121,9 +121,11 @@ async def open_service(
         if not own_runs_only:
             # Before it takes anyone's runs, only to fail them.
             await toolbox.require_own_child()
-        learner = Learner(store)
-        policy = learner.policy if settings.learning else None
-        workflows = Workflows(settings, toolbox, models, checker, plugins, policy)
+        bandit = Bandit(
+            lambda limit: store.read(lambda tx: trials.newest(tx, limit)),
+            lambda: store.write(trials.forget),
+        )
+        workflows = Workflows(settings, toolbox, models, checker, plugins, bandit)
         async with Runs.open(
             settings, store, workflows.run, own_runs_only=own_runs_only, validate=workflows.validate
         ) as runs:
@@ -134,7 +136,7 @@ async def open_service(
                 models=models,
                 toolbox=toolbox,
                 checker=checker,
-                learner=learner,
+                bandit=bandit,
                 exporter=exporter,
             )
 

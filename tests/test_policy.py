@@ -3,7 +3,7 @@
 import random
 
 from benchmarks.learning import simulate
-from news_agent.workflows.chat.policy import Policy, Trial
+from news_agent.workflows.bandit import Policy, Trial
 from tests.support.stories import STRIKE_QUESTION, strike
 
 ADMIN = {"Authorization": "Bearer admin"}

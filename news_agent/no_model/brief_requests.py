@@ -1,15 +1,11 @@
 """Tell a request for a new brief from a question that has the word, without a model."""
 
 import re
+from collections.abc import Sequence
 
 from news_agent.exports import export_wishes
+from news_agent.no_model.follow_ups import Exchange, resolve_question
 from news_agent.text.vocabulary import POLITELY
-
-HOW_TO_ASK = (
-    'A brief is a run of its own: send its subject as the `query`, with `"kind": "brief"`. '
-    "In a terminal, use `news-agent brief`; over MCP, `create_brief`; "
-    "in an OpenAI client, the model `news-agent-brief`."
-)
 
 _A = r"(?:(?:an?|another) )?(?:(?:new|full|short|quick|detailed|proper|research|in-depth) ){0,2}"
 _WRITE = r"(?:make|write(?: up)?|create|prepare|draft|produce|generate|compile|put together)"
@@ -28,3 +24,11 @@ def brief_topic(message: str) -> str | None:
     """What a brief is wanted on: empty for "on this", and None if none is asked for."""
     wish = _WISH.fullmatch(" ".join(message.split()).rstrip(".!? "))
     return (wish["topic"] or "") if wish and not export_wishes(message) else None
+
+
+def topic_of(message: str, exchanges: Sequence[Exchange]) -> str:
+    """The subject of a brief that `message` starts, whether it asks for one or only names it."""
+    topic = brief_topic(message)
+    if topic == "" and exchanges:
+        return resolve_question(exchanges[-1].question, exchanges[:-1])
+    return resolve_question(topic or message, exchanges)

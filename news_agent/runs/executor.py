@@ -21,13 +21,13 @@ from news_agent.store import Store, StoreUnavailable, Transaction, runs
 from news_agent.store.base import Changes
 from news_agent.store.runs import RunRow
 from news_agent.telemetry.runs import RunWatch
-from news_agent.workflows.job import Finished, Waiting, Workflow
+from news_agent.workflows.job import Finished, Handover, Waiting, Workflow
 from news_common.text import storable
 from news_common.tracing import annotate
 
 log = structlog.get_logger()
 
-Outcome = Finished | Waiting | Failure
+Outcome = Finished | Waiting | Handover | Failure
 
 _UNWIND_SECONDS = 1
 _HAND_OVER_SECONDS = 4
@@ -130,7 +130,7 @@ class Executor:
     async def _work(self, journal: Journal, meter: Meter) -> Outcome | None:
         """None if the workflow was interrupted, through no fault of its own."""
 
-        async def call() -> Finished | Waiting:
+        async def call() -> Finished | Waiting | Handover:
             return await self._workflow(make_job(self._store, journal, meter))
 
         setting = (
@@ -184,6 +184,8 @@ class Executor:
                 lifecycle.succeed(tx, run, outcome)
             elif isinstance(outcome, Waiting):
                 lifecycle.pause(tx, run, [storable(question) for question in outcome.plan])
+            elif isinstance(outcome, Handover):
+                lifecycle.hand_over(tx, self._settings, run, outcome)
             else:
                 lifecycle.fail(tx, run, outcome)
             allowance.note_if_spent(tx, self._settings, run.user_id, meter)

@@ -40,10 +40,22 @@ class _View:
     _run: RunRow
 
 
-class _Thread(_View):
+class _Thread:
+    """Reads the turns and the brief once: no other run of the thread can end during this one."""
+
+    def __init__(self, journal: Journal, run: RunRow) -> None:
+        self._journal = journal
+        self._run = run
+        self._turns: dict[int, list[Turn]] = {}
+        self._briefs: list[Run | None] = []
+
     async def turns(self, *, after: int, limit: int) -> list[Turn]:
-        key = self._run.thread_key
-        return await self._journal.read(lambda tx: threads.turns(tx, key, after=after, limit=limit))
+        if limit not in self._turns:
+            key = self._run.thread_key
+            self._turns[limit] = await self._journal.read(
+                lambda tx: threads.turns(tx, key, after=0, limit=limit)
+            )
+        return [turn for turn in self._turns[limit] if turn.number > after]
 
     async def turns_before(self, run_id: str, *, limit: int) -> list[Turn]:
         key = self._run.thread_key
@@ -64,8 +76,14 @@ class _Thread(_View):
     async def request(self, run_id: str) -> RunRequest | None:
         return await self._journal.read(lambda tx: runs.request(tx, self._run.thread_key, run_id))
 
+    async def steering(self, run_id: str) -> list[str]:
+        return await self._journal.read(lambda tx: runs.steering(tx, run_id))
+
     async def latest_brief(self) -> Run | None:
-        return await self._journal.read(lambda tx: threads.latest_brief(tx, self._run.thread_key))
+        if not self._briefs:
+            key = self._run.thread_key
+            self._briefs.append(await self._journal.read(lambda tx: threads.latest_brief(tx, key)))
+        return self._briefs[0]
 
     async def watch_memory(self) -> str | None:
         return await self._journal.read(lambda tx: watches.memory(tx, self._run.thread_key))

@@ -18,11 +18,13 @@ from news_agent.contract.events import (
     Status,
 )
 from news_agent.contract.records import Failure
+from news_agent.contract.requests import RunRequest
 from news_agent.settings import Settings
 from news_agent.store import Transaction, deliveries, events, runs, threads, usage, watches
+from news_agent.store.encoding import digest
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
-from news_agent.workflows.job import Finished
+from news_agent.workflows.job import Finished, Handover
 from news_common.text import storable
 
 _OUT_OF_LINE = {"place": None, "priority": None, "job_id": None, "owner": None}
@@ -113,6 +115,20 @@ def requeue(
     tx.announce(run.id)
 
 
+def hand_over(tx: Transaction, settings: Settings, run: RunRow, handover: Handover) -> None:
+    """The run keeps its id, its log and its place, and starts again as another kind."""
+    tx.trim_checkpoints(run.checkpoint_key)
+    runs.change(
+        tx,
+        run,
+        kind=handover.kind,
+        request=handover.request.model_dump_json(include=set(RunRequest.model_fields)),
+        revision_of=handover.revision_of,
+        checkpoint_key=digest([run.user_id, run.thread_id, run.id]),
+    )
+    requeue(tx, settings, run, crashed=False, owner=run.owner)
+
+
 def pause(tx: Transaction, run: RunRow, plan: list[str]) -> None:
     """The run waits for approval, holding neither a worker nor its thread."""
     tx.drop_jobs([run.job_id])
@@ -146,10 +162,6 @@ def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: boo
     }
     if finished.trial:
         values["trial"] = asdict(finished.trial)
-    if finished.revision_of:
-        values |= {"kind": "brief", "revision_of": finished.revision_of}
-        if earlier := runs.request(tx, run.thread_key, finished.revision_of):
-            values["request"] = run.asked().inheriting(earlier).model_dump_json()
     is_quiet = run.kind == "watch" and not finished.answer.changes
     if finished.watch_memory is not None:
         watches.remember(tx, run, finished.watch_memory, reported=not is_quiet)

@@ -8,12 +8,12 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from news_agent.contract.answers import Answer
 from news_agent.contract.events import LoggedEvent
-from news_agent.contract.records import Run, Turn
+from news_agent.contract.records import Run, RunKind, Turn
 from news_agent.contract.requests import RunRequest
 from news_agent.models.cache import Cache
 from news_agent.models.metering import Meter
 from news_agent.retrieval.documents import Document
-from news_agent.workflows.chat.policy import Trial
+from news_agent.workflows.bandit import Trial
 
 Emit = Callable[[LoggedEvent], None]
 
@@ -36,6 +36,9 @@ class ThreadRecords(Protocol):
     async def run(self, run_id: str) -> Run | None: ...
 
     async def request(self, run_id: str) -> RunRequest | None: ...
+
+    async def steering(self, run_id: str) -> list[str]:
+        """The messages that steered an earlier brief."""
 
     async def latest_brief(self) -> Run | None:
         """The newest succeeded version of a brief."""
@@ -88,8 +91,6 @@ class Finished:
     trial: Trial | None = None
     watch_memory: str | None = None
     """Replaces the memory of the thread's watch."""
-    revision_of: str | None = None
-    """Set when a chat turn revised a brief: the run becomes that brief's next version."""
 
 
 @dataclass(frozen=True)
@@ -97,4 +98,13 @@ class Waiting:
     plan: list[str]
 
 
-Workflow = Callable[[Job], Awaitable[Finished | Waiting]]
+@dataclass(frozen=True)
+class Handover:
+    """A chat message asked for another kind of run. It goes on as one, with that kind's limits."""
+
+    kind: RunKind
+    request: RunRequest
+    revision_of: str | None = None
+
+
+Workflow = Callable[[Job], Awaitable[Finished | Waiting | Handover]]

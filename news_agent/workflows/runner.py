@@ -1,8 +1,9 @@
 """Which graph a run goes through."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from news_agent.checking import Checker
 from news_agent.contract.requests import RunRequest
@@ -10,16 +11,21 @@ from news_agent.models import Models
 from news_agent.plugins import Plugins
 from news_agent.settings import Settings
 from news_agent.tools import Toolbox
-from news_agent.workflows.brief.workflow import revise_in_thread, write_brief
-from news_agent.workflows.chat.graph import conversation_graph
-from news_agent.workflows.chat.policy import Policy
-from news_agent.workflows.chat.state import NEW_TURN
-from news_agent.workflows.job import Finished, Job, Waiting
-from news_agent.workflows.steps.context import RunContext
-from news_agent.workflows.steps.engine import RunState, run_graph
-from news_agent.workflows.steps.finish import finished
+from news_agent.workflows.bandit import Bandit
+from news_agent.workflows.brief.graph import write_brief
+from news_agent.workflows.chat.graph import take_turn
+from news_agent.workflows.job import Finished, Handover, Job, Waiting
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.output_schema import check_schema
-from news_agent.workflows.watch.workflow import check_watch
+from news_agent.workflows.steps.pages import PageReader
+from news_agent.workflows.steps.stream import Stream
+from news_agent.workflows.watch.graph import check_watch
+
+_BY_KIND: dict[str, Callable[[Deps], Awaitable[Finished | Waiting | Handover]]] = {
+    "chat": take_turn,
+    "brief": write_brief,
+    "watch": check_watch,
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Workflows:
     models: Models | None
     checker: Checker
     plugins: Plugins
-    policy: Callable[[], Awaitable[Policy]] | None
+    bandit: Bandit
 
     def validate(self, request: RunRequest) -> None:
         """Refuse at the door what a graph could only fail on later."""
@@ -37,24 +43,27 @@ class Workflows:
         if request.output_schema is not None:
             check_schema(request.output_schema, self.settings)
 
-    async def run(self, job: Job) -> Finished | Waiting:
-        async with AsyncExitStack() as owned:
-            ctx = RunContext(
+    async def run(self, job: Job) -> Finished | Waiting | Handover:
+        async with self.open_deps(job) as deps:
+            return await _BY_KIND[job.run.kind](deps)
+
+    @asynccontextmanager
+    async def open_deps(self, job: Job) -> AsyncIterator[Deps]:
+        """Make the collaborators of one attempt. Their work is cancelled when the block ends."""
+        async with (
+            aclosing(Stream(job.emit)) as stream,
+            aclosing(PageReader(self.toolbox, fresh=job.request.fresh)) as pages,
+        ):
+            models = self.models.for_run(job.meter, job.cache) if self.models else None
+            yield Deps(
                 job=job,
+                stream=stream,
                 settings=self.settings,
                 toolbox=self.toolbox,
+                pages=pages,
                 plugins=self.plugins,
-                models=self.models.for_run(job.meter, job.cache) if self.models else None,
-                policy=self.policy,
-                owned=owned,
+                checker=self.checker.for_run(models, stream.warn),
+                models=models,
+                bandit=self.bandit if self.settings.learning else None,
+                started_at=datetime.now(UTC),
             )
-            ctx.checker = self.checker.for_run(ctx.models, ctx.warn)
-            return await _BY_KIND[job.run.kind](ctx)
-
-
-async def _take_turn(ctx: RunContext) -> Finished:
-    state = await run_graph(conversation_graph(revise_in_thread), ctx, NEW_TURN)
-    return finished(ctx, RunState.model_validate(state))
-
-
-_BY_KIND = {"chat": _take_turn, "brief": write_brief, "watch": check_watch}

@@ -94,7 +94,7 @@ def checkpoint_bytes(agent):
 
 
 @pytest.mark.parametrize("which", ["agent", "extractive_agent"])
-def test_a_long_thread_stops_growing_and_keeps_no_page_bodies(which, request, web, model):
+def test_a_long_thread_stops_growing_and_keeps_one_turns_passages(which, request, web, model):
     agent = request.getfixturevalue(which)
     web.add(strike(text=strike().text + "\nSeagulls nested undisturbed on every idle crane."))
     sizes = {}
@@ -107,7 +107,7 @@ def test_a_long_thread_stops_growing_and_keeps_no_page_bodies(which, request, we
     assert sizes[20][0] > 0
     assert all(late <= early * 1.03 for early, late in zip(sizes[20], sizes[40], strict=True))
     if which == "agent":
-        assert b"Seagulls" not in checkpoint_bytes(agent)
+        assert checkpoint_bytes(agent).count(b"Seagulls") == 1
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])

@@ -11,9 +11,9 @@ from news_agent.contract.answers import Answer, Claim
 from news_agent.retrieval.documents import Document
 from news_agent.telemetry import steps
 from news_agent.text.citations import CITATION
-from news_agent.workflows.steps.context import RunContext
 from news_agent.workflows.steps.conversation import Conversation, Memory
-from news_agent.workflows.steps.sources import announce
+from news_agent.workflows.steps.deps import Deps
+from news_agent.workflows.steps.engine import RunState
 
 _BREAKING = timedelta(days=2)
 _BREAKING_SECONDS = 15 * 60
@@ -28,43 +28,48 @@ class _Entry(BaseModel):
     written_at: AwareDatetime
 
 
-async def keep(ctx: RunContext, answer: Answer, evidence: Sequence[Document]) -> None:
-    seconds = ctx.settings.brief_cache_hours * 3600
-    now, since = datetime.now(UTC), ctx.window(ctx.request.query).start
+async def keep(deps: Deps, answer: Answer, evidence: Sequence[Document]) -> None:
+    seconds = deps.settings.brief_cache_hours * 3600
+    now, since = datetime.now(UTC), deps.window(deps.request.query).start
     if since and now - since < _BREAKING:
         seconds = min(seconds, _BREAKING_SECONDS)
     if seconds:
         cited = [document for document in evidence if document.source in answer.sources]
         entry = _Entry(
-            answer=answer, documents=cited, thread_id=ctx.job.run.thread_id, written_at=now
+            answer=answer, documents=cited, thread_id=deps.job.run.thread_id, written_at=now
         )
-        await ctx.job.cache.put(await _key(ctx), entry.model_dump(mode="json"), seconds=seconds)
+        await deps.job.cache.put(await _key(deps), entry.model_dump(mode="json"), seconds=seconds)
 
 
-async def reuse(ctx: RunContext) -> Answer | None:
-    stored = None if ctx.request.fresh else await ctx.job.cache.get(await _key(ctx))
-    if not ctx.request.fresh:
+async def reuse(deps: Deps) -> RunState | None:
+    stored = None if deps.request.fresh else await deps.job.cache.get(await _key(deps))
+    if not deps.request.fresh:
         steps.cache_lookup("brief", hit=stored is not None)
     if stored is None:
         return None
     entry = _Entry.model_validate(stored)
     answer, documents = entry.answer, entry.documents
-    if documents and entry.thread_id != ctx.job.run.thread_id:
-        shift = await ctx.job.thread.reserve_source_ids(max(d.source.id for d in documents)) - 1
+    if documents and entry.thread_id != deps.job.run.thread_id:
+        shift = await deps.job.thread.reserve_source_ids(max(d.source.id for d in documents)) - 1
         answer = _renumbered(answer, shift)
         documents = [d.with_source(id=d.source.id + shift) for d in documents]
     minutes = (datetime.now(UTC) - entry.written_at) // timedelta(minutes=1)
-    ctx.report("cache_node", f"Reusing the brief written {minutes} min ago; `fresh` redoes it.")
-    announce(ctx, documents)
-    ctx.concluded = documents
-    return answer.model_copy(update={"cached_at": entry.written_at})
+    deps.stream.report(
+        "cache_node", f"Reusing the brief written {minutes} min ago; `fresh` redoes it."
+    )
+    deps.stream.announce(documents)
+    return RunState(
+        answer=answer.model_copy(update={"cached_at": entry.written_at}),
+        evidence=documents,
+        private=any(document.private for document in documents),
+    )
 
 
-async def _key(ctx: RunContext) -> str:
-    request, settings = ctx.request, ctx.settings
+async def _key(deps: Deps) -> str:
+    request, settings = deps.request, deps.settings
     question = _plain(request.query)
-    conversation = await Conversation.load(ctx, Memory())
-    window = ctx.window(request.query)
+    conversation = await Conversation.load(deps, Memory())
+    window = deps.window(request.query)
     parts = [
         question,
         # Having asked the same thing before is no new context.

@@ -2,44 +2,47 @@
 
 from collections.abc import Sequence
 
+from langgraph.runtime import Runtime
+
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.selection import trim_page
 from news_agent.text.words import count_tokens
 from news_agent.workflows.brief.state import BriefState, Finding
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import counted, no_search
 from news_agent.workflows.steps.plugins import run_plugins
-from news_agent.workflows.steps.sources import announce, identity, numbered
+from news_agent.workflows.steps.sources import identity, numbered
 
 NAME = "evidence_node"
 
 
-async def collect(state: BriefState, ctx: RunContext) -> Update:
+async def collect(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     arrivals = sorted(state.arrivals, key=lambda finding: state.pending.index(finding.question))
     if arrivals and not state.evidence and all(f.status == "failed" for f in arrivals):
-        if state.run_id == ctx.job.run.id:
+        if state.run_id == deps.job.run.id:
             raise no_search(arrivals[0].failure)
         # A retry resumes here, and has to search again.
-        return {"run_id": ctx.job.run.id, "arrivals": None}
+        return {"run_id": deps.job.run.id, "arrivals": None}
 
     # A revision leaves its predecessor's sources as they were stored.
     fixed = state.earlier.source_ids if state.earlier else []
     documents = _merged(state.evidence, [d for f in arrivals for d in f.documents], fixed)
     additions = state.additions
     for place in ("after_gathering", "before_writer"):
-        documents, additions = await run_plugins(ctx, place, state.topic, documents, additions)
+        documents, additions = await run_plugins(deps, place, state.topic, documents, additions)
     known = [document for document in documents if document.source.id]
     new = assign_stories([document for document in documents if not document.source.id], known)
-    new = await numbered(ctx, new)
-    announce(ctx, new)
-    evidence = _within(ctx.settings.brief_context_tokens, state, [*known, *new])
+    new = await numbered(deps, new)
+    deps.stream.announce(new)
+    evidence = _within(deps.settings.brief_context_tokens, state, [*known, *new])
 
     ids = {identity(document): document.source.id for document in evidence}
     findings = [_settled(finding, ids) for finding in arrivals]
     stories = len({document.source.story for document in evidence})
-    ctx.report(NAME, f"{counted(len(evidence), 'source')}, {stories} of them independent.")
+    deps.stream.report(NAME, f"{counted(len(evidence), 'source')}, {stories} of them independent.")
     return {
         "evidence": evidence,
         "findings": [*state.findings, *findings],

@@ -1,10 +1,13 @@
 """`conclude_node`: add the disagreements, the gaps and our notes, and make the answer."""
 
+from langgraph.runtime import Runtime
+
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Outcome
 from news_agent.contract.errors import WarningCode
 from news_agent.no_model.aspects import belongs, heading_for
 from news_agent.no_model.directions import Directions
+from news_agent.no_model.suggestions import suggest_questions
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
 from news_agent.workflows.brief import cache
@@ -17,55 +20,52 @@ from news_agent.workflows.brief.sections import (
     with_opening,
 )
 from news_agent.workflows.brief.state import BriefState, Earlier, Finding
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
-from news_agent.workflows.steps.finish import assemble, closing_notes, note
-from news_agent.workflows.steps.plugins import append_checked, run_plugins
+from news_agent.workflows.steps.finish import finish
 from news_agent.workflows.steps.quotes import disputes, one_sided, quoted
-from news_agent.workflows.steps.suggestions import suggestions
-from news_agent.workflows.steps.write import NOTHING, extend, send
+from news_agent.workflows.steps.stream import NO_TEXT
 from news_common.text import one_line
 
 NAME = "conclude_node"
 
 
-async def conclude(state: BriefState, ctx: RunContext) -> Update:
+async def conclude(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     language, evidence = state.language, state.evidence
-    steering = await ctx.job.steering.close()
+    steering = await deps.job.steering.close()
     wishes = Directions.read(state.wishes(steering))
     missing = _missing(state, wishes)
     if state.checked is None:
         text = CheckedText.join(phrase("nothing_found", language))
     else:
         text = _with_disagreements(state, state.checked, wishes)
-    text = send(ctx, state.checked or NOTHING, _with_gaps(state, text, missing))
-
-    _, additions = await run_plugins(
-        ctx, "after_checking", state.topic, evidence, state.additions, text
-    )
-    text = await append_checked(ctx, text, additions, evidence, strict=True)
-    text = extend(ctx, text, *_notes(state, ctx, text))
+    text = deps.stream.send(state.checked or NO_TEXT, _with_gaps(state, text, missing))
 
     incomplete = bool(missing) or state.cut_off or state.short_of_budget or not text.claims
     outcome: Outcome = "partial" if incomplete else "answered"
-    answer = await assemble(
-        ctx,
+    if state.earlier:
+        changes = _what_changed(state.earlier, text, language)
+        text = deps.stream.extend(text, f"\n\n{heading('what_changed', language)}{changes}")
+    public = [document for document in evidence if not document.private]
+    ending = await finish(
+        deps,
         text,
         evidence,
+        question=state.topic,
+        additions=state.additions,
         mode=state.mode,
         outcome=outcome if state.checked else "nothing_found",
         language=language,
-        suggestions=await suggestions(ctx, state.topic, evidence, language),
+        notes=_notes(state, deps),
         heading="## {}",
+        suggestions=suggest_questions(state.topic, public, language)[:3] if public else [],
+        version=state.earlier.version + 1 if state.earlier else 1,
     )
-    answer = answer.model_copy(
-        update={"version": state.earlier.version + 1 if state.earlier else 1}
-    )
-    degraded = ctx.models is not None and state.mode != "model"
+    degraded = deps.models is not None and state.mode != "model"
     if outcome == "answered" and state.reusable and not (steering or degraded or state.earlier):
-        await cache.keep(ctx, answer, evidence)
-    private = any(document.private for document in evidence)
-    return {"answer": answer, "private": private, "evidence": [], "checked": None}
+        await cache.keep(deps, ending["answer"], evidence)
+    return {**ending, "checked": None}
 
 
 def _with_disagreements(state: BriefState, text: CheckedText, wishes: Directions) -> CheckedText:
@@ -117,14 +117,11 @@ def _with_gaps(state: BriefState, text: CheckedText, missing: list[str]) -> Chec
     return add_to_section(text, "knowledge_gaps", language, content)
 
 
-def _notes(state: BriefState, ctx: RunContext, text: CheckedText) -> list[str]:
-    notes = closing_notes(text, state.language, cut_off=state.cut_off)
+def _notes(state: BriefState, deps: Deps) -> list[str]:
+    notes = [phrase("cut_off", state.language)] if state.cut_off else []
     if state.short_of_budget:
-        ctx.warn(WarningCode.BUDGET_SPENT, phrase("budget_spent", "en"))
-        notes.append(note(phrase("budget_spent", state.language)))
-    if state.earlier:
-        changes = _what_changed(state.earlier, text, state.language)
-        notes.append(f"\n\n{heading('what_changed', state.language)}{changes}")
+        deps.stream.warn(WarningCode.BUDGET_SPENT, phrase("budget_spent", "en"))
+        notes.append(phrase("budget_spent", state.language))
     return notes
 
 

@@ -1,19 +1,43 @@
 """The research graph's edges."""
 
 from functools import cache
+from typing import Any
 
 from langgraph.graph import START, StateGraph
 from langgraph.types import Send
 
 from news_agent.workflows.brief import collect, conclude, plan, research, review, write
+from news_agent.workflows.brief.cache import reuse
+from news_agent.workflows.brief.revision import revision_start
 from news_agent.workflows.brief.state import BriefState
-from news_agent.workflows.steps.context import RunContext
-from news_agent.workflows.steps.engine import Graph, Route, add_node, add_route
+from news_agent.workflows.job import Finished, Waiting
+from news_agent.workflows.steps.deps import Deps
+from news_agent.workflows.steps.engine import (
+    Graph,
+    Route,
+    add_node,
+    add_route,
+    can_resume,
+    run_graph,
+)
+from news_agent.workflows.steps.finish import finished
+
+
+async def write_brief(deps: Deps) -> Finished | Waiting:
+    start: dict[str, Any] | None = {}
+    if await can_resume(deps):
+        start = None
+    elif revised := deps.job.run.revision_of:
+        start = await revision_start(deps, revised)
+    elif cached := await reuse(deps):
+        return finished(deps, cached)
+    state = BriefState.model_validate(await run_graph(research_graph(), deps, start))
+    return finished(deps, state) if state.answer else Waiting(state.plan)
 
 
 @cache
 def research_graph() -> Graph:
-    graph = StateGraph(BriefState, context_schema=RunContext)
+    graph = StateGraph(BriefState, context_schema=Deps)
     add_node(graph, plan.NAME, plan.plan)
     add_node(graph, plan.APPROVAL, plan.await_approval)
     add_node(graph, research.NAME, research.research)
@@ -24,34 +48,34 @@ def research_graph() -> Graph:
     add_node(graph, conclude.NAME, conclude.conclude)
 
     graph.add_edge(START, plan.NAME)
-    add_route(graph, plan.NAME, _after_plan)
-    add_route(graph, plan.APPROVAL, _to_research)
+    add_route(graph, plan.NAME, _after_plan, [plan.APPROVAL, research.NAME, collect.NAME])
+    add_route(graph, plan.APPROVAL, _to_research, [research.NAME, collect.NAME])
     graph.add_edge(research.NAME, collect.NAME)
-    add_route(graph, collect.NAME, _after_collecting)
+    add_route(graph, collect.NAME, _after_collecting, [research.NAME, write.NAME, conclude.NAME])
     graph.add_edge(write.NAME, write.CHECK)
     graph.add_edge(write.CHECK, review.NAME)
-    add_route(graph, review.NAME, _after_review)
+    add_route(graph, review.NAME, _after_review, [research.NAME, write.NAME, conclude.NAME])
     return graph.compile()
 
 
-def _after_plan(state: BriefState, ctx: RunContext) -> Route:
-    waits = ctx.request.approve_plan and state.earlier is None
-    return plan.APPROVAL if waits else _to_research(state, ctx)
+def _after_plan(state: BriefState, deps: Deps) -> Route:
+    waits = deps.request.approve_plan and state.earlier is None
+    return plan.APPROVAL if waits else _to_research(state, deps)
 
 
-def _to_research(state: BriefState, ctx: RunContext) -> Route:
+def _to_research(state: BriefState, deps: Deps) -> Route:
     questions = dict.fromkeys(state.pending)
     sends = [Send(research.NAME, {"topic": state.topic, "pending": [q]}) for q in questions]
     return sends or collect.NAME
 
 
-def _after_collecting(state: BriefState, ctx: RunContext) -> Route:
+def _after_collecting(state: BriefState, deps: Deps) -> Route:
     if state.pending:
-        return _to_research(state, ctx)
+        return _to_research(state, deps)
     return write.NAME if state.evidence else conclude.NAME
 
 
-def _after_review(state: BriefState, ctx: RunContext) -> Route:
+def _after_review(state: BriefState, deps: Deps) -> Route:
     if state.pending:
-        return _to_research(state, ctx)
+        return _to_research(state, deps)
     return write.NAME if state.feedback else conclude.NAME

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
+from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 from pydantic import BaseModel
 
 from news_agent.contract.events import PlanEvent
 from news_agent.no_model.aspects import about, aspects_of
+from news_agent.no_model.brief_requests import topic_of
 from news_agent.no_model.directions import Directions
-from news_agent.no_model.follow_ups import resolve_question
 from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.text.language import answer_language
 from news_agent.workflows.brief.state import BriefState, Earlier
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import ask, prompt
 from news_agent.workflows.steps.conversation import Conversation, Memory
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
-from news_agent.workflows.steps.sources import announce
 from news_common.text import one_line
 
 NAME = "plan_node"
@@ -42,35 +43,37 @@ class RevisionPlan(BaseModel):
     questions: list[str] = []
 
 
-async def plan(state: BriefState, ctx: RunContext) -> Update:
+async def plan(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     if state.earlier:
-        return await _plan_revision(state, state.earlier, ctx)
-    conversation = await Conversation.load(ctx, Memory())
-    topic = resolve_question(ctx.request.query, conversation.exchanges)
+        return await _plan_revision(state, state.earlier, deps)
+    conversation = await Conversation.load(deps, Memory())
+    topic = topic_of(deps.request.query, conversation.exchanges)
     messages = prompt(
-        _PLAN.format(today=ctx.window("").today),
-        f"{conversation.for_prompt(private=False)}<question>{escape_for_prompt(ctx.request.query)}</question>",
+        _PLAN.format(today=deps.today),
+        f"{conversation.for_prompt(private=False)}<question>{escape_for_prompt(deps.request.query)}</question>",
     )
-    reply = await ctx.ask(ResearchPlan, messages, step="plan", urgent=True)
+    reply = await ask(deps, ResearchPlan, messages, step="plan", urgent=True)
     questions = tidy_questions(reply.questions if reply else (), _MOST)
     if len(questions) < _FEWEST:
         questions += aspects_of(topic)[: _FEWEST - len(questions) if questions else None]
-    ctx.report(NAME, "\n".join(f"{n}. {text}" for n, text in enumerate(questions, 1)))
-    ctx.job.emit(PlanEvent(questions=questions))
+    deps.stream.report(NAME, "\n".join(f"{n}. {text}" for n, text in enumerate(questions, 1)))
+    deps.stream.emit(PlanEvent(questions=questions))
     guessed = reply.language if reply else None
-    language = answer_language(topic, requested=ctx.request.language, guessed=guessed)
+    language = answer_language(topic, requested=deps.request.language, guessed=guessed)
     return {"topic": topic, "language": language, "plan": questions, "pending": questions}
 
 
-async def await_approval(state: BriefState, ctx: RunContext) -> Update:
-    approved = ctx.job.approved_plan
+async def await_approval(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
+    approved = deps.job.approved_plan
     if approved is None:
         # The node runs again when the run is queued anew, and then has the plan.
         interrupt(state.plan)
     if not approved or approved == state.plan:
-        ctx.report(APPROVAL, "The plan was approved.")
+        deps.stream.report(APPROVAL, "The plan was approved.")
         return {}
-    ctx.report(APPROVAL, "The plan was edited and approved.")
+    deps.stream.report(APPROVAL, "The plan was edited and approved.")
     return {"plan": approved, "pending": approved, "reusable": False}
 
 
@@ -78,7 +81,7 @@ def tidy_questions(questions: Sequence[str], most: int) -> list[str]:
     return [text for text in dict.fromkeys(one_line(q, 300) for q in questions) if text][:most]
 
 
-async def _plan_revision(state: BriefState, earlier: Earlier, ctx: RunContext) -> Update:
+async def _plan_revision(state: BriefState, earlier: Earlier, deps: Deps) -> Update:
     wish = earlier.wishes[-1]
     # The plan, not the text, which may hold what a private tool returned.
     covered = "".join(f"- {question}\n" for question in state.plan)
@@ -86,12 +89,12 @@ async def _plan_revision(state: BriefState, earlier: Earlier, ctx: RunContext) -
         _REVISION,
         escape_for_prompt(f"The brief on {state.topic} covers:\n{covered}\nThe change: {wish}"),
     )
-    reply = await ctx.ask(RevisionPlan, messages, step="plan", urgent=True)
+    reply = await ask(deps, RevisionPlan, messages, step="plan", urgent=True)
     by_rules = [about(state.topic, subject) for subject in Directions.read([wish]).sections]
     questions = tidy_questions(reply.questions if reply else by_rules, 3)
     more = "More research: " + "; ".join(questions) if questions else "No new research is needed."
-    ctx.report(NAME, f"Revising version {earlier.version}. {more}")
-    ctx.job.emit(PlanEvent(questions=[*state.plan, *questions]))
-    evidence = await ctx.job.thread.documents(earlier.source_ids)
-    announce(ctx, evidence)
+    deps.stream.report(NAME, f"Revising version {earlier.version}. {more}")
+    deps.stream.emit(PlanEvent(questions=[*state.plan, *questions]))
+    evidence = await deps.job.thread.documents(earlier.source_ids)
+    deps.stream.announce(evidence)
     return {"pending": questions, "evidence": evidence}

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from langgraph.runtime import Runtime
+
 from news_agent.contract.errors import NewsAgentError, WarningCode
 from news_agent.models import BudgetSpent, Message, ModelUnavailable, ToolCall
 from news_agent.no_model.aspects import aspects_of, belongs, subject_of
@@ -18,7 +20,8 @@ from news_agent.text.urls import find_urls, without_urls
 from news_agent.tools import ExtraTool
 from news_agent.workflows.brief.budget import can_spend_more
 from news_agent.workflows.brief.state import BriefState, Finding
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import prompt, warn_no_model
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import Gathered, counted, gather
 from news_agent.workflows.steps.quotes import byline, gist
@@ -46,9 +49,10 @@ _SEARCH = _news_tool("get_latest_news", "query", "Search the news with a few key
 _READ = _news_tool("scrape_website", "url", "Read in full a page that the results list.")
 
 
-async def research(state: BriefState, ctx: RunContext) -> Update:
+async def research(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     [question] = state.pending
-    inquiry = _Inquiry(ctx, state.topic, question)
+    inquiry = _Inquiry(deps, state.topic, question)
     await inquiry.begin()
     cut_short = await inquiry.follow_leads()
     documents = inquiry.relevant()
@@ -61,17 +65,17 @@ async def research(state: BriefState, ctx: RunContext) -> Update:
         cut_short=cut_short,
     )
     kept = f"Kept {counted(len(documents), 'source')}."
-    ctx.report(NAME, "\n".join([question, *inquiry.calls, kept]))
+    deps.stream.report(NAME, "\n".join([question, *inquiry.calls, kept]))
     return {"arrivals": [finding]}
 
 
 class _Inquiry:
-    def __init__(self, ctx: RunContext, topic: str, question: str) -> None:
-        self._ctx = ctx
+    def __init__(self, deps: Deps, topic: str, question: str) -> None:
+        self._deps = deps
         self._topic = topic
         self._question = question
-        implied = ctx.window(question)
-        self._window = implied if implied.start else ctx.window(topic)
+        implied = deps.window(question)
+        self._window = implied if implied.start else deps.window(topic)
         self._queries: list[str] = []
         self._named: list[str] = []
         self._found: list[Document] = []
@@ -83,33 +87,33 @@ class _Inquiry:
         self.failure = ""
 
     async def begin(self) -> None:
-        urls = find_urls(self._ctx.request.query)[:5]
+        urls = find_urls(self._deps.request.query)[:5]
         asked = without_urls(self._question) if urls else self._question
         gathered = await self._gather(rule_queries(asked), urls)
         self._named = gathered.named
 
     async def follow_leads(self) -> bool:
         """Until a step brings nothing new. True if the budget ended it first."""
-        ctx = self._ctx
-        if ctx.models is None:
+        deps = self._deps
+        if deps.models is None:
             return False
-        extra = await ctx.toolbox.extra_tools()
-        for server in ctx.toolbox.health()[1:]:
+        extra = await deps.toolbox.extra_tools()
+        for server in deps.toolbox.health()[1:]:
             if server.error:
-                ctx.warn(WarningCode.TOOL_FAILED, f"{server.name}: {server.error}")
-        steps = 1 + bool(extra) if ctx.request.depth == "basic" else _MOST_STEPS
+                deps.stream.warn(WarningCode.TOOL_FAILED, f"{server.name}: {server.error}")
+        steps = 1 + bool(extra) if deps.request.depth == "basic" else _MOST_STEPS
         for _ in range(steps):
-            if not can_spend_more(ctx):
+            if not can_spend_more(deps):
                 return True
             # Once it has seen a private result, the model may no longer write to the web.
             seen_private = any(document.private for document in self._found)
             tools = extra if seen_private else [_SEARCH, _READ, *extra]
             try:
-                calls = await ctx.models.choose_tools(
+                calls = await deps.models.choose_tools(
                     await self._messages(), [tool.definition for tool in tools], step="research"
                 )
             except (ModelUnavailable, BudgetSpent) as error:
-                ctx.warn_no_model(error)
+                warn_no_model(deps, error)
                 return isinstance(error, BudgetSpent)
             before = self._knowledge()
             await asyncio.gather(*map(self._call, calls[:_MOST_CALLS]))
@@ -118,19 +122,19 @@ class _Inquiry:
         return False
 
     def relevant(self) -> list[Document]:
-        ctx, today = self._ctx, self._window.today
-        tokens = ctx.settings.brief_context_tokens // 4
+        deps, today = self._deps, self._window.today
+        tokens = deps.settings.brief_context_tokens // 4
         kept = [d for d in self._found if d.private or d.source.url in self._named]
         searched = [d for d in self._found if d not in kept]
         chosen = select_evidence(
             self._question, self._queries, searched, today=today, tokens=tokens
         )
         subject = subject_of(self._question, self._topic)
-        if ctx.models is None and not covers(subject, searched, today=today):
+        if deps.models is None and not covers(subject, searched, today=today):
             chosen = []
-        elif ctx.models is None and self._question not in aspects_of(self._topic):
+        elif deps.models is None and self._question not in aspects_of(self._topic):
             chosen = [d for d in chosen if belongs(d.text, self._question, self._topic)]
-        elif ctx.models is None:
+        elif deps.models is None:
             fits = partial(belongs, question=self._question, topic=self._topic)
             if not extract_answer(subject, chosen, today=today, named=True, fits=fits):
                 chosen = []
@@ -143,7 +147,9 @@ class _Inquiry:
 
     async def _messages(self) -> list[Message]:
         results = "".join(f"- {self._line(document)}\n" for document in self.relevant())
-        steering = "".join(f"The user adds: {m}\n" for m in await self._ctx.job.steering.messages())
+        steering = "".join(
+            f"The user adds: {m}\n" for m in await self._deps.job.steering.messages()
+        )
         made = "".join(f"- {call}\n" for call in self._shown if not call.startswith(_READ.name))
         return prompt(
             _PROMPT.format(today=self._window.today),
@@ -182,9 +188,9 @@ class _Inquiry:
 
     async def _call_private(self, name: str, arguments: dict[str, Any], shown: str) -> None:
         try:
-            documents = await self._ctx.toolbox.call(name, arguments)
+            documents = await self._deps.toolbox.call(name, arguments)
         except NewsAgentError as error:
-            self._ctx.warn(WarningCode.TOOL_FAILED, error.message)
+            self._deps.stream.warn(WarningCode.TOOL_FAILED, error.message)
             self.calls.append(f"{shown}: failed ({error.message})")
             self._shown.append(f"{shown}: failed")
         else:
@@ -196,7 +202,7 @@ class _Inquiry:
     async def _gather(self, queries: Sequence[str], urls: Sequence[str]) -> Gathered:
         self._queries += queries
         gathered = await gather(
-            self._ctx, self._question, self._window, queries=queries, urls=urls, known=self._found
+            self._deps, self._question, self._window, queries=queries, urls=urls, known=self._found
         )
         self._found = distinct([*self._found, *gathered.documents])
         self.calls += gathered.calls

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
 from news_agent.retrieval.fences import escape_for_prompt
@@ -9,7 +10,8 @@ from news_agent.text.markdown import escape_markdown
 from news_agent.workflows.brief.budget import can_spend_more
 from news_agent.workflows.brief.plan import tidy_questions
 from news_agent.workflows.brief.state import BriefState
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import ask, prompt
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import counted
 from news_common.text import one_line
@@ -30,12 +32,13 @@ class BriefReview(BaseModel):
     gaps: list[str] = []
 
 
-async def review(state: BriefState, ctx: RunContext) -> Update:
+async def review(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     assert state.checked is not None
     update: Update = {}
     feedback: list[str] = []
     pending: list[str] = []
-    if state.mode == "model" and not can_spend_more(ctx):
+    if state.mode == "model" and not can_spend_more(deps):
         update["short_of_budget"] = True
     elif state.mode == "model":
         if state.checked.left_out and not state.corrected:
@@ -44,7 +47,7 @@ async def review(state: BriefState, ctx: RunContext) -> Update:
                 f"Unsupported, so correct it or leave it out: “{claim.text}” ({claim.reason})"
                 for claim in state.checked.left_out[:20]
             ]
-        if state.reviews < _most_reviews(state, ctx) and (opinion := await _ask(state, ctx)):
+        if state.reviews < _most_reviews(state, deps) and (opinion := await _ask(state, deps)):
             update |= {"reviews": state.reviews + 1, "open_questions": opinion.gaps}
             pending = _to_research(state, opinion)
             if opinion.verdict == "rewrite":
@@ -52,24 +55,24 @@ async def review(state: BriefState, ctx: RunContext) -> Update:
 
     if pending:
         feedback.append("Work in what the further sources say.")
-    elif not feedback and len(await ctx.job.steering.close()) > state.steering_heard:
+    elif not feedback and len(await deps.job.steering.close()) > state.steering_heard:
         feedback.append("Follow what the user has asked for since.")
-    ctx.report(NAME, _describe(pending, feedback))
+    deps.stream.report(NAME, _describe(pending, feedback))
     return update | {"pending": pending, "feedback": feedback}
 
 
-def _most_reviews(state: BriefState, ctx: RunContext) -> int:
-    return 1 if ctx.request.depth == "basic" or state.earlier else 2
+def _most_reviews(state: BriefState, deps: Deps) -> int:
+    return 1 if deps.request.depth == "basic" or state.earlier else 2
 
 
-async def _ask(state: BriefState, ctx: RunContext) -> BriefReview | None:
-    wishes = state.wishes(await ctx.job.steering.messages())
+async def _ask(state: BriefState, deps: Deps) -> BriefReview | None:
+    wishes = state.wishes(await deps.job.steering.messages())
     asked = "".join(f"The user asks: {wish}\n" for wish in wishes)
     draft = state.checked.body if state.checked else ""
     messages = prompt(
         _PROMPT, escape_for_prompt(f"Draft:\n{draft}\n\n{asked}Question: {state.topic}")
     )
-    return await ctx.ask(BriefReview, messages, step="review", max_tokens=300)
+    return await ask(deps, BriefReview, messages, step="review", max_tokens=300)
 
 
 def _to_research(state: BriefState, opinion: BriefReview) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from langgraph.runtime import Runtime
+
 from news_agent.models import Message
 from news_agent.no_model.directions import Directions
 from news_agent.retrieval.documents import Document
@@ -9,16 +11,15 @@ from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.text.phrases import phrase
 from news_agent.workflows.brief.digest import digest
 from news_agent.workflows.brief.state import BriefState
-from news_agent.workflows.chat.check import tally
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import prompt
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
+from news_agent.workflows.steps.finish import tally
 from news_agent.workflows.steps.gather import counted
-from news_agent.workflows.steps.suggestions import start_suggesting
 from news_agent.workflows.steps.write import (
     CITING_RULES,
     finish_checks,
     house_rules,
-    retract,
     sources_for_prompt,
     write,
 )
@@ -40,30 +41,29 @@ Knowledge gaps and the sources are added for you.
 """
 
 
-async def write_draft(state: BriefState, ctx: RunContext) -> Update:
-    steering = await ctx.job.steering.messages()
+async def write_draft(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
+    steering = await deps.job.steering.messages()
     wishes = state.wishes(steering)
-    retract(ctx)
-    if ctx.models and ctx.suggestions is None:
-        start_suggesting(ctx, state.topic, state.evidence, state.language)
+    deps.stream.retract()
     written = await write(
-        ctx,
-        lambda shown: _messages(state, ctx, shown, wishes),
+        deps,
+        lambda shown: _messages(state, deps, shown, wishes),
         state.evidence,
         step="write",
-        max_tokens=ctx.settings.brief_tokens,
+        max_tokens=deps.settings.brief_tokens,
         strict=True,
     )
     update: Update = {"steering_heard": len(steering), "feedback": [], "draft": None}
     if written:
-        ctx.report(NAME, f"Wrote a draft from {counted(len(state.evidence), 'source')}.")
+        deps.stream.report(NAME, f"Wrote a draft from {counted(len(state.evidence), 'source')}.")
         return update | {"mode": "model", "draft": written.text, "cut_off": written.cut_off}
     if state.mode == "model" and len(steering) == state.steering_heard:
-        ctx.report(NAME, "The rewrite failed, so the earlier draft stands.")
+        deps.stream.report(NAME, "The rewrite failed, so the earlier draft stands.")
         return update
-    ctx.report(NAME, "Made a digest of extracts, with no model.")
-    checked = digest(state, Directions.read(wishes), ctx.window("").today)
-    spent = ctx.models is not None and ctx.job.meter.tokens_left < ctx.settings.brief_tokens
+    deps.stream.report(NAME, "Made a digest of extracts, with no model.")
+    checked = digest(state, Directions.read(wishes), deps.today)
+    spent = deps.models is not None and deps.job.meter.tokens_left < deps.settings.brief_tokens
     return update | {
         "mode": "extractive",
         "checked": checked,
@@ -72,21 +72,22 @@ async def write_draft(state: BriefState, ctx: RunContext) -> Update:
     }
 
 
-async def check_draft(state: BriefState, ctx: RunContext) -> Update:
+async def check_draft(state: BriefState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     checked = state.checked
     if state.draft is not None:
-        checked = await finish_checks(ctx, state.draft, state.evidence, strict=True)
+        checked = await finish_checks(deps, state.draft, state.evidence, strict=True)
     assert checked is not None
-    ctx.report(CHECK, tally(checked))
+    deps.stream.report(CHECK, tally(checked))
     return {"checked": checked, "draft": None}
 
 
 def _messages(
-    state: BriefState, ctx: RunContext, shown: Sequence[Document], wishes: Sequence[str]
+    state: BriefState, deps: Deps, shown: Sequence[Document], wishes: Sequence[str]
 ) -> list[Message]:
     keys = ("executive_summary", "key_findings", "disagreements")
     structure = _PROMPT.format(**{key: phrase(key, state.language) for key in keys})
-    rules = house_rules(ctx, state.language, list(state.additions.instructions.values()))
+    rules = house_rules(deps, state.language, list(state.additions.instructions.values()))
     last = state.checked.body if state.checked else state.earlier.text if state.earlier else ""
     parts = {
         "Cover these sub-questions": [f.question for f in state.findings if f.status == "found"],

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
+from langgraph.runtime import Runtime
+
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Mode
 from news_agent.models import Message
-from news_agent.no_model.brief_requests import HOW_TO_ASK
 from news_agent.no_model.extracts import extract_answer
 from news_agent.no_model.small_talk import follow_up_kind, sentences_wanted
 from news_agent.no_model.subjects import unmentioned
@@ -16,11 +17,11 @@ from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
 from news_agent.workflows.chat.files import export_reply
 from news_agent.workflows.chat.state import Reply, State
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import prompt
 from news_agent.workflows.steps.conversation import Conversation
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.quotes import quoted
-from news_agent.workflows.steps.suggestions import start_suggesting
 from news_agent.workflows.steps.write import CITING_RULES, house_rules, sources_for_prompt, write
 
 NAME = "llm_node"
@@ -35,29 +36,28 @@ searched for this message. Reply briefly from the conversation alone, and report
 own. Write no links and no citations."""
 
 
-async def answer(state: State, ctx: RunContext) -> Update:
+async def answer(state: State, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     try:
-        reply = await _reply(state, ctx)
+        reply = await _reply(state, deps)
         # The writer sees earlier answers, so it may repeat what was private in them.
-        seen = (await Conversation.load(ctx, state.memory)).turns if reply.draft else ()
+        seen = (await Conversation.load(deps, state.memory)).turns if reply.draft else ()
         return {"reply": reply, "private": any(turn.private for turn in seen)}
     finally:
-        ctx.written.set()
+        deps.stream.writer_ended.set()
 
 
-async def _reply(state: State, ctx: RunContext) -> Reply:
+async def _reply(state: State, deps: Deps) -> Reply:
     decision, evidence = state.decision, state.evidence
     if decision.task == "research" and not evidence:
-        return _nothing_found(state, "model" if ctx.models else "extractive")
+        return _nothing_found(state, "model" if deps.models else "extractive")
     if decision.task == "export":
-        return await export_reply(ctx, decision)
-    if decision.task == "brief":
-        return Reply(mode="extractive", checked=CheckedText.join(HOW_TO_ASK))
-    conversation = await Conversation.load(ctx, state.memory)
+        return await export_reply(deps, decision)
+    conversation = await Conversation.load(deps, state.memory)
 
     def messages(shown: Sequence[Document]) -> list[Message]:
-        rules = house_rules(ctx, decision.language, list(state.additions.instructions.values()))
-        asked = ctx.request.query
+        rules = house_rules(deps, decision.language, list(state.additions.instructions.values()))
+        asked = deps.request.query
         if shown and decision.question not in ("", asked) and not decision.urls:
             asked += f"\n(That is: {decision.question})"
         return prompt(
@@ -66,23 +66,21 @@ async def _reply(state: State, ctx: RunContext) -> Reply:
             f"<question>{escape_for_prompt(asked)}</question>",
         )
 
-    if ctx.models and evidence:
-        start_suggesting(ctx, decision.question, evidence, decision.language)
     written = await write(
-        ctx,
+        deps,
         messages,
         evidence,
         step="answer",
-        max_tokens=ctx.settings.answer_tokens,
-        strict=ctx.request.checking == "strict",
+        max_tokens=deps.settings.answer_tokens,
+        strict=deps.request.checking == "strict",
         check=decision.task != "plain",
     )
     if written:
         return Reply(mode="model", draft=written.text, cut_off=written.cut_off)
-    return _extracts(state, ctx, conversation)
+    return _extracts(state, deps, conversation)
 
 
-def _extracts(state: State, ctx: RunContext, conversation: Conversation) -> Reply:
+def _extracts(state: State, deps: Deps, conversation: Conversation) -> Reply:
     decision, language = state.decision, state.decision.language
     if decision.task == "plain":
         # Front ends ask for a title in this way.
@@ -90,15 +88,15 @@ def _extracts(state: State, ctx: RunContext, conversation: Conversation) -> Repl
     if decision.task == "small_talk":
         return Reply(mode="extractive", checked=CheckedText.join(phrase("greeting", language)))
     articles = [document for document in state.evidence if not document.headlines]
-    recap = decision.task == "follow_up" and follow_up_kind(ctx.request.query) is not None
+    recap = decision.task == "follow_up" and follow_up_kind(deps.request.query) is not None
     question = "" if recap else decision.question
-    extract = partial(extract_answer, question, articles, today=ctx.window("").today)
+    extract = partial(extract_answer, question, articles, today=deps.today)
     if recap:
         told = conversation.turns[-1].text
         extracts = extract(named=True, fits=lambda text: escape_markdown(text) in told) or extract(
             named=True
         )
-        extracts = extracts[: sentences_wanted(ctx.request.query)]
+        extracts = extracts[: sentences_wanted(deps.request.query)]
     else:
         extracts = extract(named=bool(decision.urls))
     if extracts:

@@ -1,6 +1,6 @@
 """`check_node`: collect the verdicts, add what the writer may not leave out, and conclude."""
 
-from collections import Counter
+from langgraph.runtime import Runtime
 
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Outcome
@@ -8,67 +8,55 @@ from news_agent.retrieval.documents import Document
 from news_agent.text.citations import cite
 from news_agent.text.phrases import phrase
 from news_agent.workflows.chat.state import CLEARED, Reply, State
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
-from news_agent.workflows.steps.finish import assemble, closing_notes, note
-from news_agent.workflows.steps.gather import counted
-from news_agent.workflows.steps.plugins import append_checked, run_plugins
+from news_agent.workflows.steps.finish import finish, tally
 from news_agent.workflows.steps.quotes import headlines, one_sided, quoted
-from news_agent.workflows.steps.suggestions import suggestions
-from news_agent.workflows.steps.write import NOTHING, extend, finish_checks
+from news_agent.workflows.steps.stream import NO_TEXT
+from news_agent.workflows.steps.write import finish_checks
 
 NAME = "check_node"
 
 
-async def check(state: State, ctx: RunContext) -> Update:
+async def check(state: State, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     reply, evidence, decision = state.reply, state.evidence, state.decision
     assert reply is not None
-    strict = ctx.request.checking == "strict"
+    strict = deps.request.checking == "strict"
     if reply.draft is None:
-        checked = extend(ctx, reply.checked or NOTHING)
+        checked = deps.stream.extend(reply.checked or NO_TEXT)
     else:
         plain = decision.task == "plain"
-        checked = await finish_checks(ctx, reply.draft, evidence, strict=strict, check=not plain)
+        checked = await finish_checks(deps, reply.draft, evidence, strict=strict, check=not plain)
         if both_sides := one_sided(checked, evidence):
             heading = f"\n\n**{phrase('disagreements', decision.language)}**\n\n"
-            checked = extend(ctx, checked, heading, quoted(both_sides, evidence, decision.language))
+            checked = deps.stream.extend(
+                checked, heading, quoted(both_sides, evidence, decision.language)
+            )
     if listed := headlines(evidence, decision.language):
-        checked = extend(ctx, checked, "\n\n" if checked.body else "", listed)
+        checked = deps.stream.extend(checked, "\n\n" if checked.body else "", listed)
 
-    _, additions = await run_plugins(
-        ctx, "after_checking", decision.question, evidence, state.additions, checked
-    )
-    checked = await append_checked(ctx, checked, additions, evidence, strict=strict)
-    ctx.report(NAME, tally(checked))
+    deps.stream.report(NAME, tally(checked))
 
     outcome = _outcome(state, reply, checked)
-    notes = closing_notes(checked, decision.language, cut_off=reply.cut_off)
     cited = [document for document in evidence if document.source.id in checked.cited]
-    notes = [*_widening_note(state, outcome), *_undated_note(state, cited), *notes]
-    checked = extend(ctx, checked, *notes)
-    related = [] if outcome == "nothing_found" else cited or evidence
-    answer = await assemble(
-        ctx,
+    notes = [*_widening_note(state, outcome), *_undated_note(state, cited)]
+    if reply.cut_off:
+        notes.append(phrase("cut_off", decision.language))
+    ending = await finish(
+        deps,
         checked,
         evidence,
+        question=decision.question,
+        additions=state.additions,
         mode=reply.mode,
         outcome=outcome,
         language=decision.language,
-        suggestions=await suggestions(ctx, decision.question, related, decision.language),
+        notes=notes,
+        suggestions=[] if outcome == "nothing_found" else state.suggestions,
+        files=reply.files,
     )
-    return CLEARED | {
-        "answer": answer.model_copy(update={"files": reply.files}),
-        "private": state.private or any(document.private for document in evidence),
-    }
-
-
-def tally(checked: CheckedText) -> str:
-    if not checked.claims and not checked.left_out:
-        return "No factual sentence to check."
-    verdicts = Counter[str](claim.verdict for claim in checked.claims)
-    verdicts["left out as unsupported"] = len(checked.left_out)
-    counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if count)
-    return f"Checked {counted(verdicts.total(), 'sentence')}: {counts}."
+    return CLEARED | {**ending, "private": state.private or ending["private"]}
 
 
 def _outcome(state: State, reply: Reply, checked: CheckedText) -> Outcome:
@@ -88,7 +76,7 @@ def _undated_note(state: State, cited: list[Document]) -> list[str]:
         return []
     found = (document.source for document in cited if document.source.url not in research.named)
     undated = cite([source.id for source in found if source.published is None])
-    return [note(phrase("maybe_old", state.decision.language, sources=undated))] if undated else []
+    return [phrase("maybe_old", state.decision.language, sources=undated)] if undated else []
 
 
 def _widening_note(state: State, outcome: Outcome) -> list[str]:
@@ -96,5 +84,5 @@ def _widening_note(state: State, outcome: Outcome) -> list[str]:
     if research is None or not research.widened or outcome == "nothing_found":
         return []
     if start := research.window.start:
-        return [note(phrase("widened", language, since=f"{start:%Y-%m-%d}"))]
-    return [note(phrase("widened_fully", language))]
+        return [phrase("widened", language, since=f"{start:%Y-%m-%d}")]
+    return [phrase("widened_fully", language)]

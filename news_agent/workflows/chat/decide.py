@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
 from news_agent.exports import export_wishes
@@ -9,6 +10,7 @@ from news_agent.no_model.brief_requests import brief_topic
 from news_agent.no_model.extracts import covers
 from news_agent.no_model.follow_ups import resolve_question
 from news_agent.no_model.revision_requests import asks_for_revision
+from news_agent.no_model.routing import kind_of
 from news_agent.no_model.small_talk import follow_up_kind, is_small_talk
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
@@ -17,14 +19,13 @@ from news_agent.text.language import answer_language
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.urls import find_urls, without_urls
 from news_agent.text.words import terms
-from news_agent.workflows.chat.depth import choose_depth
-from news_agent.workflows.chat.policy import Depth, kind_of
+from news_agent.workflows.bandit import Depth
 from news_agent.workflows.chat.state import Decision, State, Task
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import ask, prompt
 from news_agent.workflows.steps.conversation import Conversation
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.quotes import unanswered_parts
-from news_agent.workflows.steps.sources import announce
 from news_common.text import one_line
 
 NAME = "data_fetch_decision_node"
@@ -66,27 +67,32 @@ _REASONS: dict[Task, str] = {
 }
 
 
-async def decide(state: State, ctx: RunContext) -> Update:
-    conversation = await Conversation.load(ctx, state.memory)
-    message = ctx.request.query
+async def decide(state: State, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
+    conversation = await Conversation.load(deps, state.memory)
+    message = deps.request.query
     urls = find_urls(message)[:_MOST_URLS]
     asked = without_urls(message) if urls else message
 
-    task = await _obvious_task(ctx, conversation)
-    opinion = None if task else await _ask_model(ctx, conversation)
+    task = await _obvious_task(deps, conversation)
+    opinion = None if task else await _ask_model(deps, conversation)
     # Where there is doubt, a model has said whether the message stands alone.
-    reading = await conversation.reading(ctx) if conversation.turns and not opinion else ""
+    reading = await conversation.reading(deps) if conversation.turns and not opinion else ""
     question = resolve_question(asked, conversation.exchanges, reading) if asked else ""
     if opinion and opinion.question and asked and conversation.turns:
         question = _restated(question, opinion.question)
     evidence: list[Document] = []
     if task is None:
-        task, evidence = await _task(ctx, conversation, question, opinion, has_urls=bool(urls))
+        task, evidence = await _task(deps, conversation, question, opinion, has_urls=bool(urls))
 
     wants_search = task == "research" and bool(asked) and (opinion.fetch if opinion else not urls)
     depth, why = opinion.depth if opinion else "basic", ""
-    if task == "research":
-        depth, why = await choose_depth(ctx, question, depth)
+    update: Update = {}
+    if deps.request.depth != "auto":
+        depth = deps.request.depth
+    elif task == "research" and deps.bandit:
+        depth, why = await deps.bandit.choose(kind_of(question))
+        update["tried"] = kind_of(question), depth
     decision = Decision(
         task=task,
         question=question,
@@ -94,76 +100,74 @@ async def decide(state: State, ctx: RunContext) -> Update:
         urls=urls if task == "research" else [],
         depth=depth,
         language=answer_language(
-            asked, requested=ctx.request.language, guessed=opinion.language if opinion else None
+            asked, requested=deps.request.language, guessed=opinion.language if opinion else None
         ),
     )
-    ctx.report(NAME, f"{_explain(decision, opinion, message)} {why}".strip())
-    announce(ctx, evidence)
-    return {"decision": decision, "evidence": evidence} if evidence else {"decision": decision}
+    deps.stream.report(NAME, f"{_explain(decision, opinion, message)} {why}".strip())
+    deps.stream.announce(evidence)
+    return update | {"decision": decision, "evidence": evidence}
 
 
-async def _obvious_task(ctx: RunContext, conversation: Conversation) -> Task | None:
-    if not ctx.request.search:
+async def _obvious_task(deps: Deps, conversation: Conversation) -> Task | None:
+    if not deps.request.search:
         return "plain"
-    if export_wishes(ctx.request.query):
+    if export_wishes(deps.request.query):
         return "export"
-    if brief_topic(ctx.request.query) is not None:
+    if brief_topic(deps.request.query) is not None:
         return "brief"
-    if asks_for_revision(ctx.request.query) and await conversation.brief(ctx):
+    if asks_for_revision(deps.request.query) and await conversation.brief(deps):
         return "revise"
     return None
 
 
-async def _ask_model(ctx: RunContext, conversation: Conversation) -> FetchDecision | None:
+async def _ask_model(deps: Deps, conversation: Conversation) -> FetchDecision | None:
     messages = prompt(
-        _PROMPT.format(today=ctx.window("").today),
-        f"{conversation.for_prompt(private=False)}<question>{escape_for_prompt(ctx.request.query)}</question>",
+        _PROMPT.format(today=deps.today),
+        f"{conversation.for_prompt(private=False)}<question>{escape_for_prompt(deps.request.query)}</question>",
     )
-    return await ctx.ask(
-        FetchDecision, messages, step="decision", max_tokens=300, cached=True, urgent=True
+    return await ask(
+        deps, FetchDecision, messages, step="decision", max_tokens=300, cached=True, urgent=True
     )
 
 
 async def _task(
-    ctx: RunContext,
+    deps: Deps,
     conversation: Conversation,
     question: str,
     opinion: FetchDecision | None,
     *,
     has_urls: bool,
 ) -> tuple[Task, list[Document]]:
-    message = ctx.request.query
+    message = deps.request.query
     if has_urls:
         return "research", []
     if is_small_talk(message):
         return "small_talk", []
     if opinion and not opinion.fetch:
-        if opinion.task == "revise" and await conversation.brief(ctx):
+        if opinion.task == "revise" and await conversation.brief(deps):
             return "revise", []
         if opinion.task == "export" and conversation.turns and export_wishes(question):
             return "export", []
-    if follow_up_kind(message) and (last := await conversation.documents(ctx, last_answer=True)):
-        return "follow_up", _choose(ctx, "", last, named=True)
+    if follow_up_kind(message) and (last := await conversation.documents(deps, last_answer=True)):
+        return "follow_up", _choose(deps, "", last, named=True)
     wants_fresh = kind_of(message) == "roundup"
-    if opinion.fetch if opinion else wants_fresh or not await conversation.has_reading(ctx):
+    if opinion.fetch if opinion else wants_fresh or not await conversation.has_reading(deps):
         return "research", []
-    documents = await conversation.documents(ctx)
-    relevant = _choose(ctx, question, documents, named=False)
+    documents = await conversation.documents(deps)
+    relevant = _choose(deps, question, documents, named=False)
     if opinion is None:
         # Rules cannot tell an answer from a near miss, so any doubt means a search.
-        window = ctx.window(message)
+        window = deps.window(message)
         held = [document for document in relevant if window.contains(document.source.published)]
         sure = covers(question, held, today=window.today) and not unanswered_parts(message, held)
         return ("follow_up", held) if sure else ("research", [])
     if documents:
-        return "follow_up", relevant or _choose(ctx, question, documents, named=True)
+        return "follow_up", relevant or _choose(deps, question, documents, named=True)
     return "small_talk", []
 
 
-def _choose(
-    ctx: RunContext, question: str, documents: list[Document], *, named: bool
-) -> list[Document]:
-    today, tokens = ctx.window("").today, ctx.settings.context_tokens
+def _choose(deps: Deps, question: str, documents: list[Document], *, named: bool) -> list[Document]:
+    today, tokens = deps.today, deps.settings.context_tokens
     return select_evidence(question, [], documents, today=today, tokens=tokens, named=named)
 
 

@@ -8,7 +8,8 @@ from news_agent.checking import CheckedText
 from news_agent.contract.answers import File, Mode, Outcome
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.windows import Window
-from news_agent.workflows.chat.policy import Depth
+from news_agent.workflows.bandit import Depth
+from news_agent.workflows.job import Handover
 from news_agent.workflows.steps.conversation import Memory
 from news_agent.workflows.steps.engine import RunState
 from news_agent.workflows.steps.plugins import Additions
@@ -61,14 +62,24 @@ class State(RunState):
     found: list[Document] = []
     additions: Additions = Additions()
     reply: Reply | None = None
+    suggestions: list[str] = []
+    tried: tuple[str, Depth] | None = None
+    """The kind of question and its depth, where the bandit chose that."""
+    handover: Handover | None = None
 
 
 CLEARED: dict[str, object] = {
     "decision": {},
     "research": None,
     "found": [],
-    "evidence": [],
+    "suggestions": [],
     "additions": {},
     "reply": None,
 }
-NEW_TURN = CLEARED | {"answer": None, "private": False, "revision_of": None}
+NEW_TURN = CLEARED | {
+    "answer": None,
+    "evidence": [],
+    "private": False,
+    "tried": None,
+    "handover": None,
+}

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
 from news_agent.contract.errors import WarningCode
@@ -13,11 +14,12 @@ from news_agent.retrieval.selection import select_evidence
 from news_agent.retrieval.windows import wider
 from news_agent.text.markdown import escape_markdown
 from news_agent.workflows.chat.state import Research, State
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import ask, prompt
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import counted
 from news_agent.workflows.steps.quotes import byline, gist, unanswered_parts
-from news_agent.workflows.steps.sources import announce, numbered
+from news_agent.workflows.steps.sources import numbered
 from news_common.text import one_line
 
 NAME = "tool_output_summarize_node"
@@ -34,39 +36,40 @@ class SourceNotes(BaseModel):
     gaps: list[str] = []
 
 
-async def summarize_sources(state: State, ctx: RunContext) -> Update:
+async def summarize_sources(state: State, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     question, research = state.decision.question, state.research
     assert research is not None
-    chosen = _choose(ctx, question, research, state.found)
+    chosen = _choose(deps, question, research, state.found)
     answerable = bool(chosen) and (
-        ctx.models is not None
+        deps.models is not None
         or bool(research.named)
         or covers(question, chosen, today=research.window.today)
     )
     if not answerable and research.asked and (window := wider(research.window)):
         message = f"Nothing relevant from {research.window.label}; widening to {window.label}."
-        ctx.report(NAME, message)
-        ctx.warn(WarningCode.WINDOW_WIDENED, message)
+        deps.stream.report(NAME, message)
+        deps.stream.warn(WarningCode.WINDOW_WIDENED, message)
         again = {"window": window, "queries": research.asked, "widened": True}
         return {"research": research.model_copy(update=again)}
 
-    evidence = await numbered(ctx, chosen, state.evidence)
+    evidence = await numbered(deps, chosen, state.evidence)
     known = {document.source.id for document in state.evidence}
     new = [document for document in evidence if document.source.id not in known]
-    announce(ctx, new)
+    deps.stream.announce(new)
     if state.decision.depth == "advanced" and new:
-        research = await _take_notes(ctx, question, research, new, evidence)
-    ctx.report(NAME, _describe(question, research, evidence, read=len(state.found)))
+        research = await _take_notes(deps, question, research, new, evidence)
+    deps.stream.report(NAME, _describe(question, research, evidence, read=len(state.found)))
     update: Update = {"evidence": evidence, "research": research}
     return update if research.gaps else update | {"found": []}
 
 
 def _choose(
-    ctx: RunContext, question: str, research: Research, found: Sequence[Document]
+    deps: Deps, question: str, research: Research, found: Sequence[Document]
 ) -> list[Document]:
     named = [document for document in found if document.source.url in research.named]
     others = [document for document in found if document.source.url not in research.named]
-    tokens = ctx.settings.context_tokens // (2 if named and others else 1)
+    tokens = deps.settings.context_tokens // (2 if named and others else 1)
     today = research.window.today
     first = select_evidence(question, [], named, today=today, tokens=tokens, named=True)
     return first + select_evidence(
@@ -75,19 +78,17 @@ def _choose(
 
 
 async def _take_notes(
-    ctx: RunContext,
+    deps: Deps,
     question: str,
     research: Research,
     new: Sequence[Document],
     evidence: Sequence[Document],
 ) -> Research:
-    def ask(document: Document) -> "asyncio.Task[SourceNotes | None]":
-        messages = prompt(
-            _PROMPT, f"{fence_sources([document])}\n\nQuestion: {escape_for_prompt(question)}"
-        )
-        return ctx.spawn(ctx.ask(SourceNotes, messages, step="notes", cached=True))
+    async def read(document: Document) -> SourceNotes | None:
+        asked = f"{fence_sources([document])}\n\nQuestion: {escape_for_prompt(question)}"
+        return await ask(deps, SourceNotes, prompt(_PROMPT, asked), step="notes", cached=True)
 
-    replies = await asyncio.gather(*map(ask, new))
+    replies = await asyncio.gather(*map(read, new))
     notes = {
         str(document.source.id): _tidy(reply.notes, 4)
         for document, reply in zip(new, replies, strict=True)

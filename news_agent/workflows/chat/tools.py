@@ -1,7 +1,9 @@
 """`tools_node`: run the searches and read the pages."""
 
+from langgraph.runtime import Runtime
+
 from news_agent.workflows.chat.state import State
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import gather
 from news_agent.workflows.steps.sources import distinct
@@ -9,18 +11,19 @@ from news_agent.workflows.steps.sources import distinct
 NAME = "tools_node"
 
 
-async def use_tools(state: State, ctx: RunContext) -> Update:
+async def use_tools(state: State, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
     research = state.research
     assert research is not None
     gathered = await gather(
-        ctx,
+        deps,
         state.decision.question,
         research.window,
         queries=research.queries,
         urls=() if research.rounds else state.decision.urls,
         known=state.found,
     )
-    ctx.report(NAME, "\n".join(gathered.calls) or "There was nothing to search for.")
+    deps.stream.report(NAME, "\n".join(gathered.calls) or "There was nothing to search for.")
     if not state.evidence:
         gathered.raise_if_all_failed()
     progress = {

@@ -16,12 +16,13 @@ from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.text.citations import without_citations
 from news_agent.text.urls import find_urls, without_urls
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.filters import refusal_of
 from news_common.text import one_line
 
 MOST_TURNS = 10
 SUMMARY_CHARS = 1200
+_FOLD_ABOVE = 6
 _QUESTION_CHARS = 400
 _CONTEXT_CHARS = 6000
 _ANSWER_CHARS = 500
@@ -43,22 +44,27 @@ class Conversation:
     """Oldest first. Those that came with the request have the number 0."""
 
     @classmethod
-    async def load(cls, ctx: RunContext, memory: Memory) -> "Conversation":
-        stored = await ctx.turns(after=memory.through, limit=MOST_TURNS)
-        return cls._of(ctx, memory.summary, [*_as_turns(ctx.request.history), *stored])
+    async def load(cls, deps: Deps, memory: Memory) -> "Conversation":
+        stored = await deps.job.thread.turns(after=memory.through, limit=MOST_TURNS)
+        return cls._of(deps, memory.summary, [*_as_turns(deps.request.history), *stored])
 
     @classmethod
-    async def before(cls, ctx: RunContext, run: Run) -> "Conversation":
+    async def before(cls, deps: Deps, run: Run) -> "Conversation":
         """As it stood when an earlier run was asked for."""
-        request = await ctx.job.thread.request(run.id)
-        stored = await ctx.job.thread.turns_before(run.id, limit=MOST_TURNS)
-        return cls._of(ctx, "", [*_as_turns(request.history if request else ()), *stored])
+        request = await deps.job.thread.request(run.id)
+        stored = await deps.job.thread.turns_before(run.id, limit=MOST_TURNS)
+        return cls._of(deps, "", [*_as_turns(request.history if request else ()), *stored])
 
     @classmethod
-    def _of(cls, ctx: RunContext, summary: str, turns: list[Turn]) -> "Conversation":
-        if ctx.settings.mcp_servers:
+    def _of(cls, deps: Deps, summary: str, turns: list[Turn]) -> "Conversation":
+        if deps.settings.mcp_servers:
             turns = [replace(t, private=True) if _of_unknown_origin(t) else t for t in turns]
         return cls(fold(summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
+
+    @property
+    def needs_folding(self) -> bool:
+        """True when so many turns are stored that the older ones should join the summary."""
+        return sum(bool(turn.number) for turn in self.turns) > _FOLD_ABOVE
 
     @property
     def exchanges(self) -> list[Exchange]:
@@ -71,29 +77,29 @@ class Conversation:
                 found.append(Exchange(asked, turn.text))
         return found
 
-    async def reading(self, ctx: RunContext) -> str:
+    async def reading(self, deps: Deps) -> str:
         """The last answer, and the passages that it drew on."""
-        passages = (document.text for document in await self.documents(ctx, last_answer=True))
+        passages = (document.text for document in await self.documents(deps, last_answer=True))
         return "\n".join([*(turn.text[:_CONTEXT_CHARS] for turn in self.turns[-1:]), *passages])
 
-    async def brief(self, ctx: RunContext) -> Run | None:
+    async def brief(self, deps: Deps) -> Run | None:
         """The thread's latest, however long ago its turn was folded into the summary."""
         has_past = any(turn.number for turn in self.turns)
-        return await ctx.latest_brief() if has_past else None
+        return await deps.job.thread.latest_brief() if has_past else None
 
-    async def has_reading(self, ctx: RunContext) -> bool:
+    async def has_reading(self, deps: Deps) -> bool:
         """The user has had a brief made or a page read, and is likely to ask about it."""
         has_page = any(find_urls(turn.query) for turn in self.turns[-3:])
-        return has_page or await self.brief(ctx) is not None
+        return has_page or await self.brief(deps) is not None
 
-    async def documents(self, ctx: RunContext, *, last_answer: bool = False) -> list[Document]:
+    async def documents(self, deps: Deps, *, last_answer: bool = False) -> list[Document]:
         cited = [turn.source_ids for turn in reversed(self.turns) if turn.source_ids]
-        if not (last_answer and cited) and (brief := await self.brief(ctx)) and brief.answer:
+        if not (last_answer and cited) and (brief := await self.brief(deps)) and brief.answer:
             cited.insert(1, [source.id for source in brief.answer.sources])
         ids = dict.fromkeys(n for group in (cited[:1] if last_answer else cited) for n in group)
-        kept = await ctx.job.thread.documents(list(ids)[:_MOST_SOURCES])
-        window = ctx.window("")
-        return [document for document in kept if not refusal_of(ctx.request, document, window)]
+        kept = await deps.job.thread.documents(list(ids)[:_MOST_SOURCES])
+        window = deps.window("")
+        return [document for document in kept if not refusal_of(deps.request, document, window)]
 
     def for_prompt(self, *, private: bool) -> str:
         """With `private` false, leave out the answers that drew on a private tool."""

@@ -12,7 +12,8 @@ from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.text.figures import find_figures
 from news_agent.text.names import find_names
 from news_agent.text.words import terms
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import prompt
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.output_schema import schema_errors, without_refused_nulls
 
 _PROMPT = """\
@@ -20,10 +21,10 @@ Fill in the JSON Schema from the facts given, and from nothing else. Use null fo
 facts do not say; never guess. Reply with the JSON alone."""
 
 
-async def answer_as_data(ctx: RunContext, checked: CheckedText) -> JsonValue:
+async def answer_as_data(deps: Deps, checked: CheckedText) -> JsonValue:
     """Null, with a warning, if no valid data could be had."""
-    schema = ctx.request.output_schema
-    if schema is None or ctx.models is None:
+    schema = deps.request.output_schema
+    if schema is None or deps.models is None:
         return None
     facts = "\n".join(f"- {c.text}" for c in checked.claims if c.verdict == "supported")
     problem = "no sentence of the answer is supported"
@@ -31,16 +32,16 @@ async def answer_as_data(ctx: RunContext, checked: CheckedText) -> JsonValue:
         schema, blank := without_refused_nulls(schema, _blank(schema))
     ):
         return blank
-    said = _Said(facts, f"{ctx.request.query} {json.dumps(schema, ensure_ascii=False)}")
+    said = _Said(facts, f"{deps.request.query} {json.dumps(schema, ensure_ascii=False)}")
     messages = prompt(
         _PROMPT,
         f"Schema: {json.dumps(schema)}\n\nFacts:\n{escape_for_prompt(facts)}\n\n"
-        f"Question: {escape_for_prompt(ctx.request.query)}",
+        f"Question: {escape_for_prompt(deps.request.query)}",
     )
     for _ in range(2 if facts else 0):
         try:
-            reply = await ctx.models.json(
-                "AnswerData", schema, messages, step="data", max_tokens=ctx.settings.answer_tokens
+            reply = await deps.models.json(
+                "AnswerData", schema, messages, step="data", max_tokens=deps.settings.answer_tokens
             )
         except (ModelUnavailable, BudgetSpent) as error:
             problem = error.message
@@ -53,7 +54,7 @@ async def answer_as_data(ctx: RunContext, checked: CheckedText) -> JsonValue:
             {"role": "assistant", "content": json.dumps(data)},
             {"role": "user", "content": f"That does not fit the schema: {problem}"},
         ]
-    ctx.warn(WarningCode.DATA_INVALID, f"The answer has no `data`: {problem}")
+    deps.stream.warn(WarningCode.DATA_INVALID, f"The answer has no `data`: {problem}")
     return None
 
 

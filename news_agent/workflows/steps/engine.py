@@ -16,11 +16,12 @@ from news_agent.contract.answers import Answer
 from news_agent.contract.errors import NewsAgentError
 from news_agent.retrieval.documents import Document
 from news_agent.telemetry import steps
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.job import Job
+from news_agent.workflows.steps.deps import Deps
 
 Update = dict[str, Any]
 Route = str | Sequence[str | Send]
-Graph = CompiledStateGraph[Any, RunContext, Any, Any]
+Graph = CompiledStateGraph[Any, Deps, Any, Any]
 
 
 class RunState(BaseModel):
@@ -31,23 +32,23 @@ class RunState(BaseModel):
     answer: Answer | None = None
     private: bool = False
     """The answer draws on a private tool."""
-    revision_of: str | None = None
 
 
-Step = Callable[[Any, RunContext], Awaitable[Update]]
 StateT = TypeVar("StateT", bound=RunState)
 
 
 def add_node(
-    graph: StateGraph[StateT, RunContext, Any, Any],
+    graph: StateGraph[StateT, Deps, Any, Any],
     name: str,
-    step: Callable[[StateT, RunContext], Awaitable[Update]],
+    step: Callable[[StateT, Runtime[Deps]], Awaitable[Update]],
 ) -> None:
-    async def node(state: Any, runtime: Runtime[RunContext]) -> Update:
+    """Add a node that is timed, names itself in a failure, and stores plain JSON."""
+
+    async def node(state: Any, runtime: Runtime[Deps]) -> Update:
         try:
             with steps.node(name, GraphInterrupt):
                 # The argument of a `Send` arrives as it was stored.
-                update = await step(graph.state_schema.model_validate(state), runtime.context)
+                update = await step(graph.state_schema.model_validate(state), runtime)
         except NewsAgentError as error:
             error.node_name = error.node_name or name
             raise
@@ -59,36 +60,40 @@ def add_node(
 
 
 def add_route(
-    graph: StateGraph[StateT, RunContext, Any, Any],
+    graph: StateGraph[StateT, Deps, Any, Any],
     source: str,
-    choose: Callable[[StateT, RunContext], Route],
+    choose: Callable[[StateT, Deps], Route],
+    targets: Sequence[str],
 ) -> None:
     # LangGraph would run a plain function in a thread.
-    async def route(state: Any, runtime: Runtime[RunContext]) -> Route:
+    async def route(state: Any, runtime: Runtime[Deps]) -> Route:
         return choose(state, runtime.context)
 
-    graph.add_conditional_edges(source, route)
+    graph.add_conditional_edges(source, route, list(targets))
 
 
-async def run_graph(graph: Graph, ctx: RunContext, start: Mapping[str, Any]) -> dict[str, Any]:
-    """Continue from this run's last checkpoint if it has one, else begin with `start`."""
-    job = ctx.job
-    config: RunnableConfig = {"configurable": {"thread_id": job.checkpoint_key}}
-    resume = await _can_resume(ctx, config)
+async def run_graph(graph: Graph, deps: Deps, start: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Run the graph from `start`, or with None from this run's last checkpoint."""
+    job = deps.job
     state: dict[str, Any] = await graph.copy({"checkpointer": job.checkpointer}).ainvoke(
-        None if resume else to_jsonable_python({**start, "run_id": job.run.id}),
-        config,
-        context=ctx,
+        None if start is None else to_jsonable_python({**start, "run_id": job.run.id}),
+        checkpoint_config(job),
+        context=deps,
         durability="sync",
     )
     return state
 
 
-async def _can_resume(ctx: RunContext, config: RunnableConfig) -> bool:
-    job = ctx.job
+def checkpoint_config(job: Job) -> RunnableConfig:
+    return {"configurable": {"thread_id": job.checkpoint_key}}
+
+
+async def can_resume(deps: Deps) -> bool:
+    """True if the last checkpoint is this run's, or that of a run which it retries."""
+    job = deps.job
     if job.attempt == 1 and job.run.retry_of is None:
         return False
-    saved = await job.checkpointer.aget_tuple(config)
+    saved = await job.checkpointer.aget_tuple(checkpoint_config(job))
     values = saved.checkpoint["channel_values"] if saved else {}
     if "__start__" in values:
         return False  # Only an input was saved: beginning again loses nothing.

@@ -1,39 +1,87 @@
-"""Turn checked text into the answer that is stored and sent."""
+"""The one way in which a workflow ends: from checked text to the answer that is stored."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import TypedDict
 
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Answer, Mode, Outcome, Source
 from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown, link
 from news_agent.text.phrases import phrase
-from news_agent.workflows.chat.depth import trial_of
 from news_agent.workflows.job import Finished
-from news_agent.workflows.steps.context import RunContext
 from news_agent.workflows.steps.data import answer_as_data
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import RunState
+from news_agent.workflows.steps.gather import counted
+from news_agent.workflows.steps.plugins import Additions, append_checked, run_plugins
 from news_agent.workflows.steps.quotes import byline
 from news_agent.workflows.steps.sources import fingerprinted
-from news_agent.workflows.steps.write import extend
 
 
-async def assemble(
-    ctx: RunContext,
+class Ending(TypedDict):
+    """What the last node of every workflow puts in the state."""
+
+    answer: Answer
+    evidence: list[Document]
+    private: bool
+
+
+async def finish(
+    deps: Deps,
     checked: CheckedText,
     evidence: Sequence[Document],
     *,
+    question: str,
+    additions: Additions,
     mode: Mode,
     outcome: Outcome,
     language: str,
-    suggestions: Sequence[str] = (),
+    notes: Sequence[str] = (),
     heading: str = "**{}**",
+    **fields: object,
+) -> Ending:
+    """End any workflow: run the last plug-ins, add our notes and list the sources.
+
+    `checked` has been streamed. `fields` are those of the answer that only one workflow has.
+    """
+    _, additions = await run_plugins(deps, "after_checking", question, evidence, additions, checked)
+    strict = deps.request.checking == "strict" or deps.job.run.kind != "chat"
+    checked = await append_checked(deps, checked, additions, evidence, strict=strict)
+    if checked.left_out:
+        notes = [*notes, phrase("left_out", language, count=len(checked.left_out))]
+    checked = deps.stream.extend(checked, *(f"\n\n*{note}*" for note in notes))
+    answer = _assemble(checked, evidence, mode, outcome, language, heading)
+    return Ending(
+        answer=answer.model_copy(update={**fields, "data": await answer_as_data(deps, checked)}),
+        evidence=[document for document in evidence if document.source in answer.sources],
+        private=any(document.private for document in evidence),
+    )
+
+
+def tally(checked: CheckedText) -> str:
+    """Count the verdicts, for the event of a node that checks."""
+    if not checked.claims and not checked.left_out:
+        return "No factual sentence to check."
+    verdicts = Counter[str](claim.verdict for claim in checked.claims)
+    verdicts["left out as unsupported"] = len(checked.left_out)
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if count)
+    return f"Checked {counted(verdicts.total(), 'sentence')}: {counts}."
+
+
+def _assemble(
+    checked: CheckedText,
+    evidence: Sequence[Document],
+    mode: Mode,
+    outcome: Outcome,
+    language: str,
+    heading: str,
 ) -> Answer:
-    """The sources listed are those that the text cites or was checked against."""
+    """Make the answer, with the sources that the text cites or was checked against."""
     used = {*checked.cited, *(e.source for claim in checked.claims for e in claim.evidence)}
     if not used and (checked.claims or checked.left_out):
         used = {document.source.id for document in evidence}
     sources = sorted((d.source for d in evidence if d.source.id in used), key=lambda s: s.id)
-    ctx.concluded = evidence
     body = checked.body.rstrip()
     listed = "\n".join(_entry(source, language) for source in sources)
     title = heading.format(phrase("sources", language))
@@ -42,44 +90,26 @@ async def assemble(
         body_end=len(body),
         sources=sources,
         claims=checked.claims,
-        suggestions=list(suggestions)[:3],
         outcome=outcome,
         mode=mode,
         left_out=len(checked.left_out),
         language=language,
-        data=await answer_as_data(ctx, checked),
     )
 
 
-def note(text: str) -> str:
-    """A remark of ours on the answer, set apart from what the sources say."""
-    return f"\n\n*{text}*"
-
-
-def closing_notes(checked: CheckedText, language: str, *, cut_off: bool) -> list[str]:
-    notes = [note(phrase("cut_off", language))] if cut_off else []
-    if checked.left_out:
-        notes.append(note(phrase("left_out", language, count=len(checked.left_out))))
-    return notes
-
-
-def finished(ctx: RunContext, state: RunState) -> Finished:
-    """End the run. The answer is the last node event, in the transaction that commits it."""
+def finished(deps: Deps, state: RunState) -> Finished:
+    """Hand the last state's answer to the executor, which commits it as the last node event."""
     answer = state.answer
     assert answer is not None
-    if not ctx.streamed:
-        # From the cache, or taken over between the last checkpoint and the commit.
-        extend(ctx, CheckedText(body=answer.body, claims=answer.claims, left_out=[]))
-    ctx.report("llm_node", answer.text)
-    held = {document.source.id: document for document in ctx.concluded}
+    deps.stream.complete(CheckedText(body=answer.body, claims=answer.claims, left_out=[]))
+    deps.stream.report("llm_node", answer.text)
+    held = {document.source.id: document for document in state.evidence}
     return Finished(
-        answer=answer.model_copy(update={"usage": ctx.job.meter.usage()}),
+        answer=answer.model_copy(update={"usage": deps.job.meter.usage()}),
         documents=[
             held.get(source.id) or _from_quotes(source, answer) for source in answer.sources
         ],
         private=state.private,
-        trial=trial_of(ctx, answer),
-        revision_of=state.revision_of,
     )
 
 

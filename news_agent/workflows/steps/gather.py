@@ -10,13 +10,11 @@ from news_agent.retrieval.documents import Document
 from news_agent.retrieval.searches import Search, pick_pages, plan_searches
 from news_agent.retrieval.selection import trim_long_page
 from news_agent.retrieval.windows import Window
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.filters import refusal_of, site_refusal
 from news_agent.workflows.steps.sources import distinct, fingerprinted, identity
 from news_common import domains
 from news_common.text import one_line
-
-_PAGE_CHARS = 40_000
 
 
 @dataclass
@@ -45,7 +43,7 @@ def no_search(cause: str) -> NewsAgentError:
 
 
 async def gather(
-    ctx: RunContext,
+    deps: Deps,
     question: str,
     window: Window,
     *,
@@ -62,28 +60,19 @@ async def gather(
     def shorten(page: Document) -> Document:
         return trim_long_page(question, queries, page) if trim else page
 
-    return await _Round(ctx, window, {*read, *skip}, shorten).run(searches, urls)
-
-
-async def _read(ctx: RunContext, url: str, seconds: float | None = None) -> Document:
-    if url not in ctx.page_reads:
-        ctx.page_reads[url] = ctx.spawn(ctx.toolbox.read(url, _PAGE_CHARS, fresh=ctx.request.fresh))
-    done, _ = await asyncio.wait([ctx.page_reads[url]], timeout=seconds)
-    if not done:
-        raise TimeoutError
-    return ctx.page_reads[url].result()
+    return await _Round(deps, window, {*read, *skip}, shorten).run(searches, urls)
 
 
 class _Round:
     def __init__(
         self,
-        ctx: RunContext,
+        deps: Deps,
         window: Window,
         known: set[str],
         shorten: Callable[[Document], Document],
     ) -> None:
         self._shorten = shorten
-        self._ctx = ctx
+        self._deps = deps
         self._window = window
         self._known = known
         self._taken = set(self._known)
@@ -115,9 +104,9 @@ class _Round:
                 self._gathered.calls.append(f"{_describe(search)}: too slow, left behind")
 
     async def _search(self, search: Search, reads: asyncio.TaskGroup) -> None:
-        ctx, request, window = self._ctx, self._ctx.request, search.window
+        deps, request, window = self._deps, self._deps.request, search.window
         try:
-            result = await ctx.toolbox.search(
+            result = await deps.toolbox.search(
                 search.query,
                 start=_utc_day(window.start),
                 end=_utc_day(window.end),
@@ -133,11 +122,11 @@ class _Round:
         self._unanswered.remove(search)
         for failure in result.failures:
             self._gathered.has_gaps = True
-            ctx.warn(WarningCode.PROVIDER_FAILED, f"{failure.provider}: {failure.message}")
+            deps.stream.warn(WarningCode.PROVIDER_FAILED, f"{failure.provider}: {failure.message}")
         hits = [
             hit
             for hit in result.documents
-            if refusal_of(self._ctx.request, hit, self._window) is None
+            if refusal_of(self._deps.request, hit, self._window) is None
         ]
         self._gathered.successes += 1
         self._gathered.calls.append(f"{_describe(search)}: {counted(len(hits), 'result')}")
@@ -150,12 +139,12 @@ class _Round:
                 reads.create_task(self._read_hit(hit.source.url, hit))
         if hits and self._searches_due.when() is None:
             # There is something to answer from, so a straggler no longer holds the round.
-            patience = 2 * ctx.settings.page_wait_seconds
+            patience = 2 * deps.settings.page_wait_seconds
             self._searches_due.reschedule(asyncio.get_running_loop().time() + patience)
 
     async def _read_hit(self, url: str, hit: Document) -> None:
         try:
-            page = await _read(self._ctx, url, self._ctx.settings.page_wait_seconds)
+            page = await self._deps.pages.read(url, self._deps.settings.page_wait_seconds)
         except TimeoutError:
             outcome = "too slow, using its snippet"
         except NewsAgentError as error:
@@ -165,22 +154,22 @@ class _Round:
                 outcome = "a list of headlines, using its snippet"
             else:
                 page = _merged(hit, page)
-                refusal = refusal_of(self._ctx.request, page, self._window)
+                refusal = refusal_of(self._deps.request, page, self._window)
                 self._found[url] = None if refusal else self._shorten(page)
                 outcome = f"left out: {refusal}" if refusal else _size(page)
         self._gathered.calls.append(f"scrape_website({url}): {outcome}")
 
     async def _read_named(self, url: str) -> None:
         call = f"scrape_website({url})"
-        refusal = site_refusal(self._ctx.request, url)
+        refusal = site_refusal(self._deps.request, url)
         if refusal is None:
             try:
-                page = await _read(self._ctx, url)
+                page = await self._deps.pages.read(url)
             except NewsAgentError as error:
                 self._fail(call, WarningCode.PAGE_UNREADABLE, error)
                 return
             # Naming a page overrides the times that the question implies, not the request's.
-            refusal = refusal_of(self._ctx.request, page, self._ctx.window(""))
+            refusal = refusal_of(self._deps.request, page, self._deps.window(""))
             if refusal is None:
                 self._found[url] = page
                 self._gathered.named.append(page.source.url or url)
@@ -188,12 +177,12 @@ class _Round:
                 self._gathered.successes += 1
         if refusal:
             self._gathered.calls.append(f"{call}: left out: {refusal}")
-            self._ctx.warn(WarningCode.PAGE_UNREADABLE, f"{url} was left out: {refusal}.")
+            self._deps.stream.warn(WarningCode.PAGE_UNREADABLE, f"{url} was left out: {refusal}.")
 
     def _fail(self, call: str, code: WarningCode, error: NewsAgentError) -> None:
         self._gathered.failures.append(error)
         self._gathered.calls.append(f"{call}: failed ({error.message})")
-        self._ctx.warn(code, error.message)
+        self._deps.stream.warn(code, error.message)
 
 
 def counted(count: int, noun: str) -> str:

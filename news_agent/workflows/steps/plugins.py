@@ -13,8 +13,9 @@ from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.plugins import NodeResult, NodeView, Place, PluginNode
 from news_agent.retrieval.documents import Document
 from news_agent.telemetry import steps
-from news_agent.workflows.steps.context import RunContext
-from news_agent.workflows.steps.write import NOTHING, check_quietly, extend
+from news_agent.workflows.steps.deps import Deps
+from news_agent.workflows.steps.stream import NO_TEXT
+from news_agent.workflows.steps.write import check_quietly
 from news_common.text import storable
 
 log = structlog.get_logger()
@@ -27,31 +28,31 @@ class Additions(BaseModel, frozen=True):
     append: dict[str, str] = {}
 
 
-def has_plugins(ctx: RunContext, *places: Place) -> bool:
-    return any(ctx.plugins.at(place, ctx.request.nodes) for place in places)
+def has_plugins(deps: Deps, *places: Place) -> bool:
+    return any(deps.plugins.at(place, deps.request.nodes) for place in places)
 
 
 async def run_plugins(
-    ctx: RunContext,
+    deps: Deps,
     place: Place,
     question: str,
     documents: Sequence[Document],
     additions: Additions,
-    checked: CheckedText = NOTHING,
+    checked: CheckedText = NO_TEXT,
 ) -> tuple[list[Document], Additions]:
     kept = list(documents)
     instructions, append = dict(additions.instructions), dict(additions.append)
-    for name, node in ctx.plugins.at(place, ctx.request.nodes).items():
+    for name, node in deps.plugins.at(place, deps.request.nodes).items():
         view = NodeView(
-            user_id=ctx.job.user_id,
+            user_id=deps.job.user_id,
             question=question,
-            metadata=dict(ctx.request.metadata),
+            metadata=dict(deps.request.metadata),
             documents=tuple(kept),
             text=checked.body,
             claims=tuple(checked.claims),
         )
-        if result := await _call(ctx, name, node, view):
-            ctx.report(name, storable(result.report))
+        if result := await _call(deps, name, node, view):
+            deps.stream.report(name, storable(result.report))
             kept = [document for document in kept if document not in result.drop]
             instructions[name], append[name] = (
                 storable(result.instructions),
@@ -61,7 +62,7 @@ async def run_plugins(
 
 
 async def append_checked(
-    ctx: RunContext,
+    deps: Deps,
     checked: CheckedText,
     additions: Additions,
     evidence: Sequence[Document],
@@ -69,13 +70,13 @@ async def append_checked(
     strict: bool,
 ) -> CheckedText:
     for text in filter(None, additions.append.values()):
-        added = await check_quietly(ctx, text, evidence, strict=strict)
-        checked = extend(ctx, checked, "\n\n" if added.body else "", added)
+        added = await check_quietly(deps, text, evidence, strict=strict)
+        checked = deps.stream.extend(checked, "\n\n" if added.body else "", added)
     return checked
 
 
-async def _call(ctx: RunContext, name: str, node: PluginNode, view: NodeView) -> NodeResult | None:
-    seconds = ctx.settings.plugin_timeout_seconds
+async def _call(deps: Deps, name: str, node: PluginNode, view: NodeView) -> NodeResult | None:
+    seconds = deps.settings.plugin_timeout_seconds
     try:
         with steps.node(name):
             async with asyncio.timeout(seconds):
@@ -89,7 +90,7 @@ async def _call(ctx: RunContext, name: str, node: PluginNode, view: NodeView) ->
         log.exception("plugin_failed", plugin=name)
         problem = f"raised {type(error).__name__}"
     message = f"The plug-in node {name!r} {problem}."
-    if name in ctx.settings.required_plugins:
+    if name in deps.settings.required_plugins:
         raise NewsAgentError(ErrorCode.PLUGIN_FAILED, message, node_name=name)
-    ctx.warn(WarningCode.PLUGIN_FAILED, message)
+    deps.stream.warn(WarningCode.PLUGIN_FAILED, message)
     return None

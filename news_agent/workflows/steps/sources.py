@@ -3,26 +3,20 @@
 import hashlib
 from collections.abc import Sequence
 
-from news_agent.contract.events import SourceEvent
 from news_agent.retrieval.documents import Document
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.deps import Deps
 
 
 async def numbered(
-    ctx: RunContext, chosen: Sequence[Document], earlier: Sequence[Document] = ()
+    deps: Deps, chosen: Sequence[Document], earlier: Sequence[Document] = ()
 ) -> list[Document]:
     """A document that was among the `earlier` ones keeps its id; the others get new ids."""
     ids = {identity(document): document.source.id for document in earlier}
     new = [identity(d) for d in chosen if not d.source.id and identity(d) not in ids]
     if new:
-        first = await ctx.job.thread.reserve_source_ids(len(new))
+        first = await deps.job.thread.reserve_source_ids(len(new))
         ids |= {key: first + offset for offset, key in enumerate(new)}
     return [d if d.source.id else d.with_source(id=ids[identity(d)]) for d in chosen]
-
-
-def announce(ctx: RunContext, evidence: Sequence[Document]) -> None:
-    for document in evidence:
-        ctx.job.emit(SourceEvent(source=document.source))
 
 
 def identity(document: Document) -> str:

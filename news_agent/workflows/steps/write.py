@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from news_agent.checking import CheckedText, Draft
 from news_agent.contract.errors import WarningCode
-from news_agent.contract.events import ClaimEvent, LoggedEvent, ResetEvent, TokenEvent
+from news_agent.contract.events import LoggedEvent, ResetEvent
 from news_agent.models import BudgetSpent, ContextOverflow, Message, ModelUnavailable
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt, fence_sources
 from news_agent.text.language import language_name
 from news_agent.text.urls import find_urls
-from news_agent.workflows.steps.context import RunContext
+from news_agent.workflows.steps.ask import warn_no_model
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.quotes import disputes
 
-NOTHING = CheckedText(body="", claims=[], left_out=[])
 _SHRINKS = 3
 
 CITING_RULES = """\
@@ -34,7 +34,7 @@ class Written:
 
 
 async def write(
-    ctx: RunContext,
+    deps: Deps,
     messages: Callable[[Sequence[Document]], list[Message]],
     evidence: Sequence[Document],
     *,
@@ -43,81 +43,60 @@ async def write(
     strict: bool,
     check: bool = True,
 ) -> Written | None:
-    """Stream the writer into `ctx.draft`. None means that extracts must do instead."""
-    if ctx.models is None:
+    """Stream the writer into a draft that is checked as it grows. None if no model wrote."""
+    if deps.models is None:
         return None
-    draft = await _open_draft(ctx, evidence, strict=strict, check=check)
+    draft = await _open_draft(deps, evidence, strict=strict, check=check)
     shown = evidence
     for shrinks_left in range(_SHRINKS, -1, -1):
-        stream = ctx.models.stream(messages(shown), step=step, max_tokens=max_tokens)
+        stream = deps.models.stream(messages(shown), step=step, max_tokens=max_tokens)
         try:
             async for text in stream:
                 if text is None:
-                    draft.abandon()
-                    ctx.job.emit(ResetEvent(reason="rewrite"))
-                    draft = await _open_draft(ctx, evidence, strict=strict, check=check)
+                    deps.stream.emit(ResetEvent(reason="rewrite"))
+                    draft = await _open_draft(deps, evidence, strict=strict, check=check)
                 else:
                     draft.feed(text)
-                ctx.writing.set()
+                deps.stream.writer_began.set()
         except (ModelUnavailable, BudgetSpent) as error:
             if isinstance(error, ContextOverflow) and shrinks_left and shown:
                 shown = [d.with_text(d.text[: len(d.text) // 2]) for d in shown]
                 continue
-            ctx.warn_no_model(error)
+            warn_no_model(deps, error)
+            deps.stream.drop_draft()
             return None
         break
     if not (text := draft.end()).strip():
-        ctx.warn(WarningCode.MODEL_UNAVAILABLE, "The model wrote nothing that could be used.")
+        deps.stream.warn(
+            WarningCode.MODEL_UNAVAILABLE, "The model wrote nothing that could be used."
+        )
+        deps.stream.drop_draft()
         return None
     if stream.cut_off:
-        ctx.warn(WarningCode.ANSWER_CUT_OFF, "The model stopped before the end of its text.")
-    ctx.draft = draft
+        deps.stream.warn(
+            WarningCode.ANSWER_CUT_OFF, "The model stopped before the end of its text."
+        )
     return Written(text, stream.cut_off)
 
 
 async def finish_checks(
-    ctx: RunContext, text: str, evidence: Sequence[Document], *, strict: bool, check: bool = True
+    deps: Deps, text: str, evidence: Sequence[Document], *, strict: bool, check: bool = True
 ) -> CheckedText:
     """Wait for the verdicts. After a takeover, the checkpointed draft is streamed again."""
-    draft, ctx.draft = ctx.draft, None
-    if draft is None:
-        draft = await _open_draft(ctx, evidence, strict=strict, check=check)
+    if not deps.stream.has_draft:
+        draft = await _open_draft(deps, evidence, strict=strict, check=check)
         draft.feed(text)
-    ctx.streamed = True
-    return await draft.finish()
+    return await deps.stream.finish_draft()
 
 
 async def check_quietly(
-    ctx: RunContext, text: str, evidence: Sequence[Document], *, strict: bool
+    deps: Deps, text: str, evidence: Sequence[Document], *, strict: bool
 ) -> CheckedText:
     """Check text without streaming it, for `extend` to add."""
-    today = ctx.window("").today
-    async with Draft(evidence, ctx.checker, _discard, strict=strict, today=today) as draft:
+    today = deps.today
+    async with Draft(evidence, deps.checker, _discard, strict=strict, today=today) as draft:
         draft.feed(text)
         return await draft.finish()
-
-
-def extend(ctx: RunContext, sent: CheckedText, *parts: CheckedText | str) -> CheckedText:
-    return send(ctx, sent, CheckedText.join(sent, *parts))
-
-
-def send(ctx: RunContext, sent: CheckedText, whole: CheckedText) -> CheckedText:
-    """Stream what `whole` adds to `sent`: all of it after a reset, or if it changes `sent`."""
-    if not whole.body.startswith(sent.body):
-        retract(ctx)
-    if not ctx.streamed:
-        sent, ctx.streamed = NOTHING, True
-    if added := whole.body[len(sent.body) :]:
-        ctx.job.emit(TokenEvent(text=added))
-    for claim in whole.claims[len(sent.claims) :]:
-        ctx.job.emit(ClaimEvent(claim=claim))
-    return whole
-
-
-def retract(ctx: RunContext) -> None:
-    if ctx.streamed:
-        ctx.job.emit(ResetEvent(reason="rewrite"))
-        ctx.streamed = False
 
 
 def sources_for_prompt(evidence: Sequence[Document]) -> str:
@@ -131,21 +110,21 @@ def sources_for_prompt(evidence: Sequence[Document]) -> str:
     return f"{fence_sources(evidence)}\n{''.join(pairs)}\n"
 
 
-def house_rules(ctx: RunContext, language: str, extra: Sequence[str] = ()) -> str:
+def house_rules(deps: Deps, language: str, extra: Sequence[str] = ()) -> str:
     """The closing lines of every writer's system prompt."""
-    wanted = ctx.request.language or language_name(language)
-    lines = [f"Today is {ctx.window('').today:%A %Y-%m-%d}. Write in {escape_for_prompt(wanted)}."]
-    lines += [escape_for_prompt(text) for text in (ctx.request.instructions, *extra) if text]
+    wanted = deps.request.language or language_name(language)
+    lines = [f"Today is {deps.today:%A %Y-%m-%d}. Write in {escape_for_prompt(wanted)}."]
+    lines += [escape_for_prompt(text) for text in (deps.request.instructions, *extra) if text]
     return "\n".join(lines)
 
 
 async def _open_draft(
-    ctx: RunContext, evidence: Sequence[Document], *, strict: bool, check: bool
+    deps: Deps, evidence: Sequence[Document], *, strict: bool, check: bool
 ) -> Draft:
-    allowed = [h.url for d in evidence for h in d.headlines] + find_urls(ctx.request.query)
-    checker, today = ctx.checker if check else None, ctx.window("").today
-    return await ctx.owned.enter_async_context(
-        Draft(evidence, checker, ctx.job.emit, strict=strict, today=today, allowed_urls=allowed)
+    allowed = [h.url for d in evidence for h in d.headlines] + find_urls(deps.request.query)
+    checker, today = deps.checker if check else None, deps.today
+    return await deps.stream.begin_draft(
+        Draft(evidence, checker, deps.stream.emit, strict=strict, today=today, allowed_urls=allowed)
     )
 
 

@@ -17,7 +17,8 @@ from news_agent.text.citations import cite, without_citations
 from news_agent.text.figures import find_figures
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
-from news_agent.workflows.steps.context import RunContext, prompt
+from news_agent.workflows.steps.ask import ask, prompt
+from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.quotes import byline, quoted
 from news_agent.workflows.steps.write import check_quietly, house_rules
 from news_agent.workflows.watch.findings import Finding
@@ -59,7 +60,7 @@ class Worded:
 
 
 async def word(
-    ctx: RunContext,
+    deps: Deps,
     findings: Sequence[Finding],
     evidence: Sequence[Document],
     facts: Sequence[Fact],
@@ -70,14 +71,15 @@ async def word(
     """A finding that the model passes over is kept as the rules made it."""
     if not findings:
         return []
-    earlier = _earlier_reports(findings, facts) if ctx.models else []
-    reply = ctx.models and await ctx.ask(
+    earlier = _earlier_reports(findings, facts) if deps.models else []
+    reply = deps.models and await ask(
+        deps,
         WatchChanges,
         prompt(
-            f"{_PROMPT}\n{house_rules(ctx, language, instructions)}",
+            f"{_PROMPT}\n{house_rules(deps, language, instructions)}",
             f"{fence_sources(evidence)}\n\n{_listed('Earlier reports', earlier)}"
             + _listed("Findings", [f"(source {f.source_id}) {f.text}" for f in findings])
-            + f"<question>{escape_for_prompt(ctx.request.query)}</question>",
+            + f"<question>{escape_for_prompt(deps.request.query)}</question>",
         ),
         step="changes",
         max_tokens=_TOKENS_FOR_EACH * (len(findings) + 1),
@@ -88,7 +90,7 @@ async def word(
     sorted_out = [(_sorted(findings[n - 1], edit, earlier), edit) for n, edit in edits.items()]
     return await asyncio.gather(
         *(
-            ctx.spawn(_in_words(ctx, finding, edit.text, evidence, language))
+            _in_words(deps, finding, edit.text, evidence, language)
             for finding, edit in sorted_out
             if finding
         )
@@ -135,10 +137,10 @@ def _sorted(finding: Finding, edit: Edit, earlier: Sequence[str]) -> Finding | N
 
 
 async def _in_words(
-    ctx: RunContext, finding: Finding, text: str | None, evidence: Sequence[Document], language: str
+    deps: Deps, finding: Finding, text: str | None, evidence: Sequence[Document], language: str
 ) -> Worded:
     [document] = [one for one in evidence if one.source.id == finding.source_id]
-    checked = await _strictly_checked(ctx, text, document) if text else None
+    checked = await _strictly_checked(deps, text, document) if text else None
     if checked:
         line = CheckedText.join("- ", checked, f" ({byline(document.source, language)})\n")
     else:
@@ -155,10 +157,10 @@ async def _in_words(
     return Worded(finding, line, change, by_model=checked is not None)
 
 
-async def _strictly_checked(ctx: RunContext, text: str, document: Document) -> CheckedText | None:
+async def _strictly_checked(deps: Deps, text: str, document: Document) -> CheckedText | None:
     sentence = escape_markdown(one_line(without_citations(text), 600))
     cited = f"{sentence} {cite([document.source.id])}"
-    checked = await check_quietly(ctx, cited, [document], strict=True)
+    checked = await check_quietly(deps, cited, [document], strict=True)
     # One claim, so that no second sentence passes as talk that needs no check.
     is_whole = len(checked.claims) == 1 and len(checked.claims[0].text) >= len(sentence) - 2
     return checked if is_whole and checked.claims[0].verdict == "supported" else None

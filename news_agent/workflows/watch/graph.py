@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from anyio import to_thread
 from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
 from news_agent.checking import CheckedText
@@ -22,21 +23,28 @@ from news_agent.retrieval.queries import clean_queries, rule_queries
 from news_agent.retrieval.windows import Window
 from news_agent.text.language import answer_language, detect_language
 from news_agent.text.phrases import phrase
-from news_agent.workflows.chat import check, tools
 from news_agent.workflows.job import Finished
-from news_agent.workflows.steps.context import RunContext, prompt
-from news_agent.workflows.steps.engine import Graph, RunState, Update, add_node, run_graph
-from news_agent.workflows.steps.finish import assemble, finished, note
+from news_agent.workflows.steps.ask import ask, prompt
+from news_agent.workflows.steps.deps import Deps
+from news_agent.workflows.steps.engine import (
+    Graph,
+    RunState,
+    Update,
+    add_node,
+    can_resume,
+    run_graph,
+)
+from news_agent.workflows.steps.finish import finish, finished, tally
 from news_agent.workflows.steps.gather import Gathered, counted, gather
-from news_agent.workflows.steps.plugins import Additions, append_checked, run_plugins
-from news_agent.workflows.steps.sources import announce, distinct, numbered
-from news_agent.workflows.steps.write import NOTHING, extend
+from news_agent.workflows.steps.plugins import Additions, run_plugins
+from news_agent.workflows.steps.sources import distinct, numbered
+from news_agent.workflows.steps.stream import NO_TEXT
 from news_agent.workflows.watch.findings import Article, Finding, find_changes
 from news_agent.workflows.watch.memory import Lesson, Memory, Seen
 from news_agent.workflows.watch.reading import Subject
 from news_agent.workflows.watch.wording import report, word
 
-_COMPARE = "compare_node"
+_SEARCH, _COMPARE, _REPORT = "tools_node", "compare_node", "check_node"
 _MOST_CHANGES = {"auto": 8, "basic": 8, "advanced": 16}
 # A first check tells where the story stands. Much older reports are read only as background.
 _BACKGROUND_AFTER = timedelta(days=21)
@@ -60,45 +68,46 @@ class CheckState(RunState):
     lesson: Lesson = Lesson()
 
 
-async def check_watch(ctx: RunContext) -> Finished:
-    start = CheckState(today=ctx.window("").today).model_dump()
-    state = CheckState.model_validate(await run_graph(_graph(), ctx, start))
-    before = await _memory(ctx, state)
+async def check_watch(deps: Deps) -> Finished:
+    start = None if await can_resume(deps) else CheckState(today=deps.today).model_dump()
+    state = CheckState.model_validate(await run_graph(_graph(), deps, start))
+    before = await _memory(deps, state)
     after = before.after(state.lesson, state.today)
     return replace(
-        finished(ctx, state), watch_memory=None if after == before else after.model_dump_json()
+        finished(deps, state), watch_memory=None if after == before else after.model_dump_json()
     )
 
 
 @cache
 def _graph() -> Graph:
-    graph = StateGraph(CheckState, context_schema=RunContext)
-    add_node(graph, tools.NAME, _search)
+    graph = StateGraph(CheckState, context_schema=Deps)
+    add_node(graph, _SEARCH, _search)
     add_node(graph, _COMPARE, _compare)
-    add_node(graph, check.NAME, _report)
-    graph.add_edge(START, tools.NAME)
-    graph.add_edge(tools.NAME, _COMPARE)
-    graph.add_edge(_COMPARE, check.NAME)
+    add_node(graph, _REPORT, _report)
+    graph.add_edge(START, _SEARCH)
+    graph.add_edge(_SEARCH, _COMPARE)
+    graph.add_edge(_COMPARE, _REPORT)
     return graph.compile()
 
 
-async def _memory(ctx: RunContext, state: CheckState) -> Memory:
-    stored = await ctx.job.thread.watch_memory()
+async def _memory(deps: Deps, state: CheckState) -> Memory:
+    stored = await deps.job.thread.watch_memory()
     if stored is None:
         raise NewsAgentError(ErrorCode.NOT_FOUND, "This check's watch has been deleted.")
-    return Memory.load(stored, ctx.request, state.today)
+    return Memory.load(stored, deps.request, state.today)
 
 
-async def _search(state: CheckState, ctx: RunContext) -> Update:
-    memory, question = await _memory(ctx, state), ctx.request.query
-    queries = memory.queries or await _queries(ctx)
-    search = partial(gather, ctx, question, skip=memory.settled_urls(), trim=False)
+async def _search(state: CheckState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
+    memory, question = await _memory(deps, state), deps.request.query
+    queries = memory.queries or await _queries(deps)
+    search = partial(gather, deps, question, skip=memory.settled_urls(), trim=False)
     rounds = await asyncio.gather(
-        ctx.spawn(search(_window(ctx, memory.start_of_search(state.today)), queries=queries)),
+        search(_window(deps, memory.start_of_search(state.today)), queries=queries),
         # On a busy subject, articles already seen would crowd the newest out of the results.
-        ctx.spawn(search(_window(ctx, state.today - timedelta(days=1)), queries=queries[:1])),
+        search(_window(deps, state.today - timedelta(days=1)), queries=queries[:1]),
     )
-    ctx.report(tools.NAME, "\n".join(dict.fromkeys(c for one in rounds for c in one.calls)))
+    deps.stream.report(_SEARCH, "\n".join(dict.fromkeys(c for one in rounds for c in one.calls)))
     failures = [failure for one in rounds for failure in one.failures]
     successes = sum(one.successes for one in rounds)
     Gathered(failures=failures, successes=successes).raise_if_all_failed()
@@ -109,31 +118,34 @@ async def _search(state: CheckState, ctx: RunContext) -> Update:
     }
 
 
-async def _queries(ctx: RunContext) -> list[str]:
+async def _queries(deps: Deps) -> list[str]:
     """Made once and remembered, so that a quiet check costs no call to a model."""
-    question = ctx.request.query
+    question = deps.request.query
     messages = prompt(_PROMPT, f"<question>{escape_for_prompt(question)}</question>")
-    reply = await ctx.ask(WatchQueries, messages, step="keywords", max_tokens=100)
+    reply = await ask(deps, WatchQueries, messages, step="keywords", max_tokens=100)
     by_rules = rule_queries(question)
     return clean_queries([*by_rules, *(reply.queries if reply else ())], question) or by_rules
 
 
-def _window(ctx: RunContext, since: date | None) -> Window:
-    window = ctx.window("")
+def _window(deps: Deps, since: date | None) -> Window:
+    window = deps.window("")
     if since is None:
         return window
-    start = datetime.combine(since, time.min, ZoneInfo(ctx.request.timezone))
+    start = datetime.combine(since, time.min, ZoneInfo(deps.request.timezone))
     return window.model_copy(update={"start": max(start, window.start or start)})
 
 
-async def _compare(state: CheckState, ctx: RunContext) -> Update:
-    memory, question = await _memory(ctx, state), ctx.request.query
+async def _compare(state: CheckState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
+    memory, question = await _memory(deps, state), deps.request.query
     # What a plug-in drops is not remembered, so it can be reported once an embargo ends.
-    found, additions = await run_plugins(ctx, "after_gathering", question, state.found, Additions())
+    found, additions = await run_plugins(
+        deps, "after_gathering", question, state.found, Additions()
+    )
     read = await to_thread.run_sync(_unseen, question, state.lesson.queries, found, memory)
     on_subject = [article for article in read if article.sentences]
-    documents = await numbered(ctx, assign_stories([one.document for one in on_subject]))
-    kept, additions = await run_plugins(ctx, "before_writer", question, documents, additions)
+    documents = await numbered(deps, assign_stories([one.document for one in on_subject]))
+    kept, additions = await run_plugins(deps, "before_writer", question, documents, additions)
     articles = [
         Article(document, one.sentences)
         for document, one in zip(documents, on_subject, strict=True)
@@ -141,14 +153,14 @@ async def _compare(state: CheckState, ctx: RunContext) -> Update:
     ]
     is_first_day = memory.start_of_search(state.today) is None
     current = _latest(articles, memory.facts, state.today) if is_first_day else articles
-    most = _MOST_CHANGES[ctx.request.depth]
+    most = _MOST_CHANGES[deps.request.depth]
     findings = await to_thread.run_sync(
         partial(find_changes, question, current, memory.facts, most=most)
     )
     cited = {finding.source_id for finding in findings}
     evidence = [_passages(one) for one in articles if one.document.source.id in cited]
-    announce(ctx, evidence)
-    ctx.report(
+    deps.stream.announce(evidence)
+    deps.stream.report(
         _COMPARE,
         f"{counted(len(articles), 'article')} on the question not seen before; "
         f"{counted(len(findings), 'change')}.",
@@ -196,40 +208,37 @@ def _passages(article: Article) -> Document:
     return article.document.with_text("\n\n".join(article.sentences))
 
 
-async def _report(state: CheckState, ctx: RunContext) -> Update:
-    request, evidence, lesson = ctx.request, state.evidence, state.lesson
+async def _report(state: CheckState, runtime: Runtime[Deps]) -> Update:
+    deps = runtime.context
+    request, evidence, lesson = deps.request, state.evidence, state.lesson
     language = answer_language(request.query, requested=request.language)
     worded = await word(
-        ctx,
+        deps,
         state.findings,
         evidence,
-        (await _memory(ctx, state)).facts if state.findings else (),
+        (await _memory(deps, state)).facts if state.findings else (),
         language=language,
         instructions=list(state.additions.instructions.values()),
     )
     outcome: Outcome = "answered" if worded else "nothing_found"
     text = report(worded, language) if worded else CheckedText.join(phrase("no_change", language))
     if not lesson.complete:
-        outcome, gaps = "partial", note(phrase("search_gaps", language))
-        text = CheckedText.join(text, gaps[1:]) if worded else CheckedText.join(gaps.lstrip())
-    checked = extend(ctx, NOTHING, text)
-    _, additions = await run_plugins(
-        ctx, "after_checking", request.query, evidence, state.additions, checked
-    )
-    checked = await append_checked(ctx, checked, additions, evidence, strict=True)
-    ctx.report(check.NAME, check.tally(checked))
-    by_model = any(one.by_model for one in worded) if worded else ctx.models is not None
-    answer = await assemble(
-        ctx,
+        outcome, gaps = "partial", f"*{phrase('search_gaps', language)}*"
+        text = CheckedText.join(text, "\n", gaps) if worded else CheckedText.join(gaps)
+    checked = deps.stream.extend(NO_TEXT, text)
+    deps.stream.report(_REPORT, tally(checked))
+    by_model = any(one.by_model for one in worded) if worded else deps.models is not None
+    ending = await finish(
+        deps,
         checked,
         evidence,
+        question=request.query,
+        additions=state.additions,
         mode="model" if by_model else "extractive",
         outcome=outcome,
         language=language,
+        changes=[one.change for one in worded],
     )
     told = {one.finding.text for one in worded}
     facts = [fact.model_copy(update={"reported": fact.text in told}) for fact in lesson.facts]
-    return {
-        "answer": answer.model_copy(update={"changes": [one.change for one in worded]}),
-        "lesson": lesson.model_copy(update={"facts": facts}),
-    }
+    return {**ending, "lesson": lesson.model_copy(update={"facts": facts})}

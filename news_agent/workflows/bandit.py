@@ -1,14 +1,17 @@
 """A small bandit: which depth has served each kind of question better."""
 
+import asyncio
 import random
-import re
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+
+from news_agent.contract.answers import Answer
 
 Depth = Literal["basic", "advanced"]
 DEPTHS: tuple[Depth, ...] = ("basic", "advanced")
@@ -20,17 +23,8 @@ FEWEST_RATERS = 3
 MOST_TRIALS_A_USER = 5
 _FIRST_GUESS = 0.6
 _SPREAD = 0.35
-
-_KINDS = {
-    "comparison": r"\b(?:compar\w+|versus|vs|differ\w*|contrast)\b",
-    "explanation": r"\b(?:why|explain\w*|caus\w+|impact|mean for|how (?:does|did|do|will|would))\b",
-    "roundup": r"\b(?:latest|news|headlines|updates?|happening|developments)\b",
-    "fact": r"\b(?:who|when|where|which|what|how (?:many|much|long))\b",
-}
-
-
-def kind_of(question: str) -> str:
-    return next((kind for kind, cue in _KINDS.items() if re.search(cue, question, re.I)), "other")
+_REMEMBERED_TRIALS = 5000
+_FRESH_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -46,6 +40,12 @@ class Trial:
     tokens: int
     rating: int = 0
     """1 for up, -1 for down."""
+
+    @classmethod
+    def of(cls, answer: Answer, user_id: str, kind: str, depth: Depth, seconds: float) -> "Trial":
+        supported = sum(claim.verdict == "supported" for claim in answer.claims)
+        share = supported / max(1, len(answer.claims) + answer.left_out)
+        return cls(user_id, kind, depth, share, seconds, answer.usage.total_tokens)
 
 
 class Arm(BaseModel, frozen=True):
@@ -87,6 +87,39 @@ class Policy(BaseModel, frozen=True):
         arms = (self.arm(kind, depth) for depth in DEPTHS)
         scores = ", ".join(f"{arm.depth} {arm.reward:.2f} in {arm.trials} trials" for arm in arms)
         return f"Depth by the learned policy for {kind} questions: {scores}."
+
+
+class Bandit:
+    """Works the policy out from the stored trials, so that every replica has the same one."""
+
+    def __init__(
+        self,
+        load: Callable[[int], Awaitable[Sequence[dict[str, Any]]]],
+        forget: Callable[[], Awaitable[None]],
+    ) -> None:
+        self._load = load
+        self._forget = forget
+        self._policy = Policy()
+        self._stale_at = 0.0
+        self._refreshing = asyncio.Lock()
+        self._chance = random.Random()
+
+    async def choose(self, kind: str) -> tuple[Depth, str]:
+        """Return a depth for this kind of question, and the reason for it."""
+        async with self._refreshing:
+            if time.monotonic() >= self._stale_at:
+                await self.refresh()
+        return self._policy.choose(kind, self._chance), self._policy.explain(kind)
+
+    async def refresh(self) -> Policy:
+        self._policy = Policy.of(Trial(**row) for row in await self._load(_REMEMBERED_TRIALS))
+        self._stale_at = time.monotonic() + _FRESH_SECONDS
+        return self._policy
+
+    async def reset(self) -> None:
+        """Forget the trials. The ratings stay with their runs, but no longer count."""
+        await self._forget()
+        self._stale_at = 0
 
 
 def _arm(kind: str, depth: Depth, users: Sequence[Sequence[Trial]]) -> Arm:

@@ -28,10 +28,9 @@ def test_a_request_for_a_brief_is_told_from_a_message_with_the_word(message, top
     assert brief_topic(message) == topic
 
 
-def test_a_chat_turn_says_how_to_get_a_brief_and_searches_nothing(extractive_user, web):
+def test_a_chat_message_that_asks_for_a_brief_gets_one_on_the_last_question(extractive_user, web):
     web.add(strike())
     extractive_user.ask(STRIKE_QUESTION)
-    searches = len(web.searches)
-    assert '"kind": "brief"' in extractive_user.ask("make a brief on this").answer["text"]
-    assert len(web.searches) == searches
+    text = extractive_user.ask("make a brief on this").answer["text"]
+    assert text.startswith(f"# {STRIKE_QUESTION}")
     assert extractive_user.ask("tell me more").answer["sources"]
