@@ -2,12 +2,12 @@
 
 from news_agent.models.calls import Message, ToolCall
 from news_agent.models.errors import (
-    BudgetSpent,
     ContextOverflow,
     ModelMisconfigured,
     ModelUnavailable,
     UnusableReply,
 )
+from news_agent.models.metering import BudgetSpent
 from news_agent.models.models import ModelProbe, Models
 from news_agent.models.run_models import Role, RunModels
 from news_agent.models.text_stream import TextStream

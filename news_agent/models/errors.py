@@ -1,7 +1,6 @@
 """How a model call fails, by what the caller should do about it."""
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
-from news_agent.models.metering import Meter
 
 
 class ModelUnavailable(NewsAgentError):
@@ -21,18 +20,6 @@ class ContextOverflow(ModelUnavailable):
 
 class UnusableReply(ModelUnavailable):
     """The model answered, with no text or not with the JSON asked for."""
-
-
-class BudgetSpent(NewsAgentError):
-    """Finish with what the run has."""
-
-    def __init__(self, meter: Meter) -> None:
-        super().__init__(
-            ErrorCode.BUDGET_SPENT,
-            "Your tokens for today are used up (NEWS_AGENT_DAILY_TOKEN_ALLOWANCE)."
-            if meter.capped_by_allowance
-            else f"The run's budget of {meter.budget:,} tokens is used up.",
-        )
 
 
 class ModelMisconfigured(NewsAgentError):

@@ -1,13 +1,53 @@
 """The count of what one run has spent."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
 from news_agent.contract.answers import StepUsage, Usage
+from news_agent.contract.errors import ErrorCode, NewsAgentError
+
+
+class BudgetSpent(NewsAgentError):
+    """Finish with what the run has."""
+
+    def __init__(self, meter: "Meter") -> None:
+        super().__init__(
+            ErrorCode.BUDGET_SPENT,
+            "Your tokens for today are used up (NEWS_AGENT_DAILY_TOKEN_ALLOWANCE)."
+            if meter.capped_by_allowance
+            else f"The run's budget of {meter.budget:,} tokens is used up.",
+        )
+
+
+class Ledger(Protocol):
+    """One user's allowance, shared by all their runs."""
+
+    async def reserve(self, least: int, most: int) -> int:
+        """Hold up to `most` tokens and return how many. Hold none if `least` are not free."""
+
+    async def settle(self, reserved: int, spent: int) -> None:
+        """Release a reservation, and charge what its call spent, which may be more or nothing."""
+
+
+@dataclass
+class Reservation:
+    tokens: int
+    spent: int = 0
 
 
 class Meter:
     """Starts from what earlier attempts spent, so a takeover does not renew the budget."""
 
     def __init__(
-        self, budget: int, spent: Usage | None = None, *, allowance_left: int | None = None
+        self,
+        budget: int,
+        spent: Usage | None = None,
+        *,
+        allowance_left: int | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
         before = spent.total_tokens if spent else 0
         self.budget = budget if allowance_left is None else min(budget, before + allowance_left)
@@ -15,6 +55,33 @@ class Meter:
         self.refused = False
         """A call was not made, for want of tokens."""
         self._steps = {(s.step, s.model): s for s in (spent.steps if spent else ())}
+        self._ledger = ledger
+        self._reserved = 0
+
+    @asynccontextmanager
+    async def reserve(self, least: int, most: int) -> AsyncIterator[Reservation]:
+        """Hold tokens for one call, so that calls made at once cannot spend the same ones."""
+        held = min(most, self.tokens_free)
+        if held < least:
+            self.refused = True
+            raise BudgetSpent(self)
+        self._reserved += held
+        reservation = Reservation(0)
+        try:
+            reservation.tokens = await self._ledger.reserve(least, held) if self._ledger else held
+            if not reservation.tokens:
+                self.refused = self.capped_by_allowance = True
+                raise BudgetSpent(self)
+            yield reservation
+        finally:
+            self._reserved -= held
+            if self._ledger and reservation.tokens:
+                await asyncio.shield(self._ledger.settle(reservation.tokens, reservation.spent))
+
+    @property
+    def tokens_free(self) -> int:
+        """What is left, less what the calls under way may spend."""
+        return self.tokens_left - self._reserved
 
     def add(self, spent: StepUsage) -> None:
         key = (spent.step, spent.model)

@@ -13,9 +13,9 @@ from pydantic import BaseModel, JsonValue
 from news_agent.contract.answers import StepUsage
 from news_agent.models.calls import Format, JsonSchema, Message, OnText, Reply, Request, ToolCall
 from news_agent.models.endpoint import Endpoint
-from news_agent.models.errors import BudgetSpent, ModelTimedOut, UnusableReply
+from news_agent.models.errors import ModelTimedOut, UnusableReply
 from news_agent.models.json_replies import parse_as, parse_json
-from news_agent.models.metering import Meter
+from news_agent.models.metering import Meter, Reservation
 from news_agent.models.schemas import format_of
 from news_agent.models.text_stream import TextStream
 from news_agent.telemetry import steps
@@ -44,13 +44,12 @@ class RunModels:
         self._meter = meter
         self._cache = cache if cache_seconds else None
         self._cache_seconds = cache_seconds
-        self._reserved = 0
         self._timed_out: dict[str, tuple[float, str]] = {}
 
     @property
     def tokens_left(self) -> int:
         """Less what the calls now under way may spend."""
-        return self._meter.tokens_left - self._reserved
+        return self._meter.tokens_free
 
     def model_name(self, role: Role) -> str:
         return self._endpoints[role].model
@@ -138,23 +137,21 @@ class RunModels:
         if not request.on_text and time.monotonic() < until:
             raise ModelTimedOut(message)
         prompt_tokens = _estimate_prompt(request)
-        room = min(request.max_tokens, self.tokens_left - prompt_tokens)
-        if room < min(request.max_tokens, _SHORTEST_USEFUL_REPLY):
-            self._meter.refused = True
-            raise BudgetSpent(self._meter)
-        self._reserved += prompt_tokens + room
+        least = prompt_tokens + min(request.max_tokens, _SHORTEST_USEFUL_REPLY)
         try:
-            count = partial(self._count, step, endpoint, prompt_tokens)
-            with steps.model_call(endpoint.model, step, room, streamed=bool(request.on_text)):
-                return await endpoint.call(replace(request, max_tokens=room), count)
+            async with self._meter.reserve(least, prompt_tokens + request.max_tokens) as held:
+                room = held.tokens - prompt_tokens
+                count = partial(self._count, step, endpoint, prompt_tokens, held)
+                with steps.model_call(endpoint.model, step, room, streamed=bool(request.on_text)):
+                    return await endpoint.call(replace(request, max_tokens=room), count)
         except ModelTimedOut as error:
             until = time.monotonic() + endpoint.timeout_for(request)
             self._timed_out[endpoint.model] = (until, error.message)
             raise
-        finally:
-            self._reserved -= prompt_tokens + room
 
-    def _count(self, step: str, endpoint: Endpoint, prompt_tokens: int, reply: Reply) -> None:
+    def _count(
+        self, step: str, endpoint: Endpoint, prompt_tokens: int, held: Reservation, reply: Reply
+    ) -> None:
         read = reply.input_tokens or prompt_tokens
         written = reply.output_tokens or count_tokens(reply.text) + reply.thought_chars // 4
         spent = StepUsage(
@@ -165,6 +162,7 @@ class RunModels:
             output_tokens=written,
             cost=endpoint.price.cost(read, written) if endpoint.price else None,
         )
+        held.spent += read + written
         self._meter.add(spent)
         steps.model_spent(spent)
 
