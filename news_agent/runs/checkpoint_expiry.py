@@ -4,7 +4,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple, empty_checkpoint
 
 from news_agent.store import Store, Transaction, runs
-from news_agent.store.recording import Recorder, Statement
+from news_agent.store.checkpoints import Recorder, Statement
 from news_agent.workflows.job import MEMORY_CHANNEL
 
 

@@ -1,7 +1,6 @@
 """LangGraph's checkpoints, written through an attempt's journal and so behind its fence."""
 
 import secrets
-import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,11 +14,7 @@ from langgraph.checkpoint.base import (
 )
 
 from news_agent.runs.journal import Journal
-from news_agent.store.recording import Recorder
-
-# A step this quick called no model and no tool. Its checkpoint is stored within moments, but the
-# next step need not wait for that.
-_FREE_STEP_SECONDS = 0.005
+from news_agent.store.checkpoints import Recorder
 
 
 class _StepResult(NamedTuple):
@@ -38,8 +33,6 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         self._journal = journal
         self._recorder = recorder
         self._results = 0
-        self._step_began = 0.0
-        self._has_only_input = False
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return await self._journal.read(lambda tx: tx.load_checkpoint(config))
@@ -56,14 +49,7 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         # The checkpoint holds what its step's nodes returned: no need to store that twice.
         step = _step(config)
         self._journal.forget(lambda name: isinstance(name, _StepResult) and name.step == step)
-        # The first two checkpoints hold only the input, before and after it is applied.
-        is_input = metadata.get("source") == "input"
-        is_quick = time.monotonic() - self._step_began < _FREE_STEP_SECONDS
-        if is_input or self._has_only_input or is_quick:
-            self._journal.write_soon(checkpoint["id"], lambda tx: tx.write_checkpoint(statements))
-        else:
-            await self._journal.write(lambda tx: tx.write_checkpoint(statements))
-        self._step_began, self._has_only_input = time.monotonic(), is_input
+        await self._journal.write(lambda tx: tx.write_checkpoint(statements))
         return saved
 
     async def aput_writes(

@@ -41,10 +41,10 @@ def add(tx: Transaction, new: AuditEntry) -> None:
     if new.action in ("user.delete", "thread.delete"):
         row["target"] = "sha256:" + hashlib.sha256(new.target.encode()).hexdigest()
         same = (audit_entries.c.user_id == new.user_id, audit_entries.c.target == new.target)
-        tx.send(update(audit_entries).where(*same).values(target=row["target"]))
+        tx.execute(update(audit_entries).where(*same).values(target=row["target"]))
     if new.action == "user.delete":
         row["user_id"] = None
-    tx.send(insert(audit_entries), row)
+    tx.execute(insert(audit_entries), row)
 
 
 def page(
@@ -60,4 +60,4 @@ def page(
 
 
 def delete_before(tx: Transaction, moment: datetime) -> None:
-    tx.send(delete(audit_entries).where(audit_entries.c.at < moment))
+    tx.execute(delete(audit_entries).where(audit_entries.c.at < moment))

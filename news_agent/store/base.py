@@ -7,7 +7,7 @@ effect outside the database.
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,16 +15,15 @@ from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from sqlalchemy import Connection, Executable, Insert, Table
+from sqlalchemy import Connection, Insert, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.events import LoggedEvent
+from news_agent.store.checkpoints import Recorder, Statement
 from news_agent.store.dispatch import Dispatcher, Execute
-from news_agent.store.recording import Recorder, Statement
 
 Result = TypeVar("Result")
-Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 _SILENT_SECONDS = 3
 
@@ -52,13 +51,12 @@ class Changes:
 
 class Transaction(ABC):
     def __init__(self, connection: Connection) -> None:
+        self.connection = connection
         self.execute = connection.execute
+        self.driver: Any = connection.connection.driver_connection
+        """The psycopg or sqlite3 connection, for the libraries that want one."""
         self.changes = Changes()
         self._locked_users: set[str] = set()
-
-    def send(self, statement: Executable, parameters: Parameters | None = None) -> None:
-        """`execute`, with no result. It may wait to share a round trip with the next statement."""
-        self.execute(statement, parameters)
 
     def announce(self, run_id: str, events: Sequence[LoggedEvent] = ()) -> None:
         self.changes.runs.setdefault(run_id, []).extend(events)
@@ -97,8 +95,9 @@ class Transaction(ABC):
     @abstractmethod
     def load_checkpoint(self, config: RunnableConfig) -> CheckpointTuple | None: ...
 
-    @abstractmethod
-    def write_checkpoint(self, statements: Sequence[Statement]) -> None: ...
+    def write_checkpoint(self, statements: Sequence[Statement]) -> None:
+        for sql, row in statements:
+            self.connection.exec_driver_sql(sql, tuple(row))
 
     @abstractmethod
     def trim_checkpoints(self, key: str) -> None:

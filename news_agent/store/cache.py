@@ -29,7 +29,7 @@ def put(tx: Transaction, writer: RunRow, key: str, value: JsonValue, seconds: fl
         "value": value,
         "expires_at": now() + timedelta(seconds=seconds),
     }
-    tx.send(tx.upsert(cache_entries, "thread_key", "value", "expires_at"), entry)
+    tx.execute(tx.upsert(cache_entries, "thread_key", "value", "expires_at"), entry)
 
 
 def delete_expired(tx: Transaction) -> int:

@@ -32,7 +32,7 @@ _DUE = (
 def add(tx: Transaction, run: RunRow, url: str) -> None:
     ensure_secret(tx, run.user_id)
     names = {"run_id": run.id, "user_id": run.user_id, "owner": run.owner}
-    tx.send(insert(deliveries), {**names, "url": url, "attempts": 0, "due_at": now()})
+    tx.execute(insert(deliveries), {**names, "url": url, "attempts": 0, "due_at": now()})
 
 
 def any_due(tx: Transaction, owner: str | None) -> bool:
@@ -58,16 +58,16 @@ def _due(owner: str | None) -> Select[str]:
 
 def postpone(tx: Transaction, delivery: Delivery, until: datetime) -> None:
     still_ours = deliveries.c.run_id == delivery.run_id, deliveries.c.attempts == delivery.attempts
-    tx.send(update(deliveries).where(*still_ours).values(due_at=until))
+    tx.execute(update(deliveries).where(*still_ours).values(due_at=until))
 
 
 def remove(tx: Transaction, delivery: Delivery) -> None:
-    tx.send(delete(deliveries).where(deliveries.c.run_id == delivery.run_id))
+    tx.execute(delete(deliveries).where(deliveries.c.run_id == delivery.run_id))
 
 
 def remove_for_checks(tx: Transaction, thread_key: str) -> None:
     checks = select(runs.c.id).where(runs.c.thread_key == thread_key, runs.c.kind == "watch")
-    tx.send(delete(deliveries).where(deliveries.c.run_id.in_(checks)))
+    tx.execute(delete(deliveries).where(deliveries.c.run_id.in_(checks)))
 
 
 def secret(tx: Transaction, user_id: str) -> str | None:
@@ -76,11 +76,11 @@ def secret(tx: Transaction, user_id: str) -> str | None:
 
 
 def ensure_secret(tx: Transaction, user_id: str) -> None:
-    tx.send(tx.insert(webhook_secrets).on_conflict_do_nothing(), _new_secret(user_id))
+    tx.execute(tx.insert(webhook_secrets).on_conflict_do_nothing(), _new_secret(user_id))
 
 
 def replace_secret(tx: Transaction, user_id: str) -> None:
-    tx.send(tx.upsert(webhook_secrets, "secret"), _new_secret(user_id))
+    tx.execute(tx.upsert(webhook_secrets, "secret"), _new_secret(user_id))
 
 
 def _new_secret(user_id: str) -> dict[str, str]:

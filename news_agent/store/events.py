@@ -11,7 +11,8 @@ from news_agent.store.encoding import encode
 from news_agent.store.tables import events, runs
 
 _OF_RUN = events.c.run_id == bindparam("run")
-_INSERT = insert(events)
+# With RETURNING, SQLAlchemy writes many rows in one statement.
+_INSERT = insert(events).returning(events.c.seq)
 _LAST_SEQ = select(func.coalesce(func.max(events.c.seq), 0)).where(_OF_RUN)
 _PAGE = (
     select(events.c.body)
@@ -55,7 +56,7 @@ def append_after(tx: Transaction, logs: Iterable[tuple[str, int, Sequence[Logged
             rows.append({"run_id": run_id, "seq": seq, "type": event.type, "body": body})
             tx.announce(run_id, [event])
     if rows:
-        tx.send(_INSERT, rows)
+        tx.execute(_INSERT, rows)
 
 
 def progress(tx: Transaction, user_id: str, run_id: str) -> tuple[Status, int] | None:

@@ -113,7 +113,7 @@ _GET = WITH_ANSWER.where(_THIS_RUN, runs.c.user_id == bindparam("user"))
 
 
 def add(tx: Transaction, run: RunRow) -> None:
-    tx.send(_INSERT, vars(run))
+    tx.execute(_INSERT, vars(run))
 
 
 def lock(tx: Transaction, run_id: str) -> RunRow | None:
@@ -122,7 +122,7 @@ def lock(tx: Transaction, run_id: str) -> RunRow | None:
 
 
 def save(tx: Transaction, run_id: str, **values: object) -> None:
-    tx.send(_UPDATE, {"run": run_id, **values})
+    tx.execute(_UPDATE, {"run": run_id, **values})
 
 
 def change(tx: Transaction, run: RunRow, **values: object) -> None:

@@ -53,7 +53,7 @@ def next_position(tx: Transaction, user_id: str, thread_id: str, query: str) -> 
     if position is None:
         names = {"key": key, "user_id": user_id, "id": thread_id}
         dates = {"created_at": moment, "updated_at": moment}
-        tx.send(_INSERT, {**names, **dates, "title": one_line(query, _TITLE_CHARS)})
+        tx.execute(_INSERT, {**names, **dates, "title": one_line(query, _TITLE_CHARS)})
     return position or 1
 
 
@@ -106,7 +106,7 @@ def keep_documents(tx: Transaction, key: str, run_id: str, documents: Sequence[D
     ]
     if rows:
         # A stored passage never changes, but is kept as long as the newest run that used it.
-        tx.send(tx.upsert(passages, "run_id"), rows)
+        tx.execute(tx.upsert(passages, "run_id"), rows)
 
 
 def documents(tx: Transaction, key: str, source_ids: Sequence[int]) -> list[Document]:

@@ -33,7 +33,7 @@ def charge(tx: Transaction, user_id: str, steps: Iterable[dict[str, Any]]) -> No
     """`steps` are `StepUsage`, as stored with a run."""
     day = now().date()
     if rows := [{**step, "user_id": user_id, "day": day} for step in steps]:
-        tx.send(_adding(type(tx)), rows)
+        tx.execute(_adding(type(tx)), rows)
 
 
 def charge_unfinished(tx: Transaction, user_id: str, chosen: ColumnElement[bool]) -> None:
@@ -64,7 +64,7 @@ def tokens_left(tx: Transaction, user_id: str, allowance: int) -> int:
 
 def note_ran_out(tx: Transaction, user_id: str, allowance: int) -> None:
     row = {"user_id": user_id, "day": now().date(), "allowance": allowance}
-    tx.send(tx.upsert(spent_allowances, "day", "allowance"), row)
+    tx.execute(tx.upsert(spent_allowances, "day", "allowance"), row)
 
 
 def is_known(tx: Transaction, user_id: str) -> bool:
@@ -88,5 +88,5 @@ def totals(
 
 
 def delete_before(tx: Transaction, day: date) -> None:
-    tx.send(delete(daily_usage).where(daily_usage.c.day < day))
-    tx.send(delete(spent_allowances).where(spent_allowances.c.day < now().date()))
+    tx.execute(delete(daily_usage).where(daily_usage.c.day < day))
+    tx.execute(delete(spent_allowances).where(spent_allowances.c.day < now().date()))

@@ -39,7 +39,7 @@ _DUE = (
 
 
 def add(tx: Transaction, watch: WatchRow) -> None:
-    tx.send(insert(watches), {**vars(watch), "memory": "", "report_ids": []})
+    tx.execute(insert(watches), {**vars(watch), "memory": "", "report_ids": []})
 
 
 def get(tx: Transaction, user_id: str, watch_id: str) -> WatchRow | None:
@@ -71,15 +71,15 @@ def page(
 
 def change(tx: Transaction, watch: WatchRow, **values: object) -> None:
     """Save the values, and keep the row in hand up to date."""
-    tx.send(update(watches).where(watches.c.id == watch.id).values(values))
+    tx.execute(update(watches).where(watches.c.id == watch.id).values(values))
     vars(watch).update(values)
 
 
 def remove(tx: Transaction, watch: WatchRow) -> None:
     """Its thread goes too if nothing was ever run in it."""
-    tx.send(delete(watches).where(watches.c.id == watch.id))
+    tx.execute(delete(watches).where(watches.c.id == watch.id))
     unused = ~exists().where(runs.c.thread_key == watch.thread_key)
-    tx.send(delete(threads).where(threads.c.key == watch.thread_key, unused))
+    tx.execute(delete(threads).where(threads.c.key == watch.thread_key, unused))
 
 
 def due(tx: Transaction, moment: datetime, limit: int) -> list[tuple[str, str]]:
@@ -97,7 +97,7 @@ def remember(tx: Transaction, check: RunRow, memory: str, *, reported: bool) -> 
     if reported:
         earlier = tx.execute(select(watches.c.report_ids).where(its_watch)).scalar() or []
         values["report_ids"] = [check.id, *earlier][:_MOST_REPORTS]
-    tx.send(update(watches).where(its_watch).values(values))
+    tx.execute(update(watches).where(its_watch).values(values))
 
 
 def reports(tx: Transaction, watch: WatchRow) -> list[Run]:

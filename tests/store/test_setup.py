@@ -46,7 +46,7 @@ async def test_stores_that_start_together_migrate_once_to_the_declared_tables(se
 async def test_a_database_from_a_newer_release_is_refused(settings):
     async with open_store(settings) as store:
         await store.write(
-            lambda tx: tx.send(text("UPDATE news_agent_version SET version_num = '9999'"))
+            lambda tx: tx.execute(text("UPDATE news_agent_version SET version_num = '9999'"))
         )
 
     assert "newer release" in await refusal(settings)

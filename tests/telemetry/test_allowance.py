@@ -100,7 +100,7 @@ async def test_yesterdays_remainder_does_not_close_today(replica):
     async def across_midnight(job):
         if job.request.query.endswith("refused"):
             yesterday = update(daily_usage).values(day=now().date() - timedelta(days=1))
-            await replica.store.write(lambda tx: tx.send(yesterday))
+            await replica.store.write(lambda tx: tx.execute(yesterday))
         return await spender(job)
 
     runs = await replica(across_midnight, daily_token_allowance=1000)
@@ -127,8 +127,8 @@ async def test_a_new_day_renews_it_and_old_records_are_pruned(replica):
 
     async def backdate(days):
         then = now() - timedelta(days=days)
-        await write(lambda tx: tx.send(update(daily_usage).values(day=then.date())))
-        await write(lambda tx: tx.send(update(audit_entries).values(at=then)))
+        await write(lambda tx: tx.execute(update(daily_usage).values(day=then.date())))
+        await write(lambda tx: tx.execute(update(audit_entries).values(at=then)))
         await runs.prune()
         tables = (daily_usage, audit_entries)
         return await write(lambda tx: [len(tx.execute(select(t)).all()) for t in tables])

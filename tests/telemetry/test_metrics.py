@@ -86,7 +86,7 @@ async def test_a_run_that_no_worker_takes_ages_the_queue(replica):
     new = NewRun(user_id="u", request=RunRequest(query="Anything?"), kind="chat")
     await replica.store.write(lambda tx: runs.intake.accept(tx, new))
     earlier = update(tables.runs).values(created_at=days_ago(1))
-    await replica.store.write(lambda tx: tx.send(earlier))
+    await replica.store.write(lambda tx: tx.execute(earlier))
 
     queue = await replica.store.read(status.queue)
 

@@ -14,7 +14,7 @@ SPEC = WatchSpec(query="flood", every="1h")
 
 async def make_due(store, hours_ago=0):
     moment = tables.now() - timedelta(hours=hours_ago)
-    await store.write(lambda tx: tx.send(update(tables.watches).values(next_check_at=moment)))
+    await store.write(lambda tx: tx.execute(update(tables.watches).values(next_check_at=moment)))
 
 
 async def rows(store, table):

@@ -101,7 +101,9 @@ async def test_a_failure_is_delivered_after_a_restart_under_the_operators_secret
         await receiver.got(1)
 
     async with open_store(settings) as store, Runs.open(settings, store, failing):
-        await store.write(lambda tx: tx.send(update(tables.deliveries).values(due_at=tables.now())))
+        await store.write(
+            lambda tx: tx.execute(update(tables.deliveries).values(due_at=tables.now()))
+        )
         await settled(store)
 
     _, message = receiver.verified(secret)

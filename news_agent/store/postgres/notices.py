@@ -3,17 +3,18 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import psycopg
 import structlog
-from psycopg import sql
+from sqlalchemy import text
 
-from news_agent.store.base import Changes
+from news_agent.store.base import Changes, Transaction
 
 log = structlog.get_logger()
 
 _CHANNEL = "news_agent"
+_NOTIFY = text(f"SELECT pg_notify('{_CHANNEL}', :notice)")
 _IDS_PER_NOTICE = 200  # A payload must stay under 8,000 bytes.
 _POLL_SECONDS = 1
 _RECONNECT_SECONDS = 0.25
@@ -25,11 +26,13 @@ class Notices:
         self._publish = publish
         self._sender = secrets.token_hex(6)
 
-    def statements(self, changes: Changes) -> Iterator[str]:
+    def send(self, tx: Transaction) -> None:
+        """Tell the other replicas what the transaction changed, once it commits."""
+        changes = tx.changes
         ids = list(changes.runs)
         for start in range(0, max(len(ids), int(changes.new_jobs)), _IDS_PER_NOTICE):
             notice = [self._sender, changes.new_jobs, ids[start : start + _IDS_PER_NOTICE]]
-            yield f"NOTIFY {_CHANNEL}, {sql.quote(json.dumps(notice))}"
+            tx.execute(_NOTIFY, {"notice": json.dumps(notice)})
 
     async def listen(self) -> None:
         while True:
@@ -45,7 +48,7 @@ class Notices:
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def poll(self) -> None:
-        """A notice is lost while the listener is away, so none is relied upon."""
+        """Have everyone look at the store each second: a notice is lost during a reconnection."""
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             self._publish(Changes(unknown=True))

@@ -5,12 +5,12 @@ from typing import Any
 
 import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
-from procrastinate.schema import SchemaManager
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import dict_row
 from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from news_agent.store.postgres import jobs
 from news_agent.store.schema import migrate
 from news_common.files import ConfigError
 
@@ -28,7 +28,7 @@ _DEFAULTS: dict[str, Any] = {
 
 
 def read_address(uri: str, variable: str) -> str:
-    """A libpq connection string, with our defaults."""
+    """Turn the address into a libpq connection string, with our defaults."""
     try:
         given = conninfo_to_dict(uri.replace("postgresql+psycopg://", "postgresql://", 1))
         # Part of a password with a bare @ or / in it would be taken for these, and be shown.
@@ -52,12 +52,12 @@ def describe(conninfo: str) -> str:
 
 
 def set_up(conninfo: str, variable: str) -> None:
-    """Needs a session of its own, so not a connection through a transaction pooler."""
+    """Create or upgrade every table. It holds a session lock, so it cannot use a pooler."""
     description = describe(conninfo)
     try:
         with psycopg.connect(conninfo, autocommit=True, row_factory=dict_row) as guard:
             _wait_for_lock(guard)
-            _apply_ours_and_the_queues(conninfo, description)
+            _create_tables(conninfo, description)
             PostgresSaver(guard).setup()
     except (psycopg.Error, DBAPIError) as error:
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
@@ -71,7 +71,7 @@ def _wait_for_lock(guard: psycopg.Connection[dict[str, object]]) -> None:
         time.sleep(0.05)
 
 
-def _apply_ours_and_the_queues(conninfo: str, description: str) -> None:
+def _create_tables(conninfo: str, description: str) -> None:
     engine = create_engine(
         "postgresql+psycopg://", creator=lambda: psycopg.connect(conninfo), poolclass=NullPool
     )
@@ -79,6 +79,4 @@ def _apply_ours_and_the_queues(conninfo: str, description: str) -> None:
         if connection.exec_driver_sql("SHOW server_encoding").scalar() not in ("UTF8", "SQL_ASCII"):
             raise ConfigError(f"{description} cannot hold every script: create it as UTF8.")
         migrate(connection, description)
-        if connection.exec_driver_sql("SELECT to_regclass('procrastinate_jobs')").scalar() is None:
-            verbatim = connection.execution_options(no_parameters=True)
-            verbatim.exec_driver_sql(SchemaManager.get_schema())
+        jobs.create_tables(connection)

@@ -1,7 +1,7 @@
 """Transactions on a pool of psycopg connections."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
@@ -9,18 +9,18 @@ from typing import Any
 import psycopg
 import structlog
 from psycopg import errors
-from sqlalchemy import Connection
+from psycopg.abc import Params
+from sqlalchemy import Connection, text
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
-from sqlalchemy.util import await_, greenlet_spawn
 
 from news_agent.settings import Settings
 from news_agent.store.base import Changes, Result, Store, StoreUnavailable, Transaction
+from news_agent.store.checkpoints import PostgresRecorder
 from news_agent.store.dispatch import Dispatcher, Execute
 from news_agent.store.postgres.dispatcher import ProcrastinateDispatcher
-from news_agent.store.postgres.driver import HoldingConnection
 from news_agent.store.postgres.notices import Notices
 from news_agent.store.postgres.setup import describe, read_address, set_up
-from news_agent.store.postgres.transaction import PostgresRecorder, PostgresTransaction
+from news_agent.store.postgres.transaction import PostgresTransaction
 from news_agent.store.tasks import background
 
 log = structlog.get_logger()
@@ -58,10 +58,7 @@ class PostgresStore(Store):
         self._dispatch_engine = _engine(pooled, _DISPATCHER_CONNECTIONS, options)
         # The server frees a frozen replica's locks before its runs are due to be taken over.
         idle_ms = int(settings.takeover_seconds * 1000 / 2)
-        self._begin = (
-            "BEGIN ISOLATION LEVEL READ COMMITTED; "
-            f"SET LOCAL idle_in_transaction_session_timeout = {idle_ms}"
-        )
+        self._limit_idling = text(f"SET LOCAL idle_in_transaction_session_timeout = {idle_ms}")
 
     def dispatcher(self, execute: Execute, *, own_runs_only: bool) -> Dispatcher:
         return ProcrastinateDispatcher(
@@ -69,7 +66,7 @@ class PostgresStore(Store):
         )
 
     async def scrub(self) -> None:
-        """The server's files are left to its own vacuum."""
+        """Do nothing: the server's files are left to its own vacuum."""
 
     async def close(self) -> None:
         await self._let_transactions_end()
@@ -79,24 +76,26 @@ class PostgresStore(Store):
     async def _transact(
         self, work: Callable[[Transaction], Result], *, writing: bool
     ) -> tuple[Result, Changes]:
-        return await greenlet_spawn(self._try_in_turn, self._engine, work, writing)
+        return await self._with_retries(self._engine, work, writing=writing)
 
-    async def _dispatch(self, work: Callable[[PostgresTransaction], Result]) -> Result:
-        attempt = greenlet_spawn(self._try_in_turn, self._dispatch_engine, work, False)
-        result: Result = (await self._unless_silent(asyncio.create_task(attempt)))[0]
+    async def _dispatch(self, work: Callable[[Transaction], Result]) -> Result:
+        attempt = self._with_retries(self._dispatch_engine, work, writing=False)
+        result, _ = await self._unless_silent(asyncio.create_task(attempt))
         return result
 
-    def _try_in_turn(
-        self, engine: AsyncEngine, work: Callable[[PostgresTransaction], Result], writing: bool
+    async def _with_retries(
+        self, engine: AsyncEngine, work: Callable[[Transaction], Result], *, writing: bool
     ) -> tuple[Result, Changes]:
         # After a restart of the server, every idle connection may turn out to be closed.
         for _ in range(self._settings.postgres_pool_size + 2):
             try:
-                with engine.sync_engine.connect() as connection:
-                    if done := self._try(connection, work, writing):
+                async with engine.connect() as connection:
+                    if done := await connection.run_sync(self._try, work, writing):
                         return done
             except Exception as error:
                 cause = getattr(error, "orig", error)
+                if isinstance(cause, errors.DeadlockDetected):
+                    continue
                 if isinstance(cause, psycopg.OperationalError | errors.ReadOnlySqlTransaction):
                     log.debug("store_unavailable", error=type(cause).__name__)
                     raise StoreUnavailable from None
@@ -104,53 +103,60 @@ class PostgresStore(Store):
         raise StoreUnavailable
 
     def _try(
-        self, connection: Connection, work: Callable[[PostgresTransaction], Result], writing: bool
+        self, connection: Connection, work: Callable[[Transaction], Result], writing: bool
     ) -> tuple[Result, Changes] | None:
-        """None: nothing was written, and another try may succeed."""
+        """Run the work once. Returns None if the connection broke before anything was written."""
         tx = PostgresTransaction(connection)
         committing = False
         try:
             if writing:
-                tx.driver.hold(self._begin)
+                tx.execute(self._limit_idling)
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
             result = work(tx)
-            if committing := writing:
-                tx.driver.held += [*self.notices.statements(tx.changes), "COMMIT"]
-            tx.flush()
+            if writing:
+                self.notices.send(tx)
+                committing = True
+                connection.commit()
         except Exception as error:
-            if not tx.driver.closed:
-                self._roll_back(connection, tx, error)
+            cause = getattr(error, "orig", error)
+            if tx.driver.closed:
+                connection.invalidate()
+                if committing and not isinstance(cause, errors.IdleInTransactionSessionTimeout):
+                    raise StoreUnavailable(maybe_committed=True) from None
                 return None
-            connection.invalidate()
-            if committing and not isinstance(error, errors.IdleInTransactionSessionTimeout):
-                raise StoreUnavailable(maybe_committed=True) from None
-            return None
+            if isinstance(cause, errors.ReadOnlySqlTransaction):
+                # After a failover, this connection leads to what is now a standby.
+                connection.invalidate()
+            raise
         except BaseException:
             connection.invalidate()
             raise
         return result, tx.changes
 
-    def _roll_back(self, connection: Connection, tx: PostgresTransaction, error: Exception) -> None:
-        cause = getattr(error, "orig", error)
-        reusable = False
-        try:
-            tx.driver.held.clear()
-            await_(tx.driver.rollback())
-            # After a failover, this connection leads to what is now a standby.
-            reusable = not isinstance(cause, errors.ReadOnlySqlTransaction)
-        finally:
-            if not reusable:
-                connection.invalidate()
-        if not isinstance(cause, errors.DeadlockDetected):
-            raise error
+
+class _CursorWithoutPipeline(psycopg.AsyncCursor[Any]):
+    """Sends rows one by one, where psycopg would use its pipeline mode.
+
+    The server's idle timeout does not apply inside a pipeline, so a replica that froze there would
+    keep its locks, and its runs could not be taken over.
+    """
+
+    async def executemany(self, query: Any, params_seq: Iterable[Params], **_: Any) -> None:
+        for params in params_seq:
+            await self.execute(query, params)
 
 
 def _engine(conninfo: str, size: int, options: dict[str, Any]) -> AsyncEngine:
     return create_async_engine(
         "postgresql+psycopg://",
-        async_creator=partial(HoldingConnection.connect, conninfo, **options),
-        # We send BEGIN and COMMIT ourselves, each in one trip with what goes with it.
-        isolation_level="AUTOCOMMIT",
-        pool_reset_on_return=None,
+        async_creator=partial(
+            psycopg.AsyncConnection.connect,
+            conninfo,
+            cursor_factory=_CursorWithoutPipeline,
+            **options,
+        ),
+        isolation_level="READ COMMITTED",
         pool_size=size,
         max_overflow=0,
         pool_timeout=None,

@@ -14,10 +14,11 @@ from sqlalchemy.exc import DBAPIError
 
 from news_agent.settings import Settings
 from news_agent.store.base import Changes, Result, Store, StoreUnavailable, Transaction
+from news_agent.store.checkpoints import SqliteRecorder
 from news_agent.store.dispatch import Dispatcher, Execute
 from news_agent.store.schema import migrate
 from news_agent.store.sqlite.dispatcher import TaskGroupDispatcher
-from news_agent.store.sqlite.transaction import SqliteRecorder, SqliteTransaction
+from news_agent.store.sqlite.transaction import SqliteTransaction
 from news_agent.store.tasks import background
 from news_common.files import ConfigError
 
