@@ -1,10 +1,10 @@
 """The agent's settings, read once from the environment and `.env`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import SettingsConfigDict
 
 from news_common.settings import CommaList, EnvSettings, HttpAddress, Networks
@@ -21,6 +21,21 @@ MODEL_PREFIXES: dict[str, ModelProvider] = {
 }
 
 
+def _read_allowances(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    allowances = {}
+    for entry in filter(str.strip, value.split(",")):
+        name, _, tokens = (part.strip() for part in entry.rpartition("="))
+        if not name or not (tokens.isdecimal() or tokens == "unlimited"):
+            raise ValueError("each entry must read NAME=TOKENS or NAME=unlimited")
+        allowances[name] = int(tokens) if tokens.isdecimal() else None
+    return allowances
+
+
+Allowances = Annotated[dict[str, int | None], BeforeValidator(_read_allowances)]
+
+
 class Settings(EnvSettings):
     model_config = SettingsConfigDict(env_prefix="NEWS_AGENT_")
 
@@ -30,6 +45,7 @@ class Settings(EnvSettings):
     gateway_secret: SecretStr | None = None
     gateway_secret_old: SecretStr | None = None
     trust_network: bool = False
+    groups_header: str | None = Field(None, pattern=r"^[A-Za-z0-9-]+$")
     admin_token: SecretStr | None = None
     admin_token_old: SecretStr | None = None
     public_url: HttpAddress | None = None
@@ -111,8 +127,10 @@ class Settings(EnvSettings):
     max_id_chars: PositiveInt = 200
     max_metadata_bytes: PositiveInt = 4096
     max_schema_bytes: PositiveInt = 16_384
+    max_list_items: PositiveInt = 2000
     max_check_claims: PositiveInt = 200
     max_check_sources: PositiveInt = 20
+    max_queued_checks: PositiveInt = 100
     max_queued_runs: PositiveInt = 20
     max_watches: PositiveInt = 20
     run_deadline_seconds: PositiveFloat = 180
@@ -120,6 +138,8 @@ class Settings(EnvSettings):
     run_token_budget: PositiveInt = 100_000
     brief_token_budget: PositiveInt = 400_000
     daily_token_allowance: PositiveInt | None = None
+    user_allowances: Allowances = {}
+    group_allowances: Allowances = {}
 
     @property
     def has_model(self) -> bool:

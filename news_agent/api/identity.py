@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Header, Request
+from starlette.datastructures import Headers
 
 from news_agent.api.dependencies import Running
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -68,3 +69,23 @@ async def _user(caller: Caller) -> str:
 
 
 User = Annotated[str, Depends(_user)]
+
+
+def groups_in(headers: Headers, settings: Settings) -> list[str]:
+    """Read the caller's groups from the header that the operator has said to believe."""
+    if not settings.groups_header:
+        return []
+    given = set(headers.getlist(settings.groups_header))
+    if len(given) > 1:
+        message = f"{settings.groups_header} is given twice, with two values."
+        raise NewsAgentError(ErrorCode.FORBIDDEN, message)
+    names = {name.strip() for value in given for name in _header_text(value).split(",")}
+    return sorted(names - {""})
+
+
+async def _groups(request: Request, service: Running) -> list[str]:
+    return groups_in(request.headers, service.settings)
+
+
+Groups = Annotated[list[str], Depends(_groups)]
+"""The caller's groups. There are none unless NEWS_AGENT_GROUPS_HEADER is set."""

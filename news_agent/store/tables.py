@@ -215,6 +215,26 @@ spent_allowances = Table(
     Column("allowance", BigInteger, nullable=False),
 )
 
+# What each run or check that is under way has spent, and what its open model calls may still spend.
+token_reservations = Table(
+    "token_reservations",
+    metadata,
+    Column("spender", Text, primary_key=True),
+    Column("user_id", Text, nullable=False),
+    Column("spent", BigInteger, nullable=False),
+    Column("reserved", BigInteger, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Index("token_reservations_by_user", "user_id"),
+)
+
+# The groups that the gateway last named, which set the allowance of work with no request behind it.
+user_groups = Table(
+    "user_groups",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("groups", JSON, nullable=False),
+)
+
 audit_entries = Table(
     "audit_entries",
     metadata,

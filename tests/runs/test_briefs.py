@@ -1,5 +1,6 @@
 import asyncio
 
+from news_agent.workflows.job import Handover
 from tests.runs.workflows import USER, Held, answer, kinds, log_of, refusal, start, until_event
 
 
@@ -96,7 +97,9 @@ async def test_revisions_are_new_briefs_with_the_originals_options(replica):
     async def workflow(job):
         latest = await job.thread.latest_brief()
         text = f"{latest.answer.text if latest else ''}{job.request.query}{job.request.days}"
-        return answer(text, revision_of=latest.id if job.run.kind == "chat" else None)
+        if job.run.kind == "chat":
+            return Handover(kind="brief", request=job.request, revision_of=latest.id)
+        return answer(text)
 
     runs = await replica(workflow)
     first = await runs.wait(USER, (await start(runs, "a", kind="brief", days=3)).id)
