@@ -16,8 +16,8 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
     && rm -rf /var/lib/apt/lists/* \
     && python -m compileall -q -x '/(site-packages|tests?)/' /usr/local/lib/python3.11 \
-    && useradd --uid 10001 --create-home news \
-    && install -d -o news -g news /data
+    && useradd --uid 10001 --home-dir /home/news --create-home news-agent \
+    && install -d -o news-agent -g news-agent /data
 COPY --from=build /opt/venv /opt/venv
 
 ENV PATH=/opt/venv/bin:$PATH \
