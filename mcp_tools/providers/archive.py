@@ -21,7 +21,7 @@ from mcp_tools.providers.indexed import hits_in, page_in
 from mcp_tools.query import Query
 from mcp_tools.records import Page
 from mcp_tools.settings import VERSION
-from mcp_tools.workers import Worker
+from mcp_tools.workers import run_unlimited
 from news_common.domains import host_of
 from news_common.files import ConfigError
 
@@ -125,15 +125,9 @@ class Archive(Provider):
         with tempfile.TemporaryDirectory(prefix="building-", dir=self._indexes) as scratch:
             draft = Path(scratch) / "index"
             draft.mkdir()
-            worker = await Worker.start()
-            try:
-                skipped = await worker.call(
-                    "mcp_tools.archive.build:build_index",
-                    *(self._root, draft, self.settings.date_order),
-                    seconds=None,
-                )
-            finally:
-                await worker.stop()
+            skipped = await run_unlimited(
+                "mcp_tools.archive.build:build_index", self._root, draft, self.settings.date_order
+            )
             (draft / "skipped.json").write_bytes(skipped)
             with suppress(OSError):  # Another server built it first.
                 draft.rename(folder)

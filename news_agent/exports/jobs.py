@@ -1,6 +1,5 @@
 """What goes to the worker process, and what comes back."""
 
-import struct
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
@@ -10,18 +9,11 @@ from news_agent.contract.errors import WarningCode
 from news_agent.contract.records import Run
 from news_agent.exports.options import ExportOptions
 
-FRAME_SIZE = struct.Struct("!Q")
-
-
-def frame(payload: bytes) -> bytes:
-    return FRAME_SIZE.pack(len(payload)) + payload
-
 
 class Job(BaseModel, frozen=True):
     runs: list[Run]
     format: ExportFormat
     options: ExportOptions
-    deadline_seconds: float
 
 
 class ExportWarning(BaseModel, frozen=True):
@@ -30,10 +22,9 @@ class ExportWarning(BaseModel, frozen=True):
 
 
 class Report(BaseModel, frozen=True):
-    """The worker's first frame; the file is its second."""
+    """The first line of the worker's reply. The file follows it."""
 
     warnings: list[ExportWarning] = []
-    failure: str | None = None
 
 
 @dataclass(frozen=True)

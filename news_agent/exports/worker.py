@@ -1,15 +1,11 @@
-"""The process that renders. It ends when its input closes, so it dies with the service."""
+"""Render one export. This runs in a worker process."""
 
-import faulthandler
-import signal
-import sys
-import traceback
 from importlib import import_module
 
 from news_agent.exports.assembly import assemble
 from news_agent.exports.audiences import shaped
 from news_agent.exports.formats import FORMATS
-from news_agent.exports.jobs import FRAME_SIZE, Job, Report, frame
+from news_agent.exports.jobs import Job, Report
 
 
 def render(job: Job) -> tuple[Report, bytes]:
@@ -25,25 +21,7 @@ def render(job: Job) -> tuple[Report, bytes]:
     return Report(warnings=font_warnings(document)), content
 
 
-def main() -> None:
-    # Ctrl-C reaches the whole process group, and the service decides when we stop.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    while size := jobs.read(FRAME_SIZE.size):
-        job = Job.model_validate_json(jobs.read(*FRAME_SIZE.unpack(size)))
-        # If the service is killed in the middle of a job, nobody else would enforce the deadline.
-        faulthandler.dump_traceback_later(job.deadline_seconds + 1, exit=True)
-        try:
-            report, content = render(job)
-        except Exception as error:
-            # The exception's message may quote the answer, which stays out of the logs.
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            failure = f"{type(error).__name__} at {place.filename}:{place.lineno}"
-            report, content = Report(failure=failure), b""
-        faulthandler.cancel_dump_traceback_later()
-        replies.write(frame(report.model_dump_json().encode()) + frame(content))
-        replies.flush()
-
-
-if __name__ == "__main__":
-    main()
+def reply_to(job: str) -> bytes:
+    """Render a job given as JSON, and return the report on one line, then the file."""
+    report, content = render(Job.model_validate_json(job))
+    return report.model_dump_json().encode() + b"\n" + content

@@ -23,7 +23,7 @@ READABLE = ["md", "txt", "json", "html", "csv", "pdf", "docx", "pptx", "xlsx"]
 
 def render(runs, format, **options):
     """What the worker does with a job, without the process."""
-    job = Job(runs=runs, format=format, options=ExportOptions(**options), deadline_seconds=60)
+    job = Job(runs=runs, format=format, options=ExportOptions(**options))
     return worker.render(job)
 
 

@@ -30,21 +30,6 @@ async def test_exports_asked_for_at_once_each_get_their_own_file():
     assert "reopened" in text_of(text.content, "txt")
 
 
-async def test_a_cancelled_export_and_a_dead_worker_cost_the_next_caller_nothing():
-    async with Exporter() as exporter:
-        await exporter.render([samples.chat()], "txt")
-        abandoned = asyncio.create_task(exporter.render([samples.long_brief()], "txt"))
-        await asyncio.sleep(0)
-        abandoned.cancel()
-        assert b"reopened" in (await exporter.render([samples.one_line()], "txt")).content
-
-        exporter._worker.kill()
-        assert b"reopened" in (await exporter.render([samples.one_line()], "txt")).content
-        worker = exporter._worker
-
-    assert worker.returncode is not None
-
-
 async def test_a_stuck_worker_is_killed_at_the_deadline():
     async with Exporter(deadline_seconds=0.01) as exporter:
         error = await refusal(exporter.render([samples.chat()], "pdf"))

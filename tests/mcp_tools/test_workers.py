@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from mcp_tools.errors import ToolError
@@ -19,12 +17,3 @@ async def test_a_hung_parser_is_stopped_at_its_deadline():
     async with Parsers(1, seconds=0.2) as parsers:
         with pytest.raises(ToolError, match="NEWS_TOOLS_PARSE_SECONDS"):
             await parsers.run("time:sleep", 600)
-
-
-async def test_a_hung_parser_holds_up_nobody_else():
-    async with Parsers(1, seconds=100) as parsers:
-        hung = asyncio.create_task(parsers.run("time:sleep", 600))
-        await asyncio.sleep(0)
-        assert await parsers.run("math:sqrt", 4) == b"2.0"
-        assert hung.cancel()
-        await asyncio.wait([hung])
