@@ -31,6 +31,7 @@ _ANYWHERE = (
 )
 # A link to another story, as in "New photos:The harbour after the storm".
 _TEASER = re.compile(r"[^:]{1,60}(?:\S:['\"“‘]?[A-Z]|[a-z]:\d)|[A-Z][A-Z\d '’]{4,40}: .{1,90}\w$")
+_BYLINE = re.compile(r"(?:[A-Z][a-z]+ by|By) (?:[A-Z][\w.'’-]*+,? ?|and ){2,12}$")
 _ITEMS_OF_A_ROUND_UP = 3
 _QUIZ = re.compile(r"^.{1,500}\?[\"”]? *(?:\n{1,3}[A-E][.)] .{1,100}$){2,5}", re.MULTILINE)
 _DATELINE = re.compile(
@@ -45,7 +46,7 @@ _DATELINE = re.compile(
 def is_boilerplate(sentence: str) -> bool:
     if _OPENING.match(sentence) or any(map(sentence.lower().__contains__, _ANYWHERE)):
         return True
-    return not sentence.endswith(".") and _TEASER.match(sentence) is not None
+    return not sentence.endswith(".") and bool(_TEASER.match(sentence) or _BYLINE.match(sentence))
 
 
 def is_round_up(title: str) -> bool:
@@ -54,8 +55,11 @@ def is_round_up(title: str) -> bool:
 
 
 def without_quizzes(text: str) -> str:
-    """Drop multiple-choice questions: they match a question well, and most choices are false."""
-    return _QUIZ.sub("", text) if "?" in text else text
+    """Blank out multiple-choice questions: they match a question well, and most choices are false.
+
+    What is left keeps its place in the text.
+    """
+    return _QUIZ.sub(lambda quiz: " " * len(quiz[0]), text) if "\nB" in text else text
 
 
 def without_dateline(sentence: str) -> str:

@@ -24,6 +24,9 @@ _ASKING_WORDS = frozenset(_ASKING.split())
 # Topics in their own right ("New York", "World Cup"), except in "what's new in the world?".
 _VAGUE = "top new main major big biggest important breaking current world events story catch"
 _VAGUE_WORDS = frozenset(_VAGUE.split())
+_ANY_NEWS = frozenset(
+    terms("news headlines stories top main major breaking latest today world international")
+)
 _WORD = re.compile(r"[^\s,;:!?¿¡()\[\]{}<>\"“”«»„…—/|*`。、，？！؟]+(?:,\d{3}\S*)?")
 _LIST_MARKER = re.compile(r"^(?:[-*•]|\d{1,2}[.)]|(?:search )?query ?\d?:)\s+", re.IGNORECASE)
 _OPERATOR = re.compile(r"\b(?:site|inurl|intitle|filetype|after|before):\S*|\b(?:AND|OR)\b")
@@ -57,6 +60,11 @@ _COURTESY = re.compile(
 _CJK_ASKING = re.compile(
     "最新|新闻|消息|今天|发生了?|为什么|什么|关于|ニュース|について|教えて|ですか|今日"
 )
+
+
+def asks_for_any_news(query: str) -> bool:
+    """Whether a query has no subject, as "top news" has none. Every report matches it."""
+    return _ANY_NEWS.issuperset(terms(query))
 
 
 def keywords(question: str) -> list[str]:

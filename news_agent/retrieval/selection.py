@@ -1,30 +1,37 @@
 """Choose the passages that a writer is given."""
 
 import heapq
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 from itertools import islice, takewhile
+from typing import TypeVar
 
-from news_agent.retrieval.boilerplate import is_boilerplate, without_quizzes
+from news_agent.retrieval.boilerplate import is_boilerplate
+from news_agent.retrieval.captions import is_caption
 from news_agent.retrieval.copies import assign_stories
-from news_agent.retrieval.disagreements import find_disagreements
 from news_agent.retrieval.documents import Document
-from news_agent.retrieval.questions import Question, parse_question
-from news_agent.retrieval.relevance import Ranked, Sentence, misses_the_names, rank
-from news_agent.text.language import detect_language
-from news_agent.text.sentences import split_passages, split_sentences
-from news_agent.text.words import count_tokens, stop_words
+from news_agent.retrieval.passages import Page, Passage
+from news_agent.retrieval.queries import asks_for_any_news
+from news_agent.retrieval.ranking import Ranked, rank
+from news_agent.text.names import find_names
+from news_agent.text.sentences import Span, split_sentences
+from news_agent.text.words import count_tokens, term_set, terms
 
-_LEAST_SHARE = 0.3
-_LONG_QUESTION = 5
+T = TypeVar("T")
+
+_MOST_TERMS = 60
+_LONG_QUERY = 5
+_LEAST_COVERAGE = 0.3
 _LEAST_SHARE_OF_BEST = 0.4
-_MOST_SOURCES = 8
-_SAMPLE = 300
+_FEWEST_SOURCES = 8
+_TOKENS_PER_SOURCE = 600
 _FENCE_TOKENS = 30
-_LEAD_SENTENCES = 3
-_PAGE_TOKENS = 1500
-_SHORTEST_SENTENCE_TOKENS = 15
+_GAP_TOKENS = 3
+_SHORTEST_PASSAGE_TOKENS = 25
+_WORTH_OF_A_RESTATEMENT = 0.4
+_OPENING_PASSAGES = 3
+_PAGE_TOKENS = 12_000
 
 
 def select_evidence(
@@ -34,188 +41,231 @@ def select_evidence(
     *,
     today: date,
     tokens: int,
-    known: Sequence[Document] = (),
     named: bool = False,
+    known: Sequence[Document] = (),
+    parts: Sequence[str] = (),
 ) -> list[Document]:
-    """The relevant documents, best first, cut to verbatim passages that fit `tokens` together.
+    """Return the relevant documents, best first, cut to verbatim passages that fit `tokens`.
 
-    Copies of one report take one place. Documents that the user `named` are all kept.
+    The question, each of its `parts` and each query choose passages in turn, so that none crowds
+    out another, and a passage that says something new goes before one that repeats. Copies of one
+    report take one place. Documents that the user `named` are all kept.
     """
-    readable = [one if one.text.strip() else one.with_text(one.source.title) for one in documents]
-    asked = _with_queries(question, queries)
-    ranked = rank(asked, _fullest(readable), None if named else today, split_passages)
+    pages = [Page.of(document) for document in _fullest(documents)]
+    wordings = _distinct([*parts, question, *queries])
+    if all(map(asks_for_any_news, queries or [question])):
+        wordings = [""]
+    rankings = [_ranking(text, pages, None if named else today) for text in wordings]
     if not named:
-        ranked = _relevant(ranked, question, queries)
-    told = assign_stories([one.document for one in ranked], known)
-    ranked = [replace(one, document=document) for one, document in zip(ranked, told, strict=True)]
+        relevant = list(map(_relevant, wordings, rankings))
+        rankings = relevant if any(relevant) else list(map(_with_the_names, wordings, rankings))
+    pages = list(dict.fromkeys(one.page for one in _in_turn(rankings)))
+    told = dict(zip(pages, assign_stories([page.document for page in pages], known), strict=True))
     if not named:
-        ranked = list(islice(_one_per_story(ranked), _MOST_SOURCES))
-    chosen = _fill(ranked, _by_worth(ranked), tokens, overhead=True)
+        most = max(_FEWEST_SOURCES, tokens // _TOKENS_PER_SOURCE)
+        pages = list(islice(_without_copies(told), most))
+    rankings = [[one for one in ranking if one.page in pages] for ranking in rankings]
+
+    choice = _Choice(tokens, fence_tokens=_FENCE_TOKENS)
+    for one in _in_turn(rankings):
+        if one.page not in choice.spans:
+            choice.take_first(one.page, _best_first(one))
+    for page in list(choice.spans):
+        choice.take_first(page, range(min(_OPENING_PASSAGES, len(page.passages))))
+    choice.fill(rankings)
     return [
-        one.document.with_text(_passages(one, picked))
-        for one, picked in zip(ranked, chosen, strict=True)
-        if picked
+        page.excerpt(spans.values()).with_source(story=told[page].source.story)
+        for page, spans in choice.spans.items()
     ]
 
 
 def trim_long_page(question: str, queries: Sequence[str], document: Document) -> Document:
-    """Ranking a page one more time costs more than carrying a little too much of it."""
-    is_long = count_tokens(document.text) > 2 * _PAGE_TOKENS
-    return trim_page(question, queries, document, _PAGE_TOKENS) if is_long else document
+    """Cut a page only if it is longer than all the evidence of an advanced answer."""
+    return trim_page(question, queries, document, _PAGE_TOKENS)
 
 
 def trim_page(question: str, queries: Sequence[str], document: Document, tokens: int) -> Document:
-    """The page's opening, by which its copies are known, and its best passages."""
+    """Cut a page to its best passages and its opening, by which its copies are known."""
     if count_tokens(document.text) <= tokens:
         return document
-    found = rank(_with_queries(question, queries), [document], None, split_passages)
-    if not found:
-        return document.with_text("")
-    [ranked] = found
-    places = range(len(ranked.scores))
-    by_score = sorted(places, key=ranked.scores.__getitem__, reverse=True)
-    order = [by_score[0], *places[:_LEAD_SENTENCES], *by_score]
-    [picked] = _fill([ranked], ((0, at) for at in order), tokens, overhead=False)
-    return document.with_text(_passages(ranked, picked))
+    page, choice = Page.of(document), _Choice(tokens, fence_tokens=0)
+    rankings = [_ranking(text, [page], None) for text in _distinct([question, *queries])]
+    for one in rankings[0]:
+        choice.take_first(page, _best_first(one))
+    for at in range(min(_OPENING_PASSAGES, len(page.passages))):
+        choice.take(page, at)
+    choice.fill(rankings)
+    return page.excerpt(choice.spans.get(page, {}).values())
+
+
+class _Choice:
+    """The passages taken so far, and the tokens that are left."""
+
+    def __init__(self, tokens: int, *, fence_tokens: int) -> None:
+        self.spans: dict[Page, dict[int, Span]] = {}
+        self._left = tokens
+        self._fence_tokens = fence_tokens
+        self._longest = max(tokens // 4, min(tokens // 2, 200))
+        self._said: set[str] = set()
+        self._texts: set[tuple[Page, str]] = set()
+
+    def take(self, page: Page, at: int) -> bool:
+        """Take a passage with its context, if it is reporting and there is room."""
+        held = self.spans.get(page, {})
+        if at in held:
+            return True
+        passage = page.passages[at]
+        size = min(count_tokens(passage.text), self._longest)
+        if size > self._left or (page, passage.text) in self._texts or page.is_label(at):
+            return False
+        wanted = (number for number in page.with_context(at) if number not in held)
+        new = {n: text for n in wanted if (text := _reporting(page, n, self._longest))}
+        cost = sum(count_tokens(text) + _GAP_TOKENS for text in new.values())
+        if self._fence_tokens and not held:
+            cost += self._fence_tokens + count_tokens(page.document.source.title)
+        if at not in new or cost > self._left:
+            return False
+        self._left -= cost
+        for number, text in new.items():
+            passage = page.passages[number]
+            held[number] = passage.start, passage.start + len(text)
+            self._said |= passage.terms
+            self._texts.add((page, passage.text))
+        self.spans[page] = held
+        return True
+
+    def take_first(self, page: Page, places: Sequence[int]) -> None:
+        """Take the first of these passages that can be taken."""
+        for at in places:
+            if self._left < _SHORTEST_PASSAGE_TOKENS or self.take(page, at):
+                return
+
+    def fill(self, rankings: Sequence[Sequence[Ranked]]) -> None:
+        """Let each ranking add a passage in turn, until the tokens are spent."""
+        for page, at in _in_turn([self._by_worth(ranking) for ranking in rankings]):
+            if self._left < _SHORTEST_PASSAGE_TOKENS:
+                return
+            self.take(page, at)
+
+    def _by_worth(self, ranking: Sequence[Ranked]) -> Iterator[tuple[Page, int]]:
+        """Yield the passages not yet taken, each marked down for what has been said by then."""
+        queue = [
+            (-score, number, at, False)
+            for number, one in enumerate(ranking)
+            for at, score in enumerate(one.scores)
+        ]
+        heapq.heapify(queue)
+        while queue:
+            worth, number, at, is_marked = heapq.heappop(queue)
+            page = ranking[number].page
+            if at in self.spans.get(page, ()):
+                continue
+            if is_marked:
+                yield page, at
+            else:
+                heapq.heappush(queue, (worth * self._novelty(page.passages[at]), number, at, True))
+
+    def _novelty(self, passage: Passage) -> float:
+        new = passage.terms - self._said
+        # One other figure makes a new fact of the same words.
+        share = min(1.0, len(new) / (len(passage.terms) + 1) + 0.5 * bool(_numbers(new)))
+        return _WORTH_OF_A_RESTATEMENT + (1 - _WORTH_OF_A_RESTATEMENT) * share
 
 
 def _fullest(documents: Sequence[Document]) -> list[Document]:
-    """One document for each address: the page rather than its snippet."""
+    """Keep one document for each address: the page rather than its snippet."""
     fullest: dict[object, Document] = {}
     for number, document in enumerate(documents):
         key = document.source.url or number
-        if document.text.strip() and (key not in fullest or _size(document) > _size(fullest[key])):
+        if key not in fullest or _size(document) > _size(fullest[key]):
             fullest[key] = document
-    return list(fullest.values())
+    return [
+        one if one.text.strip() else one.with_text(one.source.title) for one in fullest.values()
+    ]
 
 
 def _size(document: Document) -> tuple[bool, int]:
-    return document.source.read != "snippet", len(document.text)
+    return document.source.read != "snippet" and bool(document.text.strip()), len(document.text)
 
 
-def _with_queries(question: str, queries: Sequence[str]) -> Question:
-    """The queries may be in the sources' language when the question is not."""
-    asked = parse_question(question)
-    weights, forms, pairs = dict(asked.weights), asked.forms, asked.pairs
-    for query in map(parse_question, queries):
-        forms, pairs = query.forms | forms, pairs | query.pairs
-        for term, weight in query.weights.items():
-            weights.setdefault(term, 0.6 * weight)
-    return replace(asked, weights=weights, forms=forms, pairs=pairs)
+def _distinct(wordings: Sequence[str]) -> list[str]:
+    """Drop a wording that has the same terms as one before it, or none."""
+    found: dict[frozenset[str], str] = {}
+    for text in wordings:
+        found.setdefault(term_set(text), text)
+    return [text for held, text in found.items() if held] or [""]
 
 
-def _relevant(ranked: list[Ranked], question: str, queries: Sequence[str]) -> list[Ranked]:
-    """Lenient: a fair part of the question, or of any one query, is enough."""
-    wordings = [parse_question(text) for text in (question, *queries)]
-    if not wordings[0].weights:
-        return ranked
-    wordings = [wording for wording in wordings if not misses_the_names(wording, ranked)]
-    language = detect_language(question)
-    kept = [
-        one
-        for one in ranked
-        if any(_holds_a_fair_part(one, wording) for wording in wordings)
-        # Across languages, a name may be all that the two share.
-        or (one.found and detect_language(one.document.text[:_SAMPLE], language) != language)
-    ]
-    # A quiz may repeat the question word for word, and must not set the bar for the reports.
-    by_coverage = sorted(kept, key=lambda one: -one.coverage)
-    reports = (
-        one for one in by_coverage if without_quizzes(one.document.text) == one.document.text
-    )
-    least = _LEAST_SHARE_OF_BEST * next((one.coverage for one in reports), 0.0)
-    return [one for one in kept if one.coverage >= least]
+def _ranking(wording: str, pages: Sequence[Page], today: date | None) -> list[Ranked]:
+    return rank({(term,): 1.0 for term in terms(wording)[:_MOST_TERMS]}, pages, today)
 
 
-def _holds_a_fair_part(one: Ranked, wording: Question) -> bool:
-    held = sum(weight for term, weight in wording.weights.items() if term in one.found)
-    return held > _LEAST_SHARE * min(sum(wording.weights.values()), _LONG_QUESTION)
+def _relevant(wording: str, ranking: list[Ranked]) -> list[Ranked]:
+    """Keep the pages that hold a fair share of a wording, unless none has any of its names."""
+    asked, names = term_set(wording), _names(wording)
+    if not asked:
+        return ranking
+    if names and all(names.isdisjoint(one.page.terms) for one in ranking):
+        return []
+    least = _LEAST_COVERAGE * min(len(asked), _LONG_QUERY)
+    kept = [one for one in ranking if len(asked & one.page.terms) > least]
+    best = max((one.coverage for one in kept), default=0.0)
+    return [one for one in kept if one.coverage >= _LEAST_SHARE_OF_BEST * best]
 
 
-def _one_per_story(ranked: list[Ranked]) -> Iterator[Ranked]:
-    """The best copy of each report, and any copy that gives other figures, as an update does."""
-    stories: dict[str, list[Document]] = {}
-    for one in ranked:
-        copies = stories.setdefault(one.document.source.story, [])
-        if len(copies) < 2 and all(find_disagreements([copy, one.document]) for copy in copies):
-            copies.append(one.document)
-            yield one
+def _with_the_names(wording: str, ranking: list[Ranked]) -> list[Ranked]:
+    """Keep the pages that have a wording's names: across languages, those are all they share."""
+    names = _names(wording)
+    return [one for one in ranking if names and names <= one.page.terms]
 
 
-def _fill(
-    ranked: list[Ranked], order: Iterable[tuple[int, int]], tokens: int, *, overhead: bool
-) -> list[dict[int, Sentence]]:
-    """For each document, the sentences taken while the tokens last, by their number."""
-    chosen: list[dict[int, Sentence]] = [{} for _ in ranked]
-    said: set[tuple[int, str]] = set()
-    longest = max(tokens // 4, min(tokens // 2, 200))
-    for number, at in order:
-        sentence = _cut(ranked[number].sentences[at], longest)
-        cost = count_tokens(sentence.text) + 1
-        if overhead and not chosen[number]:
-            cost += _FENCE_TOKENS + count_tokens(ranked[number].document.source.title)
-        is_new = (number, sentence.text) not in said
-        if cost <= tokens and is_new and (reported := _before_boilerplate(sentence)):
-            chosen[number][at] = reported
-            said.add((number, sentence.text))
-            tokens -= cost
-        if tokens < _SHORTEST_SENTENCE_TOKENS:
-            break
-    return chosen
+def _names(wording: str) -> frozenset[str]:
+    return term_set(" ".join(name.text for name in find_names(wording)))
 
 
-def _by_worth(ranked: list[Ranked]) -> Iterator[tuple[int, int]]:
-    """Each document's best sentence and its lead, then whatever adds most to those before."""
-    for number, one in enumerate(ranked):
-        yield number, one.scores.index(one.best)
-    yield from ((number, 0) for number in range(len(ranked)))
-    queue = [
-        (-score, number, at)
-        for number, one in enumerate(ranked)
-        for at, score in enumerate(one.scores)
-    ]
-    heapq.heapify(queue)
-    said: set[str] = set()
-    wordings: dict[tuple[int, int], set[str]] = {}
-    while queue:
-        _, number, at = heapq.heappop(queue)
-        if (number, at) in wordings:
-            said |= wordings[number, at]
-            yield number, at
-        else:
-            # Marked down once, for what was said by the time its score came up.
-            own = set(ranked[number].sentences[at].text.lower().split()) - stop_words()
-            wordings[number, at] = own
-            new = len(own - said) / (len(own) + 1)
-            heapq.heappush(queue, (-ranked[number].scores[at] * (1 + new) / 2, number, at))
+def _without_copies(told: dict[Page, Document]) -> Iterator[Page]:
+    """Yield the best copy of each report, and a second if it has other figures, as updates do."""
+    stories: dict[str, list[Page]] = {}
+    for page, document in told.items():
+        copies = stories.setdefault(document.source.story, [])
+        if not copies or (len(copies) == 1 and _figures(page) - _figures(copies[0])):
+            copies.append(page)
+            yield page
 
 
-def _before_boilerplate(passage: Sentence) -> Sentence | None:
-    """A paragraph may end with "Sign up here", and still be worth having up to there."""
-    if not is_boilerplate(passage.text):
-        return passage
-    spans = split_sentences(passage.text)
-    kept = list(takewhile(lambda span: not is_boilerplate(passage.text[slice(*span)]), spans))
-    if not kept:
-        return None
-    size = kept[-1][1]
-    return passage._replace(end=passage.start + size, text=passage.text[:size])
+def _figures(page: Page) -> set[str]:
+    return {number for passage in page.passages for number in _numbers(passage.terms)}
 
 
-def _cut(sentence: Sentence, tokens: int) -> Sentence:
-    """Text with no full stops may be one sentence of any length."""
-    size = count_tokens(sentence.text)
-    if size <= tokens:
-        return sentence
-    text = sentence.text[: len(sentence.text) * tokens // size]
-    text = text.rpartition(" ")[0] or text
-    return sentence._replace(end=sentence.start + len(text), text=text)
+def _numbers(found: frozenset[str]) -> list[str]:
+    return [term for term in found if term[0].isdigit()]
 
 
-def _passages(ranked: Ranked, picked: dict[int, Sentence]) -> str:
-    """Neighbouring sentences stay as they stood; a blank line stands for each gap."""
-    spans: list[tuple[int, int]] = []
-    for at, sentence in sorted(picked.items()):
-        follows = picked.get(at - 1) == ranked.sentences[at - 1] and spans
-        spans.append((spans.pop()[0] if follows else sentence.start, sentence.end))
-    return "\n\n".join(ranked.document.text[start:end] for start, end in spans)
+def _in_turn(sequences: Sequence[Iterable[T]]) -> Iterator[T]:
+    """Yield the first item of each, then the second of each, and so on."""
+    waiting = deque(map(iter, sequences))
+    while waiting:
+        items = waiting.popleft()
+        for item in islice(items, 1):
+            yield item
+            waiting.append(items)
+
+
+def _best_first(ranked: Ranked) -> list[int]:
+    return sorted(range(len(ranked.scores)), key=lambda at: -ranked.scores[at])
+
+
+def _reporting(page: Page, at: int, tokens: int) -> str:
+    """Return a passage up to any boilerplate and within `tokens`; nothing for a caption."""
+    text = page.passages[at].text
+    # Text with no full stops may be one passage of any length.
+    if (size := count_tokens(text)) > tokens:
+        text = text[: len(text) * tokens // size]
+        text = text.rpartition(" ")[0] or text
+    if page.is_label(at):
+        return text
+    if is_boilerplate(text):
+        spans = split_sentences(text)
+        kept = takewhile(lambda span: not is_boilerplate(text[slice(*span)]), spans)
+        text = text[: max((end for _, end in kept), default=0)]
+    return "" if is_caption(text) else text

@@ -2,6 +2,8 @@
 
 import re
 
+from news_agent.text.names import find_names
+
 Span = tuple[int, int]
 
 # Always followed by more of the same sentence.
@@ -42,6 +44,12 @@ _THAI_ENDING = re.compile(
 _THAI = re.compile("[\u0e01-\u0e44]")
 _LAST_WORD = re.compile(r"[\w.]*")
 _NEXT_WORD = re.compile(r"\s+[\"'“‘«„(\[¿¡*_]{0,4}(\w{0,30})(\.?)")
+QUOTATION = re.compile(r'“[^“”\n]*+”?|"[^"\n]*+"?|«[^«»\n]*+»?|„[^„“\n]*+“?|「[^「」\n]*+」?')
+_OPENS_WITH_A_PRONOUN = re.compile(
+    r"(?:(?:But|And) )?(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]ts?|His|Her|Their|That|These|Those"
+    r"|This(?! (?:week|month|year|morning)))\b"
+)
+_UNNAMED_SPEAKER = re.compile(r"\W*(?:he|she|they) ", re.IGNORECASE)
 _SHORTEST_THAI_SENTENCE = 40
 _LONGEST_ABBREVIATION = 12
 _LONGEST_PASSAGE = 400
@@ -77,6 +85,14 @@ def split_passages(text: str) -> list[Span]:
 
 def sentences_of(text: str) -> list[str]:
     return [text[start:end] for start, end in split_sentences(text)]
+
+
+def needs_context(text: str) -> bool:
+    """Whether text opens with a pronoun, or with a quotation whose speaker it does not name."""
+    if not QUOTATION.match(text):
+        return _OPENS_WITH_A_PRONOUN.match(text) is not None
+    narration = QUOTATION.sub("", text)
+    return bool(_UNNAMED_SPEAKER.match(narration)) or not find_names(narration, openers=True)
 
 
 def _split_line(text: str, start: int, end: int, endings: re.Pattern[str]) -> list[Span]:

@@ -94,6 +94,11 @@ def terms(text: str, language: str = "en") -> list[str]:
     ]
 
 
+def term_set(text: str) -> frozenset[str]:
+    """The same stems as `terms`, each once, in less time."""
+    return frozenset(map(stem, set(words(text)) - stop_words()))
+
+
 def find_terms(wanted: Collection[str], texts: Sequence[str]) -> list[list[str]]:
     """For each text, those of its `terms` that are `wanted`, in order.
 

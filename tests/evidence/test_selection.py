@@ -1,6 +1,7 @@
 import pytest
 
 from news_agent.retrieval.copies import assign_stories
+from news_agent.retrieval.passages import GAP
 from news_agent.retrieval.selection import select_evidence, trim_page
 from news_agent.text.words import count_tokens
 from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
@@ -62,7 +63,7 @@ def test_passages_are_verbatim_within_budget_and_reach_deep_into_a_page(tokens):
     assert answer in chosen.text
     assert "newsletter" not in chosen.text
     assert count_tokens(chosen.text) <= tokens
-    assert all(passage in page.text for passage in chosen.text.split("\n\n"))
+    assert all(passage in page.text for passage in chosen.text.split(f"\n\n{GAP}\n\n"))
 
 
 def test_a_page_without_full_stops_is_cut_to_fit():
@@ -117,3 +118,50 @@ def test_a_list_comes_with_the_line_that_brings_it_in():
 def test_a_paragraph_is_kept_up_to_its_boilerplate():
     [chosen] = select([report(1, "The port of Velmora closed in fog. Get it in your inbox.")])
     assert chosen.text == "The port of Velmora closed in fog."
+
+
+def test_each_part_of_a_question_gets_evidence_however_often_another_is_restated():
+    parts = ["Why did the port of Velmora close?", "What will repairs cost?", "Who will pay?"]
+    answers = ["Repairs will cost $40 million.", "Insurers have agreed to pay."]
+    first = report(1, "\n\n".join([WIRE, filler(300), answers[0], filler(50), answers[1]]))
+    echoes = [
+        report(n, f"Paper {n} learns why: the port of Velmora closed in a storm, witness{n} said.")
+        for n in range(2, 12)
+    ]
+    text = " ".join(one.text for one in select([first, *echoes], parts=parts, tokens=700))
+    assert all(answer in text for answer in answers)
+
+
+def test_a_new_fact_goes_before_a_restatement():
+    said = [f"{opener} the port of Velmora closed." for opener in "So Then Again Yet But".split()]
+    new = "Velmora diverted fourteen tankers towards Drenn."
+    [chosen] = select([report(1, "\n\n".join([*said, new]))], tokens=80)
+    assert new in chosen.text
+    assert chosen.text.count("closed") < 3
+
+
+@pytest.mark.parametrize(
+    ("context", "between", "passage"),
+    [
+        ("Ansa Korv met reporters.", "", '"Fog made the port of Velmora close," she said.'),
+        ("10:42 a.m. ET, May 14", filler(60), "Fog made the port of Velmora close."),
+        ("| Port | Cause |\n|---|---|", "| Drenn | Ice |\n" * 200, "| Velmora port | Fog close |"),
+    ],
+    ids=["speaker", "time of a post", "header of a table"],
+)
+def test_a_passage_comes_with_what_it_needs_and_gaps_are_shown(context, between, passage):
+    text = f"11:05 a.m. ET, May 14\n\n{filler(90)}\n\n{context}\n{between}\n{passage}"
+    [chosen] = select([report(1, text)], tokens=130)
+    assert chosen.text.index(GAP) < chosen.text.index(context) < chosen.text.index(passage)
+
+
+def test_captions_and_bylines_are_left_out():
+    caption = "Ships wait outside the closed port of Velmora on May 13, 2031."
+    dated = "A gale last closed the port on June 2, 2029."
+    assert dated in select([report(1, f"{WIRE}\n\n{dated}")])[0].text
+    assert select([report(1, f"By Ansa Korv, Wire\n\n{caption}\n\n{WIRE}")])[0].text == WIRE
+
+
+def test_a_search_for_any_news_keeps_every_report():
+    pool = [report(1, WIRE), report(2, BUDGET)]
+    assert len(select(pool, "What did I miss?", ["top world news"])) == 2
