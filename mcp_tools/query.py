@@ -22,10 +22,14 @@ class Query:
     include_domains: tuple[str, ...] = ()
     exclude_domains: tuple[str, ...] = ()
     language: str | None = None
+    general: bool = False
+    """Search the whole web, not only the news, where the provider can."""
     fresh: bool = False
+    deadline: float = 0
+    """When the search must end, by `time.monotonic`. With none, no turn is waited for."""
 
     @classmethod
-    def of(cls, asked: SearchArguments, now: datetime) -> Self:
+    def of(cls, asked: SearchArguments, now: datetime, deadline: float = 0) -> Self:
         end = None
         if asked.end_date and asked.end_date < now.date():
             end = datetime.combine(max(asked.end_date, _EARLIEST), time.max, UTC)
@@ -41,11 +45,13 @@ class Query:
             include_domains=tuple(asked.include_domains),
             exclude_domains=tuple(asked.exclude_domains),
             language=language if len(language) == 2 and language.isascii() else None,
+            general=asked.general,
             fresh=asked.fresh,
+            deadline=deadline,
         )
 
     def admits(self, url: str, published: datetime | None) -> bool:
-        """An undated result stays: its page may tell the date."""
+        """Whether a result passes the filters. An undated one does: its page may tell the date."""
         domains = set(parent_domains(url))
         if domains.intersection(self.exclude_domains):
             return False

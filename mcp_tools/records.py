@@ -42,6 +42,9 @@ class SearchArguments(_Arguments):
     language: str | None = Field(
         None, max_length=35, description="Preferred language of the articles, such as en or de."
     )
+    general: bool = Field(
+        False, description="Search the whole web, not only the news: for background questions."
+    )
     fresh: bool = _FRESH
 
     @field_validator("include_domains", "exclude_domains")

@@ -1,6 +1,7 @@
 """Ask the providers, and make one clean list of what they found."""
 
 import asyncio
+import time
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import zip_longest
@@ -14,6 +15,7 @@ from mcp_tools.providers.faults import contained
 from mcp_tools.providers.web import WebProvider
 from mcp_tools.query import Query
 from mcp_tools.records import Article, Failure, SearchArguments, SearchResult
+from mcp_tools.settings import Settings
 from mcp_tools.standings import Standings
 from news_common.domains import canonical_url, host_of, site_of, url_key
 from news_common.guard import FetchError
@@ -28,18 +30,17 @@ _Credited = tuple[str, Hit]
 
 
 class NewsSearch:
-    def __init__(
-        self, providers: Sequence[Provider], ratings: Ratings, seconds: float, *, learning: bool
-    ) -> None:
+    def __init__(self, providers: Sequence[Provider], ratings: Ratings, settings: Settings) -> None:
         # The web providers stand in for each other; each of the rest is a chain of its own.
         web: list[Provider] = [p for p in providers if isinstance(p, WebProvider)]
         self._chains = [web if p in web else [p] for p in providers if p not in web[1:]]
         self._ratings = ratings
-        self._seconds = seconds
-        self._standings = Standings() if learning else None
+        self._provider_seconds = settings.provider_seconds
+        self._search_seconds = max(settings.search_seconds, settings.provider_seconds)
+        self._standings = Standings() if settings.learning else None
 
     async def search(self, asked: SearchArguments) -> SearchResult:
-        query = Query.of(asked, datetime.now(UTC))
+        query = Query.of(asked, datetime.now(UTC), time.monotonic() + self._search_seconds)
         failures: list[Failure] = []
         lists = await asyncio.gather(
             *(self._first_to_find(c, query, failures) for c in self._chains)
@@ -58,19 +59,22 @@ class NewsSearch:
     async def _first_to_find(
         self, chain: list[Provider], query: Query, failures: list[Failure]
     ) -> list[_Credited] | None:
-        """None when every provider failed; empty when one worked and found nothing."""
+        """Ask each provider in turn until one finds something. Return None if all failed."""
         hits: list[_Credited] | None = None
         for provider in self._standings.ordered(chain) if self._standings else chain:
             problems: Sequence[ToolError | FetchError]
+            # A web provider may have to wait for its turn, and bounds each request itself.
+            left = max(query.deadline - time.monotonic(), 0)
+            seconds = left if isinstance(provider, WebProvider) else self._provider_seconds
             try:
                 with span(f"search {provider.name}", kind="CLIENT"):
-                    async with asyncio.timeout(self._seconds):
+                    async with asyncio.timeout(seconds):
                         with contained(provider.name):
                             found = await provider.search(query)
                             hits = [(provider.name, hit) for hit in _fetchable(found.hits)]
                 problems = found.problems
             except TimeoutError:
-                problems = [ToolError("timeout", f"No reply within {self._seconds:g} s.")]
+                problems = [ToolError("timeout", f"No reply within {seconds:.2g} s.")]
             except (ToolError, FetchError) as error:
                 problems = [error]
             note_outcome("provider", provider.name, problems[0].code if problems else "ok")

@@ -39,8 +39,6 @@ async def open_tools(settings: Settings, resolver: Resolver | None = None) -> As
         async with http, parsers:
             yield Tools(
                 providers,
-                NewsSearch(
-                    providers, ratings, settings.provider_seconds, learning=settings.learning
-                ),
+                NewsSearch(providers, ratings, settings),
                 PageReader(resources, providers, ratings),
             )

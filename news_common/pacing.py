@@ -1,9 +1,12 @@
 """Keep all callers together under a model's or a provider's rate limit."""
 
+import asyncio
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from typing import NamedTuple
+
+from news_common.shares import Shares, current_user
 
 
 class Rate(NamedTuple):
@@ -12,32 +15,66 @@ class Rate(NamedTuple):
 
 
 class Pacer:
-    """No more starts than `rate`, if there is one, and none while the server asks for a rest."""
+    """Lets calls start no faster than `rate`, and lets none start during a rest.
+
+    Users who are waiting take turns, so one user's many calls do not hold up another's first.
+    """
 
     def __init__(self, rate: Rate | None, clock: Callable[[], float] = time.monotonic) -> None:
         self._rate = rate
         self._clock = clock
         self._starts = deque[float](maxlen=rate.calls if rate else 0)
         self._rest_until = 0.0
+        self._line = Shares(1)
+        self._waiting = Counter[str]()
 
     def rest(self, seconds: float) -> None:
+        """Hold every call back, including those that are already waiting."""
         self._rest_until = max(self._rest_until, self._clock() + seconds)
 
     def next_turn(self) -> float:
-        """The seconds until a new caller could start."""
-        return self._wait_from(self._clock())
+        """Return the seconds until a new caller could start, behind those who are waiting."""
+        own = self._waiting[current_user()]
+        return self._wait_behind(sum(min(calls, own + 1) for calls in self._waiting.values()))
+
+    async def take_turn(self, within: float) -> bool:
+        """Wait until the caller may start. Return False as soon as that is not `within` seconds.
+
+        A place is used only when the turn comes, so a caller who gives up costs the others nothing.
+        """
+        if self.next_turn() > max(within, 0):
+            return False
+        caller = Counter([current_user()])
+        self._waiting += caller
+        until = self._clock() + within
+        try:
+            async with asyncio.timeout(within), self._line.place():
+                while (wait := self._wait_behind(0)) > 0:
+                    if self._clock() + wait > until:
+                        return False
+                    await asyncio.sleep(wait)
+                self._starts.append(self._clock())
+                return True
+        except TimeoutError:
+            return False
+        finally:
+            self._waiting -= caller
 
     def book(self, within: float) -> float | None:
-        """The seconds until the caller may start; None, and no place taken, if not `within`."""
-        now = self._clock()
-        wait = self._wait_from(now)
+        """Reserve a start and return the seconds until it, or None if it is not `within`."""
+        wait = self.next_turn()
         if wait >= within:
             return None
-        self._starts.append(now + wait)
+        self._starts.append(self._clock() + wait)
         return wait
 
-    def _wait_from(self, now: float) -> float:
+    def _wait_behind(self, callers: int) -> float:
+        now = self._clock()
         start = max(now, self._rest_until)
-        if self._rate and len(self._starts) == self._rate.calls:
-            start = max(start, self._starts[0] + self._rate.seconds)
+        if self._rate:
+            periods, place = divmod(callers, self._rate.calls)
+            unused = self._rate.calls - len(self._starts)
+            if place >= unused:
+                start = max(start, self._starts[place - unused] + self._rate.seconds)
+            start += periods * self._rate.seconds
         return start - now

@@ -1,6 +1,7 @@
-"""The addresses in NEWS_TOOLS_FEEDS: given outright, in OPML, or one to a line in a file."""
+"""The addresses in NEWS_TOOLS_FEEDS: given outright, in a file, or from the starter list."""
 
 import re
+import tomllib
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from yarl import URL
 from news_common.domains import host_of
 from news_common.files import ConfigError, read_text
 
+_STARTER = Path(__file__).parents[1] / "data" / "starter-feeds.toml"
+
 
 class _Outlines(HTMLParser):
-    """An HTML parser, since OPML as people save it has bare ampersands and any letter case."""
+    """Collects OPML's feeds. It parses as HTML, since real files have bare ampersands."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,20 +29,33 @@ class _Outlines(HTMLParser):
 
 def feed_urls(entries: list[str]) -> list[str]:
     if not entries:
-        raise ConfigError("The feeds provider needs NEWS_TOOLS_FEEDS: feed URLs or an OPML file.")
+        raise ConfigError("The feeds provider needs NEWS_TOOLS_FEEDS: feed URLs, a file or starter.")
     urls = []
     for entry in entries:
         if "://" in entry:
             parts = re.split(r"[;\s](?=\w+://)", entry)
             urls += [_address(part.rstrip("; "), "NEWS_TOOLS_FEEDS") for part in parts if part]
+        elif entry.lower().partition(":")[0] == "starter":
+            urls += _starter_feeds(entry.lower().partition(":")[2].strip() or "world")
         else:
             urls += _in_file(Path(entry).expanduser())
     return list(dict.fromkeys(urls))
 
 
 def shown(url: str) -> str:
-    """Without the password or token that a private feed's address holds."""
+    """Return the address without the password or token that a private feed's may hold."""
     return str(URL(url).with_user(None).with_query(None))
+
+
+def _starter_feeds(group: str) -> list[str]:
+    groups: dict[str, list[str]] = tomllib.loads(_STARTER.read_text(encoding="utf-8"))
+    groups["all"] = [url for urls in groups.values() for url in urls]
+    if group not in groups:
+        raise ConfigError(
+            f"NEWS_TOOLS_FEEDS: the starter list has no group {group!r}. "
+            f"Choose from {', '.join(groups)}."
+        )
+    return groups[group]
 
 
 def _in_file(path: Path) -> list[str]:

@@ -1,19 +1,21 @@
-"""Brave's news search. It needs a key."""
+"""Brave's news and web search. It needs a key."""
 
 from datetime import UTC, datetime
 
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Hit, Resources
-from mcp_tools.providers.web import Call, WebProvider, endpoint, json_of, plain, refusal
+from mcp_tools.providers.web import FEEDS_HINT, Call, WebProvider, endpoint, json_of, plain, refusal
 from mcp_tools.query import Query
 from news_common.files import ConfigError
 from news_common.guard import Reply
 from news_common.pacing import Rate
 
-# It refuses a language that it doesn't list, and has its own codes for three.
-_LANGUAGES = {"ja": "jp", "pt": "pt-br", "zh": "zh-hans"} | {
+_NEWS, _WEB = "/res/v1/news/search", "/res/v1/web/search"
+# It refuses a language that it doesn't list, and has its own codes for four.
+_LANGUAGES = {"ja": "jp", "no": "nb", "pt": "pt-br", "zh": "zh-hans"} | {
     code: code
-    for code in ("ar", "da", "de", "en", "es", "fi", "fr", "hi", "it", "ko", "nl", "pl", "ru", "sv")
+    for code in """ar bg bn ca cs da de en es et fi fr he hi hr hu it ko lt lv ms nb nl pl ro ru sk
+    sl sr sv ta th tr uk vi""".split()
 }
 
 
@@ -31,7 +33,7 @@ class Brave(WebProvider):
         sites = query.site_operator()
         parameters: dict[str, object] = {
             "q": query.shortened(400 - len(sites), 50 - len(sites.split())) + sites,
-            "count": min(query.count, 50),
+            "count": min(query.count, 20 if query.general else 50),
             # The default, strict, hides reports of war and crime.
             "safesearch": "moderate",
         }
@@ -40,7 +42,8 @@ class Brave(WebProvider):
             parameters["freshness"] = f"{first}to{(query.end or datetime.now(UTC)).date()}"
         if query.language in _LANGUAGES:
             parameters["search_lang"] = _LANGUAGES[query.language]
-        url = endpoint(self.settings.brave_url, "/res/v1/news/search")
+        base = self.settings.brave_url.rstrip("/").removesuffix(_NEWS)
+        url = endpoint(base, _WEB if query.general else _NEWS)
         return Call(url, parameters, headers={"X-Subscription-Token": self._key})
 
     def hits(self, reply: Reply) -> list[Hit]:
@@ -49,7 +52,12 @@ class Brave(WebProvider):
             error = data.get("error") or {}
             if error.get("code") == "SUBSCRIPTION_TOKEN_INVALID":
                 raise ToolError("unauthenticated", "It refused the key. Check BRAVE_API_KEY.")
-            raise refusal(reply, error.get("detail"))
+            refused = refusal(reply, error.get("detail"))
+            if error.get("code") == "QUOTA_LIMITED":
+                raise ToolError("quota_spent", f"{refused} {FEEDS_HINT}")
+            raise refused
+        # A reply that has its type may leave out an empty list of results.
+        found = data.get("web", data)
         return [
             Hit(
                 url=result.get("url"),
@@ -57,5 +65,5 @@ class Brave(WebProvider):
                 snippet=plain(result.get("description")),
                 published=result.get("page_age"),
             )
-            for result in (data.get("results", []) if data.get("type") else data["results"])
+            for result in (found.get("results", []) if data.get("type") else found["results"])
         ]

@@ -1,6 +1,5 @@
 """GDELT's DOC 2.0 article list: keyless, slow to allow calls, and without snippets."""
 
-import dataclasses
 import json
 import re
 from datetime import UTC, datetime
@@ -16,6 +15,12 @@ from news_common.text import one_line
 
 # Every word must match, so a long query finds nothing.
 _MOST_WORDS = 6
+_LONGEST_WORD = 40
+# It refuses a word of under three letters, so the commonest are written out.
+_IN_FULL = {
+    "US": '"United States"', "UK": '"United Kingdom"', "EU": '"European Union"',
+    "UN": '"United Nations"', "AI": '"artificial intelligence"',
+}  # fmt: skip
 _LANGUAGES = {
     "ar": "arabic", "de": "german", "en": "english", "es": "spanish", "fr": "french",
     "hi": "hindi", "id": "indonesian", "it": "italian", "ja": "japanese", "ko": "korean",
@@ -27,13 +32,12 @@ _LANGUAGES = {
 class Gdelt(WebProvider):
     name = "gdelt"
     rate = Rate(1, 5)
+    slowness = 2
 
     def call(self, query: Query) -> Call:
-        # It refuses short words and stray punctuation.
-        words = [word for word in content_words(query.text) if len(word) >= 3]
-        if not words:
+        terms = _terms(query.text)
+        if not terms:
             raise ToolError("refused", "It needs a word of three letters or more.")
-        terms = [dataclasses.replace(query, text=" ".join(words)).shortened(120, _MOST_WORDS)]
         if 0 < len(query.include_domains) <= 4:
             domains = " OR ".join(f"domain:{domain}" for domain in query.include_domains)
             terms.append(f"({domains})" if " OR " in domains else domains)
@@ -71,3 +75,29 @@ class Gdelt(WebProvider):
             Hit(url=item.get("url"), title=item.get("title"), published=item.get("seendate"))
             for item in articles
         ]
+
+
+def _terms(text: str) -> list[str]:
+    """Turn a query into terms that GDELT accepts, without losing short names such as G7 or Xi."""
+    undotted = re.sub(r"\b([A-Z])\.([A-Z])\b", r"\1\2", text)
+    words = [
+        _IN_FULL.get(word, word[:_LONGEST_WORD])
+        for word in content_words(undotted)
+        if len(word) > 2 or not word.islower() or not word.isalpha()
+    ]
+    terms: list[str] = []
+    short: list[str] = []
+    for word in words[:_MOST_WORDS]:
+        # A short word is accepted in a quoted phrase, so it joins the word after it.
+        if len(word) < 3:
+            short.append(word)
+        else:
+            terms.append(_phrase([*short, word]) if short else word)
+            short = []
+    if short and (terms or len(short) > 1):
+        terms[-1:] = [_phrase([*terms[-1:], *short])]
+    return terms
+
+
+def _phrase(words: list[str]) -> str:
+    return '"' + " ".join(word.strip('"') for word in words) + '"'

@@ -1,4 +1,4 @@
-"""The news category of the operator's SearXNG instance."""
+"""The operator's SearXNG instance."""
 
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Hit, Resources
@@ -27,7 +27,7 @@ class Searxng(WebProvider):
         parameters: dict[str, object] = {
             "q": text + query.site_operator(),
             "format": "json",
-            "categories": "news",
+            "categories": "general" if query.general else "news",
         }
         if query.language:
             parameters["language"] = query.language

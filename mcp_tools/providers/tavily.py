@@ -1,13 +1,17 @@
-"""Tavily's news search, with a key or without."""
+"""Tavily's search, with a key or without."""
+
+from datetime import date, timedelta
 
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Hit
-from mcp_tools.providers.web import Call, Throttled, WebProvider, endpoint, json_of, refusal
+from mcp_tools.providers.web import FEEDS_HINT, Call, Throttled, WebProvider, endpoint, json_of, refusal
 from mcp_tools.query import Query
 from news_common.guard import Reply
 from news_common.pacing import Rate
 
 _SPENDING_CAPS = (432, 433)
+_MOST_RESULTS = 20
+_DAY = timedelta(days=1)
 
 
 class Tavily(WebProvider):
@@ -16,13 +20,17 @@ class Tavily(WebProvider):
 
     def call(self, query: Query) -> Call:
         key = self.settings.tavily_api_key
+        is_dated = query.start or query.end
         body = {
             "query": query.shortened(400),
-            "topic": "news",
+            "topic": "general" if query.general else "news",
             "search_depth": "basic",
-            "max_results": min(query.count, 20),
-            "start_date": query.start and query.start.date().isoformat(),
-            "end_date": query.end and query.end.date().isoformat(),
+            # It refuses equal dates and may leave out the days named, so each moves out by a day.
+            # More results cost the same, and make up for those of the two extra days.
+            "start_date": query.start and str(max(query.start.date(), date.min + _DAY) - _DAY),
+            "end_date": query.end and str(query.end.date() + _DAY),
+            "max_results": _MOST_RESULTS if is_dated else min(query.count, _MOST_RESULTS),
+            "language": "zh-cn" if query.language == "zh" else query.language,
             "include_domains": query.include_domains,
             "exclude_domains": query.exclude_domains[:150],
         }
@@ -37,7 +45,8 @@ class Tavily(WebProvider):
     def hits(self, reply: Reply) -> list[Hit]:
         data = json_of(reply)
         if isinstance(keyless := data.get("error"), dict):
-            message = f"{refusal(reply, keyless.get('message'))} Set TAVILY_API_KEY for more."
+            cause = refusal(reply, keyless.get("message"))
+            message = f"{cause} Set TAVILY_API_KEY for more. {FEEDS_HINT}"
             if reply.status == 429 or keyless.get("retry_after_seconds"):
                 raise Throttled(message, keyless.get("retry_after_seconds"))
             raise ToolError("refused", message)
@@ -46,7 +55,9 @@ class Tavily(WebProvider):
             error = refusal(reply, detail.get("error") if isinstance(detail, dict) else detail)
             if reply.status == 401:
                 raise ToolError(error.code, f"{error} Check TAVILY_API_KEY.")
-            raise ToolError("quota_spent", str(error)) if reply.status in _SPENDING_CAPS else error
+            if reply.status in _SPENDING_CAPS:
+                raise ToolError("quota_spent", f"{error} {FEEDS_HINT}")
+            raise error
         return [
             Hit(
                 url=result.get("url"),

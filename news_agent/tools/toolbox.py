@@ -103,6 +103,8 @@ class Toolbox:
         max_results: int = 8,
         include_domains: Sequence[str] = (),
         exclude_domains: Sequence[str] = (),
+        language: str | None = None,
+        general: bool = False,
         fresh: bool = False,
     ) -> SearchResult:
         """The filters are only requests: a server may lack them, so the caller enforces them."""
@@ -112,6 +114,8 @@ class Toolbox:
             "end_date": end and end.isoformat(),
             "include_domains": list(include_domains),
             "exclude_domains": list(exclude_domains),
+            "language": language,
+            "general": general,
             "fresh": fresh,
         }
         with (

@@ -110,3 +110,11 @@ def test_an_unusable_list_of_feeds_is_refused_with_its_cause(tmp_path, text, cau
     (tmp_path / "feeds").write_text(text)
     with pytest.raises(ConfigError, match=cause):
         feed_urls([str(tmp_path / "feeds")])
+
+
+def test_the_starter_list_is_chosen_by_group():
+    world, more = feed_urls(["starter"]), feed_urls(["starter", "Starter:Business"])
+    assert set(world) < set(more) < set(feed_urls(["starter:all"]))
+    assert all(url.startswith("https://") for url in feed_urls(["starter:all"]))
+    with pytest.raises(ConfigError, match="no group 'moon'. Choose from world, "):
+        feed_urls(["starter:moon"])

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from tests.mcp_tools.calls import failures, titles
-from tests.support.web import Reply
+from tests.support.web import Article, Reply
 
 URL = "https://harbour.example/strike"
 PATHS = {
@@ -43,7 +43,7 @@ REFUSALS = {
             "TAVILY_API_KEY",
         ),
         (429, {"detail": {"error": "Too many requests"}}, "throttled", "Too many"),
-        (432, {"detail": {"error": "Plan limit"}}, "quota_spent", "Plan limit"),
+        (432, {"detail": {"error": "Plan limit"}}, "quota_spent", "NEWS_TOOLS_FEEDS=starter"),
         (
             429,
             {"error": {"message": "Hourly cap", "retry_after_seconds": 9}},
@@ -91,15 +91,15 @@ async def test_results_emptiness_and_refusals_are_told_apart(web, tools, name):
         web.route(PATHS[name], Reply(EMPTY[name]))
         assert await client.search() == {"articles": [], "failures": []}
 
-        for status, body, code, cause in [
-            *REFUSALS[name],
-            (502, "<html>", "provider_error", "502"),
-        ]:
-            web.route(PATHS[name], Reply(body, status))
+    for status, body, code, cause in [*REFUSALS[name], (502, "<html>", "provider_error", "502")]:
+        web.route(PATHS[name], Reply(body, status))
+        # No time is left for a second attempt.
+        hurried = {"search_seconds": 1.5, "provider_seconds": 1.5}
+        async with tools(providers=[name], brave_api_key="key", **hurried) as client:
             error = await client.search()
-            assert error.startswith("search_unavailable: ")
-            assert f"{name} ({code})" in error
-            assert cause in error
+        assert error.startswith("search_unavailable: ")
+        assert f"{name} ({code})" in error
+        assert cause in error
 
 
 async def test_each_provider_is_asked_in_its_own_terms_and_within_its_limits(web, tools):
@@ -118,11 +118,11 @@ async def test_each_provider_is_asked_in_its_own_terms_and_within_its_limits(web
     assert tavily.headers["X-Tavily-Access-Mode"] == "keyless"
     assert "Authorization" not in tavily.headers
     assert 390 < len(tavily.json["query"]) <= 400
-    wanted = {"topic": "news", "start_date": "2020-03-01", "end_date": "2020-03-03"}
-    assert tavily.json.items() >= (wanted | {"include_domains": ["a.example"]}).items()
+    wanted = {"topic": "news", "start_date": "2020-02-29", "end_date": "2020-03-04"}
+    assert tavily.json.items() >= (wanted | {"include_domains": ["a.example"], "language": "de"}).items()
     assert (
         gdelt.query["query"]
-        == "port strike over word0 word1 word2 domain:a.example sourcelang:german"
+        == '"United Kingdom" port strike over word0 word1 domain:a.example sourcelang:german'
     )
     assert gdelt.query["startdatetime"] == "20200301000000"
     assert gdelt.query["enddatetime"] == "20200303235959"
@@ -130,6 +130,7 @@ async def test_each_provider_is_asked_in_its_own_terms_and_within_its_limits(web
     assert len(brave.query["q"]) <= 400
     assert len(brave.query["q"].split()) == 50
     assert brave.query["freshness"] == "2020-03-01to2020-03-03"
+    assert brave.query["search_lang"] == "de"
     assert searxng.query["q"].endswith(" site:a.example")
     assert (
         searxng.query.items() >= {"format": "json", "categories": "news", "language": "de"}.items()
@@ -170,17 +171,69 @@ async def test_a_silent_provider_is_passed_over_at_its_deadline(tools):
             assert re.search(r"tavily \(timeout\).*gdelt \(timeout\)", await client.search())
 
 
-@pytest.mark.parametrize(("allowed", "calls"), [([], 2), (["127.0.0.0/8"], 5)])
-async def test_callers_share_one_pace_except_on_an_allowed_network(web, tools, allowed, calls):
+async def test_one_day_can_be_searched_and_only_that_day_comes_back(web, tools):
+    for day in (2, 3, 4):
+        web.add(Article(f"Port strike, day {day}", "Ships wait.", published=f"2020-03-0{day}"))
+    async with tools() as client:
+        found = await client.search(start_date="2020-03-03", end_date="2020-03-03")
+    assert titles(found) == ["Port strike, day 3"]
+
+
+async def test_a_general_search_goes_beyond_the_news_where_the_provider_can(web, tools):
+    web.route(PATHS["searxng"], Reply(EMPTY["searxng"]))
+    web.route("/brave/res/v1/web/search", Reply({"type": "search", "web": {"results": [STORY]}}))
+    async with tools(providers=["tavily", "searxng", "brave"], brave_api_key="key") as client:
+        assert titles(await client.search(general=True, max_results=50)) == ["Port strike"]
+    tavily, searxng, brave = web.requests
+    assert tavily.json["topic"] == searxng.query["categories"] == "general"
+    assert brave.query["count"] == "20"
+
+
+@pytest.mark.parametrize(
+    ("query", "sent"),
+    [
+        ("US EU AI rules", '"United States" "European Union" "artificial intelligence" rules'),
+        ("U.S. tariffs", '"United States" tariffs'),
+        ("Xi Jinping at the G7 summit", '"Xi Jinping" "G7 summit"'),
+        ("price of the iPhone 17", 'price "iPhone 17"'),
+        ("grève de la SNCF", "grève SNCF"),
+    ],
+)
+async def test_gdelt_is_sent_short_names_in_a_form_that_it_accepts(web, tools, query, sent):
+    web.route(PATHS["gdelt"], Reply({}))
+    async with tools(providers=["gdelt"]) as client:
+        await client.search(query)
+    assert web.requests[0].query["query"] == sent
+
+
+async def test_gdelt_may_take_longer_than_the_others(web, tools):
+    web.route(PATHS["gdelt"], Reply(FOUND["gdelt"], delay=2.1))
+    async with tools(providers=["gdelt"], provider_seconds=2) as client:
+        assert titles(await client.search()) == ["Port strike"]
+
+
+@pytest.mark.parametrize("allowed", [[], ["127.0.0.0/8"]])
+async def test_a_turn_that_is_too_far_off_is_refused_at_once(web, tools, allowed):
     async with tools(rates=["tavily=2/600"], allow_networks=allowed) as client:
         results = await asyncio.gather(*(client.search(f"query {n}") for n in range(5)))
-    assert len(web.searches) == calls
-    assert sum("tavily (throttled)" in result for result in results) == 5 - calls
+    assert len(web.searches) == 2
+    assert sum("tavily (throttled)" in result for result in results) == 3
 
 
-async def test_a_provider_that_asks_for_a_rest_gets_it(web, tools):
-    web.route("/search", Reply({}, 429, {"Retry-After": 600}))
-    async with tools(allow_networks=[]) as client:
-        await client.search()
-        assert "rate limit is spent" in await client.search()
+@pytest.mark.parametrize("rates", [[], ["tavily=1/1"]], ids=["unknown limit", "known limit"])
+async def test_no_search_is_lost_to_a_limit_of_one_call_a_second(web, tools, rates):
+    web.add(Article("Port strike", "Ships wait."))
+    served = web.limit_searches(1)
+    async with tools(rates=rates) as client:
+        results = await asyncio.gather(*(client.search(f"port strike {n}") for n in range(4)))
+    assert [(titles(r), failures(r)) for r in results] == [(["Port strike"], [])] * 4
+    assert len(served) == 4
+
+
+async def test_a_provider_that_asks_for_a_long_rest_gets_it_and_the_cause_is_kept(web, tools):
+    spent = {"error": {"message": "Hourly cap.", "retry_after_seconds": 600}}
+    web.route("/search", Reply(spent, 429))
+    async with tools() as client:
+        for _ in range(2):
+            assert re.search("spent for .*Hourly cap.*FEEDS=starter", await client.search())
     assert len(web.searches) == 1

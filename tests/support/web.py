@@ -187,6 +187,21 @@ class Web:
     def fail_searches(self, status=500):
         self.route("/search", Reply({"detail": {"error": "The search is down."}}, status))
 
+    def limit_searches(self, seconds):
+        """Answer 429 to a search that comes within `seconds` of the last. Returns those served."""
+        served, lock, last = [], threading.Lock(), [-math.inf]
+
+        def search(request):
+            with lock:
+                if time.monotonic() - last[0] < seconds:
+                    return Reply({}, 429, {"Retry-After": math.ceil(seconds)})
+                last[0] = time.monotonic()
+                served.append(request.json)
+            return self._search(request.json)
+
+        self.route("/search", search)
+        return served
+
     @property
     def searches(self):
         return [r.json for r in self.requests if (r.method, r.path) == ("POST", "/search")]
@@ -230,6 +245,8 @@ class Web:
     def _search(self, ask):
         if not 0 < len(ask["query"]) <= 400:
             return Reply({"detail": {"error": "The query must have 1 to 400 characters."}}, 400)
+        if ask.get("start_date") and ask["start_date"] == ask.get("end_date"):
+            return Reply({"detail": {"error": "start_date and end_date cannot be the same."}}, 400)
         scores = Counter()
         for word in dict.fromkeys(_words(ask["query"])):
             found = self._postings.get(word, {})

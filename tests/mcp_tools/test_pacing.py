@@ -1,0 +1,28 @@
+import asyncio
+
+from news_common.pacing import Pacer, Rate
+from news_common.shares import acting_for
+
+
+async def test_one_users_many_calls_do_not_hold_up_anothers_first():
+    pacer, started = Pacer(Rate(1, 0.02)), []
+
+    async def call(user):
+        with acting_for(user):
+            assert await pacer.take_turn(within=60)
+        started.append(user)
+
+    await asyncio.gather(*(call("greedy") for _ in range(10)), call("bystander"))
+    assert started.index("bystander") <= 2
+
+
+async def test_a_caller_who_gives_up_leaves_no_gap():
+    pacer = Pacer(Rate(1, 100), clock=lambda: 0)
+    assert await pacer.take_turn(within=0)
+    waiting = asyncio.create_task(pacer.take_turn(within=150))
+    await asyncio.sleep(0)
+    assert pacer.next_turn() == 200
+    assert not await pacer.take_turn(within=150)
+    waiting.cancel()
+    await asyncio.wait([waiting])
+    assert pacer.next_turn() == 100
