@@ -24,6 +24,7 @@ class Settings(EnvSettings):
     # Search
     providers: CommaList = Field(["tavily", "gdelt"], min_length=1)
     provider_seconds: PositiveFloat = 8
+    search_seconds: PositiveFloat = 25
     rates: CommaList = []
     learning: bool = False
     tavily_url: HttpAddress = "https://api.tavily.com"

@@ -29,7 +29,9 @@ class _Outlines(HTMLParser):
 
 def feed_urls(entries: list[str]) -> list[str]:
     if not entries:
-        raise ConfigError("The feeds provider needs NEWS_TOOLS_FEEDS: feed URLs, a file or starter.")
+        raise ConfigError(
+            "The feeds provider needs NEWS_TOOLS_FEEDS: feed URLs, a file or starter."
+        )
     urls = []
     for entry in entries:
         if "://" in entry:

@@ -4,7 +4,15 @@ from datetime import date, timedelta
 
 from mcp_tools.errors import ToolError
 from mcp_tools.providers.base import Hit
-from mcp_tools.providers.web import FEEDS_HINT, Call, Throttled, WebProvider, endpoint, json_of, refusal
+from mcp_tools.providers.web import (
+    FEEDS_HINT,
+    Call,
+    Throttled,
+    WebProvider,
+    endpoint,
+    json_of,
+    refusal,
+)
 from mcp_tools.query import Query
 from news_common.guard import Reply
 from news_common.pacing import Rate

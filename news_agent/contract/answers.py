@@ -25,6 +25,9 @@ class Source(BaseModel, frozen=True):
     published: AwareDatetime | None = Field(description="First publication; null when unknown.")
     credibility: Credibility = Field(description="Rates the publisher, not the story.")
     read: Read
+    unread_because: str | None = Field(
+        None, description="Why only the headline or a snippet was had; otherwise null."
+    )
     story: str = Field(description="The same for copies of one report.")
     origin: str = Field(description="The provider or tool that gave it.")
     retrieved_at: AwareDatetime
@@ -78,6 +81,7 @@ class Usage(BaseModel, frozen=True):
     output_tokens: int = 0
     total_tokens: int = 0
     cost: float | None = None
+    searches: int = Field(0, description="Searches sent to the tools server, cached ones included.")
     steps: list[StepUsage] = []
 
 

@@ -54,6 +54,7 @@ class Meter:
         self.capped_by_allowance = self.budget < budget
         self.refused = False
         """A call was not made, for want of tokens."""
+        self.searches = spent.searches if spent else 0
         self._steps = {(s.step, s.model): s for s in (spent.steps if spent else ())}
         self._ledger = ledger
         self._reserved = 0
@@ -118,6 +119,7 @@ class Meter:
             output_tokens=written,
             total_tokens=read + written,
             cost=sum(costs) if costs else None,
+            searches=self.searches,
             steps=steps,
         )
 

@@ -12,6 +12,11 @@ class Headline(BaseModel, frozen=True):
     url: str
 
 
+class Link(BaseModel, frozen=True):
+    text: str
+    url: str
+
+
 class Document(BaseModel, frozen=True):
     """`source.id` is 0 and `source.story` empty until the document is chosen as evidence."""
 
@@ -19,6 +24,8 @@ class Document(BaseModel, frozen=True):
     text: str
     headlines: list[Headline] = []
     """Only for a front or section page."""
+    links: list[Link] = []
+    """Where an article's own text links to."""
     private: bool = False
     """From an operator's own tool: it never enters a prompt that writes web queries."""
     fingerprint: str = ""

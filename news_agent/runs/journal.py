@@ -60,7 +60,7 @@ class Journal:
         self._timers = timers
         self._last_seq = last_seq
         self._meter = meter
-        self._stored_tokens_left = meter.tokens_left
+        self._stored_counts = meter.tokens_left, meter.searches
         self._pending = _Batch()
         self._streaming = False
         self._turn = asyncio.Lock()
@@ -141,8 +141,8 @@ class Journal:
 
     def _take(self) -> _Batch:
         batch, self._pending = self._pending, _Batch()
-        if self._meter.tokens_left != self._stored_tokens_left:
-            self._stored_tokens_left = self._meter.tokens_left
+        if (counts := (self._meter.tokens_left, self._meter.searches)) != self._stored_counts:
+            self._stored_counts = counts
             batch.usage = self._meter.usage()
             usage = batch.usage.model_dump()
             batch.writes["usage"] = lambda tx: runs.save(tx, self.run.id, usage=usage)

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from mcp import types
 
 from news_agent.contract.answers import Credibility, Read, Source
-from news_agent.retrieval.documents import Document, Headline
+from news_agent.retrieval.documents import Document, Headline, Link
 from news_agent.tools import plain_results
 from news_agent.tools.untrusted import body, data_of, first, line, moment, text_of, web_url
 from news_common.domains import site_of
@@ -17,6 +17,7 @@ from news_common.domains import site_of
 _MAX_TITLE, _MAX_NAME, _MAX_MESSAGE = 300, 100, 500
 _MAX_SNIPPET, _MAX_PRIVATE_TEXT = 4000, 50_000
 _MAX_ITEMS, _MAX_PRIVATE_DOCUMENTS = 100, 20
+_MAX_LINKS = 25
 _LISTS = ("articles", "results", "news", "items", "documents", "data")
 _URLS = ("url", "link", "href")
 _TEXTS = ("markdown", "text", "content", "body", "snippet", "description", "summary")
@@ -80,20 +81,24 @@ def page(result: types.CallToolResult, tool: str, url: str, max_chars: int) -> D
         data = {"text": data, "title": heading[2:] if heading.startswith("# ") else ""}
     fields = next(iter(_items(data) or ()), data if isinstance(data, dict) else {})
     text = body(first(fields, *_TEXTS, "raw_content"), max_chars)
-    headlines = [
-        Headline(title=title, url=address)
-        for link in _records(fields.get("links") if fields.get("kind") == "listing" else None)
+    links = [
+        Link(text=title, url=address)
+        for link in _records(fields.get("links"))
         if (title := line(link.get("title"), _MAX_TITLE)) and (address := web_url(link.get("url")))
     ]
-    if not text and not headlines:
+    is_listing = fields.get("kind") == "listing"
+    if not text and not (is_listing and links):
         raise ToolError("The page has no text.")
     read: Read = "partial" if fields.get("read") == "partial" else "full"
     source = _source(fields, url=web_url(fields.get("url")) or url, read=read, origin=tool)
-    return Document(source=source, text=text, headlines=headlines)
+    if is_listing:
+        headlines = [Headline(title=link.text, url=link.url) for link in links]
+        return Document(source=source, text=text, headlines=headlines)
+    return Document(source=source, text=text, links=links[:_MAX_LINKS])
 
 
 def private_documents(result: types.CallToolResult, tool: str, asked: str) -> list[Document]:
-    """One for each record, when all have a title and a text; otherwise one for the whole."""
+    """Make a document of each record if all have a title and a text, or else one of the whole."""
     _raise_for_error(result)
     data = data_of(result)
     if not data or data in [{name: []} for name in _LISTS]:

@@ -116,5 +116,5 @@ def test_the_starter_list_is_chosen_by_group():
     world, more = feed_urls(["starter"]), feed_urls(["starter", "Starter:Business"])
     assert set(world) < set(more) < set(feed_urls(["starter:all"]))
     assert all(url.startswith("https://") for url in feed_urls(["starter:all"]))
-    with pytest.raises(ConfigError, match="no group 'moon'. Choose from world, "):
+    with pytest.raises(ConfigError, match=r"no group 'moon'\. Choose from world, "):
         feed_urls(["starter:moon"])

@@ -119,7 +119,10 @@ async def test_each_provider_is_asked_in_its_own_terms_and_within_its_limits(web
     assert "Authorization" not in tavily.headers
     assert 390 < len(tavily.json["query"]) <= 400
     wanted = {"topic": "news", "start_date": "2020-02-29", "end_date": "2020-03-04"}
-    assert tavily.json.items() >= (wanted | {"include_domains": ["a.example"], "language": "de"}).items()
+    assert (
+        tavily.json.items()
+        >= (wanted | {"include_domains": ["a.example"], "language": "de"}).items()
+    )
     assert (
         gdelt.query["query"]
         == '"United Kingdom" port strike over word0 word1 domain:a.example sourcelang:german'

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import File, Mode, Outcome
 from news_agent.retrieval.documents import Document
+from news_agent.retrieval.searches import BASIC_SEARCHES
 from news_agent.retrieval.windows import Window
 from news_agent.workflows.bandit import Depth
 from news_agent.workflows.job import Handover
@@ -30,6 +31,7 @@ class Decision(BaseModel, frozen=True):
 class Research(BaseModel, frozen=True):
     window: Window
     rounds: int = 0
+    searches: int = 0
     queries: list[str] = []
     """To search for next. Empty once there is nothing more to ask."""
     asked: list[str] = []
@@ -66,6 +68,12 @@ class State(RunState):
     tried: tuple[str, Depth] | None = None
     """The kind of question and its depth, where the bandit chose that."""
     handover: Handover | None = None
+
+    @property
+    def searches_left(self) -> int | None:
+        """How many more searches the turn may make. At `advanced` only its rounds are limited."""
+        made = self.research.searches if self.research else 0
+        return BASIC_SEARCHES - made if self.decision.depth == "basic" else None
 
 
 CLEARED: dict[str, object] = {

@@ -10,8 +10,8 @@ from news_agent.contract.errors import WarningCode
 from news_agent.no_model.extracts import covers
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt, fence_sources
+from news_agent.retrieval.searches import next_window
 from news_agent.retrieval.selection import select_evidence
-from news_agent.retrieval.windows import wider
 from news_agent.text.markdown import escape_markdown
 from news_agent.workflows.chat.state import Research, State
 from news_agent.workflows.steps.ask import ask, prompt
@@ -46,7 +46,8 @@ async def summarize_sources(state: State, runtime: Runtime[Deps]) -> Update:
         or bool(research.named)
         or covers(question, chosen, today=research.window.today)
     )
-    if not answerable and research.asked and (window := wider(research.window)):
+    window = next_window(research.window, state.searches_left)
+    if not answerable and research.asked and window:
         message = f"Nothing relevant from {research.window.label}; widening to {window.label}."
         deps.stream.report(NAME, message)
         deps.stream.warn(WarningCode.WINDOW_WIDENED, message)

@@ -22,12 +22,15 @@ async def use_tools(state: State, runtime: Runtime[Deps]) -> Update:
         queries=research.queries,
         urls=() if research.rounds else state.decision.urls,
         known=state.found,
+        language=state.decision.language,
+        most_searches=state.searches_left,
     )
     deps.stream.report(NAME, "\n".join(gathered.calls) or "There was nothing to search for.")
     if not state.evidence:
         gathered.raise_if_all_failed()
     progress = {
         "rounds": research.rounds + 1,
+        "searches": research.searches + gathered.searches,
         "queries": [],
         "asked": list(dict.fromkeys([*research.asked, *research.queries])),
         "named": [*research.named, *gathered.named],

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Answer, Mode, Outcome, Source
+from news_agent.contract.errors import WarningCode
 from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown, link
 from news_agent.text.phrases import phrase
@@ -50,6 +51,14 @@ async def finish(
     checked = await append_checked(deps, checked, additions, evidence, strict=strict)
     if checked.left_out:
         notes = [*notes, phrase("left_out", language, count=len(checked.left_out))]
+    relied_on = [d for d in evidence if d.source.id in checked.cited] or evidence
+    if relied_on and all(document.source.unread_because for document in relied_on):
+        only_headlines = all(d.text.strip() in ("", d.source.title) for d in relied_on)
+        seen = "only_headlines" if only_headlines else "only_snippets"
+        why = " ".join(list(dict.fromkeys(d.source.unread_because or "" for d in relied_on))[:3])
+        deps.stream.warn(WarningCode.PAGE_UNREADABLE, f"{phrase(seen, 'en')} {why}")
+        notes = [*notes, f"{phrase(seen, language)} {escape_markdown(why)}"]
+        outcome = "partial" if only_headlines and outcome == "answered" else outcome
     checked = deps.stream.extend(checked, *(f"\n\n*{note}*" for note in notes))
     answer = _assemble(checked, evidence, mode, outcome, language, heading)
     return Ending(

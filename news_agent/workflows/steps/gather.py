@@ -16,6 +16,8 @@ from news_agent.workflows.steps.sources import distinct, fingerprinted, identity
 from news_common import domains
 from news_common.text import one_line
 
+_NOT_OPENED = "Other results were read in its place."
+
 
 @dataclass
 class Gathered:
@@ -24,6 +26,8 @@ class Gathered:
     """Each tool call with its argument and how it went, for a person to read."""
     failures: list[NewsAgentError] = field(default_factory=list)
     """Of searches and of the pages asked for by name; a hit's page has its snippet to fall to."""
+    searches: int = 0
+    """How many were sent to the tools server."""
     successes: int = 0
     has_gaps: bool = False
     """A search was left behind, or one of its providers failed."""
@@ -31,7 +35,7 @@ class Gathered:
     """The final addresses of the pages asked for by name."""
 
     def raise_if_all_failed(self) -> None:
-        """A search that could not run must never pass for one that found nothing."""
+        """Raise the first failure, so that it cannot pass for a search that found nothing."""
         if self.failures and not self.successes:
             first = self.failures[0]
             raise no_search(first.message) if first.code == ErrorCode.SEARCH_UNAVAILABLE else first
@@ -52,15 +56,23 @@ async def gather(
     known: Iterable[Document] = (),
     skip: Iterable[str] = (),
     trim: bool = True,
+    language: str | None = None,
+    general: bool = False,
+    most_searches: int | None = None,
 ) -> Gathered:
-    """Documents inside the window and the domain lists; none `known` or to `skip`."""
-    searches = plan_searches(list(queries), window) if queries else []
+    """Search for `queries` and read `urls`, within the window and the request's domain lists.
+
+    Pages that are `known` or to `skip` are left out. `language` is the question's, and `general`
+    asks for the whole web and not only the news.
+    """
+    searches = plan_searches(queries, window, most_searches)
     read = (d.source.url for d in known if d.source.url and d.source.read != "snippet")
 
     def shorten(page: Document) -> Document:
         return trim_long_page(question, queries, page) if trim else page
 
-    return await _Round(deps, window, {*read, *skip}, shorten).run(searches, urls)
+    one_round = _Round(deps, window, {*read, *skip}, shorten, language=language, general=general)
+    return await one_round.run(searches, urls)
 
 
 class _Round:
@@ -70,7 +82,12 @@ class _Round:
         window: Window,
         known: set[str],
         shorten: Callable[[Document], Document],
+        *,
+        language: str | None,
+        general: bool,
     ) -> None:
+        self._language = language
+        self._general = general
         self._shorten = shorten
         self._deps = deps
         self._window = window
@@ -80,6 +97,7 @@ class _Round:
         self._gathered = Gathered()
         self._searches_due = asyncio.Timeout(None)
         self._unanswered: list[Search] = []
+        self._spare: list[Search] = []
 
     async def run(self, searches: Sequence[Search], urls: Sequence[str]) -> Gathered:
         self._taken.update(urls)
@@ -93,11 +111,12 @@ class _Round:
         return self._gathered
 
     async def _search_all(self, searches: Sequence[Search], reads: asyncio.TaskGroup) -> None:
-        self._unanswered = list(searches)
+        self._spare = [search for search in searches if search.is_spare]
         try:
             async with self._searches_due, asyncio.TaskGroup() as group:
                 for search in searches:
-                    group.create_task(self._search(search, reads))
+                    if not search.is_spare:
+                        group.create_task(self._search(search, reads))
         except TimeoutError:
             self._gathered.has_gaps = True
             for search in self._unanswered:
@@ -105,6 +124,9 @@ class _Round:
 
     async def _search(self, search: Search, reads: asyncio.TaskGroup) -> None:
         deps, request, window = self._deps, self._deps.request, search.window
+        self._unanswered.append(search)
+        self._gathered.searches += 1
+        deps.job.meter.searches += 1
         try:
             result = await deps.toolbox.search(
                 search.query,
@@ -113,6 +135,8 @@ class _Round:
                 max_results=search.results,
                 include_domains=request.include_domains,
                 exclude_domains=request.exclude_domains,
+                language=self._language,
+                general=self._general,
                 fresh=request.fresh,
             )
         except NewsAgentError as error:
@@ -132,25 +156,32 @@ class _Round:
         self._gathered.calls.append(f"{_describe(search)}: {counted(len(hits), 'result')}")
         for hit in hits:
             if hit.source.url not in self._known:
-                hit = hit if hit.source.url else fingerprinted(hit)
+                hit = _unread(hit, _NOT_OPENED) if hit.source.url else fingerprinted(hit)
                 self._found.setdefault(identity(hit), hit)
         for hit in pick_pages(search, hits, self._taken):
             if hit.source.url:
                 reads.create_task(self._read_hit(hit.source.url, hit))
-        if hits and self._searches_due.when() is None:
-            # There is something to answer from, so a straggler no longer holds the round.
+        if (hits or self._searches_due.when()) and not self._searches_due.expired():
+            # With something to answer from, a straggler no longer holds the round. The wait starts
+            # again at each reply, because a provider with a rate limit answers one by one.
             patience = 2 * deps.settings.page_wait_seconds
             self._searches_due.reschedule(asyncio.get_running_loop().time() + patience)
+        if hits and self._spare:
+            await self._search(self._spare.pop(), reads)
 
     async def _read_hit(self, url: str, hit: Document) -> None:
+        seconds = self._deps.settings.page_wait_seconds
         try:
-            page = await self._deps.pages.read(url, self._deps.settings.page_wait_seconds)
+            page = await self._deps.pages.read(url, seconds)
         except TimeoutError:
+            self._found[url] = _unread(hit, f"The page did not come within {seconds:g} s.")
             outcome = "too slow, using its snippet"
         except NewsAgentError as error:
+            self._found[url] = _unread(hit, error.message)
             outcome = f"failed ({error.message}), using its snippet"
         else:
             if page.headlines:
+                self._found[url] = _unread(hit, "The page is a list of headlines.")
                 outcome = "a list of headlines, using its snippet"
             else:
                 page = _merged(hit, page)
@@ -189,8 +220,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def _unread(hit: Document, because: str) -> Document:
+    return hit.with_source(unread_because=because)
+
+
 def _utc_day(moment: datetime | None) -> date | None:
-    """The tools take days in UTC, whatever the request's zone."""
+    """Return the day in UTC, which the tools take whatever the request's zone."""
     return moment.astimezone(UTC).date() if moment else None
 
 
@@ -207,7 +242,7 @@ def _size(page: Document) -> str:
 
 
 def _merged(hit: Document, page: Document) -> Document:
-    """The page knows best; the search result fills in what the page does not say."""
+    """Fill in from the search result what the page does not say about itself."""
     found, read = hit.source, page.source
     host = domains.host_of(read.url or "")
     return page.with_source(
