@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from news_agent.api.app import create_app as create_app
     from news_agent.client import AsyncClient as AsyncClient
     from news_agent.client import Client as Client
-    from news_agent.client.routes import Download as Download
+    from news_agent.client import Download as Download
     from news_agent.contract.answers import Answer as Answer
     from news_agent.contract.answers import Change as Change
     from news_agent.contract.answers import Claim as Claim
@@ -64,8 +64,7 @@ _EXPORTS = {
         "Usage",
     ],
     "news_agent.api.app": ["create_app"],
-    "news_agent.client": ["AsyncClient", "Client"],
-    "news_agent.client.routes": ["Download"],
+    "news_agent.client": ["AsyncClient", "Client", "Download"],
     "news_agent.contract.errors": ["ErrorCode", "NewsAgentError", "WarningCode"],
     "news_agent.contract.events": [
         "AnswerEvent",

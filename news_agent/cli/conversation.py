@@ -14,8 +14,6 @@ from news_agent.cli.views import View, picked
 from news_agent.client import Client
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.records import Run
-from news_agent.no_model.brief_requests import brief_topic
-from news_agent.no_model.small_talk import follow_up_kind
 
 _REMEMBERED_QUESTIONS = 30
 
@@ -39,7 +37,7 @@ class Conversation:
         }
 
     def hold(self, target: Target) -> Exit:
-        """A script is told of its last line that went wrong; a person has seen it already."""
+        """Take lines until the input ends. Only a script gets its last failure's exit code."""
         self._client.ready()
         if self._options.get("thread_id"):
             self._recall(self._options["thread_id"])
@@ -109,11 +107,14 @@ class Conversation:
             raise click.ClickException(f"There is no command {name}. /help lists them.")
         elif (index := picked(line, self._suggestions)) is not None:
             self._view.hint(self._suggestions[index])
-            self._see(self._client.start(self._suggestions[index], **self._options))
-        elif (topic := brief_topic(line)) is not None:
-            self._brief(topic or self._last_question())
+            self._send(self._suggestions[index])
         elif line:
-            self._see(self._client.start(line, **self._options))
+            self._send(line)
+
+    def _send(self, message: str, kind: str = "chat") -> None:
+        # The service may turn any message into a brief, whose plan a person can then edit.
+        options = {**self._options, "kind": kind, "approve_plan": is_interactive()}
+        self._see(self._client.start(message, **options))
 
     def _see(self, run: Run) -> None:
         self._options["thread_id"] = run.thread_id
@@ -137,15 +138,6 @@ class Conversation:
             raise click.ClickException("Ask something first.")
         return self._last
 
-    def _last_question(self) -> str:
-        """What "this" means: not a thank-you, a file, or a rewording of an answer."""
-        if thread_id := self._options.get("thread_id"):
-            for run in self._client.list_runs(thread_id=thread_id).items:
-                is_rewording = run.revision_of or follow_up_kind(run.query)
-                if run.answer and run.answer.sources and not is_rewording:
-                    return run.query
-        raise click.ClickException("Say what the brief is to be about: /brief QUESTION.")
-
     def _quotes(self, _: str) -> None:
         answer = self._last_run.answer
         if not (answer and answer.claims):
@@ -155,8 +147,7 @@ class Conversation:
     def _brief(self, question: str) -> None:
         if not question:
             raise click.ClickException("Write the question after /brief.")
-        options = {**self._options, "kind": "brief", "approve_plan": is_interactive()}
-        self._see(self._client.start(question, **options))
+        self._send(question, "brief")
 
     def _export(self, format: str) -> None:
         run_id = latest_answer_id(self._client, self._last_run.thread_id)

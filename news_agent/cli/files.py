@@ -9,8 +9,7 @@ from typing import cast
 import click
 
 from news_agent.cli.plain import note
-from news_agent.client import Client
-from news_agent.client.routes import Download
+from news_agent.client import Client, Download
 from news_agent.contract.answers import ExportFormat
 
 _OTHER_SPELLINGS = {"": "md", "markdown": "md", "jpeg": "jpg", "htm": "html"}

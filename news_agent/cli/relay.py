@@ -8,7 +8,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
 from news_agent.client import Client
-from news_agent.client.drivers import async_http
+from news_agent.client.session import async_http
 from news_common.stdio import stdio_streams
 
 

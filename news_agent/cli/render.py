@@ -88,11 +88,13 @@ def checked(claims: Sequence[Claim]) -> RenderableType:
         verdict = MARKS.get(claim.verdict, claim.verdict).strip("[]")
         lines = [text(claim.text)]
         if claim.verdict != "supported":
-            lines.append(text(claim.reason, _VERDICT_COLOURS[claim.verdict]))
+            lines.append(text(claim.reason, _VERDICT_COLOURS.get(claim.verdict, "")))
         for evidence in claim.evidence:
             quote = text(f" “{' '.join(evidence.quote.split())}”", "dim")
             lines.append(Text.assemble((f"[{evidence.source}]", "cyan"), quote))
-        rows.append((text(verdict, _VERDICT_COLOURS[claim.verdict]), Text("\n").join(lines)))
+        rows.append(
+            (text(verdict, _VERDICT_COLOURS.get(claim.verdict, "")), Text("\n").join(lines))
+        )
     return _hanging(rows)
 
 

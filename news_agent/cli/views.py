@@ -1,7 +1,6 @@
-"""Three ways to show a run: live on a terminal, plain in a pipe, or as JSON."""
+"""Show a run as plain text or as JSON. `live.py` shows it on a terminal."""
 
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -129,16 +128,6 @@ class DataView(View):
     def answer(self, answer: Answer) -> None:
         click.echo(json.dumps(answer.data, indent=2))
         self.hint(summary(answer))
-
-
-def view_for(display: Display) -> View:
-    if display.as_json:
-        return JsonView(display)
-    if not sys.stdout.isatty():
-        return View(display)
-    from news_agent.cli.live import LiveView
-
-    return LiveView(display)
 
 
 def speaker(message: ThreadMessage) -> str:

@@ -1,13 +1,7 @@
-"""The Python client."""
+"""The Python client. A new route gets a method in `sync_client.py` and in `async_client.py`."""
 
-from news_agent.client.drivers import Awaiting, Blocking
-from news_agent.client.routes import Routes
-from news_agent.client.watches import WatchRoutes
+from news_agent.client.async_client import AsyncClient
+from news_agent.client.payloads import Download
+from news_agent.client.sync_client import Client
 
-
-class Client(Routes, WatchRoutes, Blocking):
-    """The service's routes as methods. Every failure is a `NewsAgentError` with a `code`."""
-
-
-class AsyncClient(Routes, WatchRoutes, Awaiting):
-    """The methods of `Client`, for `await` and `async for`."""
+__all__ = ["AsyncClient", "Client", "Download"]

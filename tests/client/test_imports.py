@@ -50,9 +50,7 @@ def test_every_class_that_the_client_hands_out_is_exported():
     methods = [
         getattr(news_agent.Client, name) for name in dir(news_agent.Client) if name[0] != "_"
     ]
-    # A route is a generator of steps, whose last type is its result.
-    results = [get_args(get_type_hints(method)["return"])[-1:] for method in methods]
-    hints = [news_agent.Event, *(hint for result in results for hint in result)]
+    hints = [news_agent.Event, *(get_type_hints(method)["return"] for method in methods)]
     held = {name for hint in hints for name in our_classes_in(hint)}
     assert {"Page", "StepUsage", "ThreadSummary"} <= held <= set(news_agent.__all__)
 
@@ -60,3 +58,11 @@ def test_every_class_that_the_client_hands_out_is_exported():
 def test_what_only_our_own_commands_need_is_not_public():
     assert list(inspect.signature(news_agent.create_app).parameters) == ["settings"]
     assert [name for name in vars(news_agent.Client()) if name[0] != "_"] == ["url"]
+
+
+def test_both_clients_have_the_same_methods():
+    def methods(client):
+        names = {name for name in dir(client) if name[0] != "_"} - {"close", "aclose"}
+        return {name: inspect.signature(getattr(client, name)).parameters for name in names}
+
+    assert methods(news_agent.Client) == methods(news_agent.AsyncClient)

@@ -29,9 +29,10 @@ def ask(
     question: tuple[str, ...], schema: Path | None, display: Display, target: Target, **options: Any
 ) -> None:
     """Answer one question about the news."""
+    from news_agent.cli.choose_view import view_for
     from news_agent.cli.connection import connect
     from news_agent.cli.turns import Turn, exit_code, next_step
-    from news_agent.cli.views import DataView, view_for
+    from news_agent.cli.views import DataView
 
     query = question_from(question)
     output_schema = _read_schema(schema) if schema else None

@@ -33,9 +33,9 @@ def brief(
     **options: Any,
 ) -> None:
     """Research a question in depth, from a plan you can edit."""
+    from news_agent.cli.choose_view import view_for
     from news_agent.cli.connection import connect
     from news_agent.cli.turns import Turn, exit_code, is_interactive, next_step
-    from news_agent.cli.views import view_for
 
     if resume and (question or revise):
         raise click.UsageError("--resume takes no question, and no --revise.")

@@ -24,9 +24,9 @@ def threads(action: str, thread: str | None, limit: int, as_json: bool, target: 
 
     `show` and `reopen` take the latest one unless THREAD is given.
     """
+    from news_agent.cli.choose_view import view_for
     from news_agent.cli.connection import all_items, connect
     from news_agent.cli.conversation import Conversation
-    from news_agent.cli.views import view_for
 
     if action == "delete" and not thread:
         raise click.UsageError("Name the thread to delete.")

@@ -82,9 +82,9 @@ def show(watch_id: str, as_json: bool, target: Target) -> None:
 @target_options
 def run(watch_id: str, as_of: str | None, display: Display, target: Target) -> None:
     """Check now. The exit code is 5 if nothing has changed."""
+    from news_agent.cli.choose_view import view_for
     from news_agent.cli.connection import connect
     from news_agent.cli.turns import Turn, exit_code
-    from news_agent.cli.views import view_for
 
     with connect(target) as client:
         ended = Turn(client, view_for(display), client.check_watch(watch_id, as_of)).finish()
