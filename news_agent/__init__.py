@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from news_agent.contract.records import Feedback as Feedback
     from news_agent.contract.records import Page as Page
     from news_agent.contract.records import Run as Run
+    from news_agent.contract.records import RunWarning as RunWarning
     from news_agent.contract.records import Thread as Thread
     from news_agent.contract.records import ThreadMessage as ThreadMessage
     from news_agent.contract.records import ThreadSummary as ThreadSummary
@@ -87,6 +88,7 @@ _EXPORTS = {
         "Feedback",
         "Page",
         "Run",
+        "RunWarning",
         "Thread",
         "ThreadMessage",
         "ThreadSummary",

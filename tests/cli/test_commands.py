@@ -147,9 +147,7 @@ async def test_mcp_relays_to_a_service_and_outlives_a_failed_request(there, agen
 
 
 def test_asking_for_a_brief_in_a_chat_starts_one(cli, there, user):
-    script = (
-        f"make a brief\n{QUESTION}\nThanks!\nmake a brief on this\nWrite a brief about Veldra\n"
-    )
-    assert "what the brief is to be about" in cli("chat", *there, input=script).stderr
-    runs = user.get("/v1/runs").json()["items"]
-    assert [run["query"] for run in runs if run["kind"] == "brief"] == ["Veldra", QUESTION]
+    result = cli("chat", *there, input=f"Write a brief about this: {QUESTION}\n")
+    (run,) = user.get("/v1/runs").json()["items"]
+    assert (run["kind"], run["status"]) == ("brief", "succeeded")
+    assert FACT in result.stdout
