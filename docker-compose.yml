@@ -1,4 +1,4 @@
-# The production stack. `make up` writes its secrets to .env and starts it: see docs/operations.md.
+# The production stack. `make up` writes its secrets to .env and starts it: see docs/deploying.md.
 name: news-agent
 
 x-service: &service
@@ -21,13 +21,15 @@ x-agent: &agent
     args:
       EXTRAS: ${NEWS_IMAGE_EXTRAS:-exports}
   networks: [front, database, tools]
-  volumes: ["./config:/home/news/config:ro"]
+  volumes: ["./config:/home/news/config:ro", "./secrets/agent:/secrets:ro"]
   env_file: .env
   environment:
     NEWS_AGENT_HOST: 0.0.0.0
     NEWS_AGENT_PORT: "8080"
     NEWS_AGENT_DATA_DIR: /tmp/news-agent
     NEWS_AGENT_GATEWAY_SECRET: &gateway-secret ${NEWS_GATEWAY_SECRET:?run make up, which writes it to .env}
+    NEWS_AGENT_GROUPS_HEADER: X-User-Groups
+    NEWS_AGENT_AUTHORIZATION_SERVER: ${NEWS_AGENT_AUTHORIZATION_SERVER:-${OAUTH2_PROXY_OIDC_ISSUER_URL:-}}
     MCP_URI: http://tools:8000/mcp
     NEWS_TOOLS_TOKEN: &tools-token ${NEWS_TOOLS_TOKEN:?run make up, which writes it to .env}
     POSTGRES_CHECKPOINTER_URI: postgresql://news@postgres/news
@@ -35,6 +37,9 @@ x-agent: &agent
     PGPASSWORD: &postgres-password ${POSTGRES_PASSWORD:?run make up, which writes it to .env}
     # These secrets in .env belong to other containers. An empty value counts as unset.
     NEWS_GATEWAY_KEYS: ""
+    OAUTH2_PROXY_CLIENT_SECRET: ""
+    OAUTH2_PROXY_COOKIE_SECRET: ""
+    NEWS_TOOLS_TOKEN_OLD: ""
     TAVILY_API_KEY: ""
     BRAVE_API_KEY: ""
     NEWS_TOOLS_PROXY: ""
@@ -47,29 +52,59 @@ x-agent: &agent
 services:
   gateway:
     <<: *confined
-    image: nginxinc/nginx-unprivileged:1.28-alpine
+    image: nginxinc/nginx-unprivileged:1.30-alpine
     entrypoint: ["sh", "/deploy/gateway.sh"]
     command: []
     networks: [front]
     ports: ["${NEWS_GATEWAY_PUBLISH:-127.0.0.1:8080}:8080"]
-    volumes: ["./deploy:/deploy:ro"]
+    volumes: ["./deploy:/deploy:ro", "./secrets/gateway:/secrets:ro"]
     environment:
-      NEWS_GATEWAY_KEYS: ${NEWS_GATEWAY_KEYS:?run make up, which writes it to .env}
+      NEWS_GATEWAY_KEYS:
+      NEWS_GATEWAY_KEYS_FILE:
+      NEWS_GATEWAY_GROUPS:
       NEWS_GATEWAY_SECRET: *gateway-secret
+      NEWS_GATEWAY_SECRET_FILE:
       NEWS_GATEWAY_REPLICAS: agent-1:8080,agent-2:8080
+      NEWS_GATEWAY_RESOLVER: system
+      NEWS_GATEWAY_SIGN_IN: ${OAUTH2_PROXY_OIDC_ISSUER_URL:+sign-in:4180}
+      NEWS_GATEWAY_BALANCERS:
       NEWS_GATEWAY_RATE:
       NEWS_GATEWAY_CONNECTIONS:
       NEWS_GATEWAY_TLS:
       NEWS_AGENT_CORS_ORIGINS:
+      NEWS_AGENT_PUBLIC_URL:
       NEWS_AGENT_MAX_BODY_BYTES:
+      NEWS_AGENT_MAX_DOCUMENT_BYTES:
     healthcheck:
       test: ["CMD", "nc", "-z", "127.0.0.1", "8080"]
       interval: 5s
     stop_grace_period: 15s
-    # nginx looks the replicas up when it starts, so it restarts after them.
     depends_on:
-      agent-1: { condition: service_healthy, restart: true }
-      agent-2: { condition: service_healthy, restart: true }
+      agent-1: { condition: service_healthy }
+      agent-2: { condition: service_healthy }
+
+  # Started by COMPOSE_PROFILES=sign-in.
+  sign-in:
+    <<: *confined
+    profiles: [sign-in]
+    build: deploy/sign-in
+    networks: [front]
+    volumes: ["./secrets/sign-in:/secrets:ro"]
+    environment:
+      OAUTH2_PROXY_REDIRECT_URL: ${NEWS_AGENT_PUBLIC_URL:-}/oauth2/callback
+      OAUTH2_PROXY_OIDC_ISSUER_URL:
+      OAUTH2_PROXY_CLIENT_ID:
+      OAUTH2_PROXY_CLIENT_SECRET:
+      OAUTH2_PROXY_CLIENT_SECRET_FILE:
+      OAUTH2_PROXY_COOKIE_SECRET:
+      OAUTH2_PROXY_COOKIE_SECRET_FILE:
+      OAUTH2_PROXY_COOKIE_EXPIRE:
+      OAUTH2_PROXY_EMAIL_DOMAINS:
+      OAUTH2_PROXY_ALLOWED_GROUPS:
+      OAUTH2_PROXY_SCOPE:
+      OAUTH2_PROXY_OIDC_EMAIL_CLAIM:
+      OAUTH2_PROXY_OIDC_GROUPS_CLAIM:
+      OAUTH2_PROXY_OIDC_EXTRA_AUDIENCES:
 
   # Two services, not one with two replicas, so that each can be replaced while the other serves.
   agent-1: *agent
@@ -80,10 +115,11 @@ services:
     build: *image
     command: ["news-tools", "--http", "--host", "0.0.0.0", "--port", "8000"]
     networks: [tools]
-    volumes: ["tools-cache:/data", "./config:/home/news/config:ro"]
+    volumes: ["tools-cache:/data", "./config:/home/news/config:ro", "./secrets/tools:/secrets:ro"]
     # It reads strangers' pages, so it gets its own settings from .env and nothing else.
     environment:
       NEWS_TOOLS_TOKEN: *tools-token
+      NEWS_TOOLS_TOKEN_OLD:
       NEWS_TOOLS_PROVIDERS:
       NEWS_TOOLS_PROVIDER_SECONDS:
       NEWS_TOOLS_SEARCH_SECONDS:
@@ -91,9 +127,11 @@ services:
       NEWS_TOOLS_LEARNING:
       NEWS_TOOLS_TAVILY_URL:
       TAVILY_API_KEY:
+      TAVILY_API_KEY_FILE:
       NEWS_TOOLS_GDELT_URL:
       NEWS_TOOLS_BRAVE_URL:
       BRAVE_API_KEY:
+      BRAVE_API_KEY_FILE:
       NEWS_TOOLS_SEARXNG_URL:
       NEWS_TOOLS_FEEDS:
       NEWS_TOOLS_ARCHIVE:
@@ -101,6 +139,7 @@ services:
       NEWS_TOOLS_CREDIBILITY:
       NEWS_TOOLS_ALLOW_NETWORKS:
       NEWS_TOOLS_PROXY:
+      NEWS_TOOLS_PROXY_FILE:
       NEWS_TOOLS_USER_AGENT:
       NEWS_TOOLS_MAX_PAGE_BYTES:
       NEWS_TOOLS_MAX_REDIRECTS:

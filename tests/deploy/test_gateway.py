@@ -1,22 +1,22 @@
 """The gateway's own rules, in front of servers that only note what reaches them."""
 
-import http.client
 import json
 import os
 import shutil
 import socket
 import ssl
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from urllib.parse import urlsplit
+from contextlib import ExitStack
 
 import httpx
 import pytest
 
+from tests.deploy.exchanges import port_of, refusal, send
 from tests.support.gateway import SECRET, Gateway
 from tests.support.processes import free_port, wait_until
-from tests.support.web import Reply, Web
+from tests.support.web import Reply
 
 pytestmark = pytest.mark.usefixtures("nginx")
 
@@ -26,44 +26,13 @@ AUTH = {"Authorization": f"Bearer {KEY}"}
 ORIGIN = "https://app.example.org"
 
 
-def port_of(web):
-    return urlsplit(web.url).port
-
-
-def send(gateway, method, target, headers=(), body=None):
-    """The target goes exactly as it is written."""
-    with closing(http.client.HTTPConnection("127.0.0.1", gateway.port, timeout=30)) as connection:
-        connection.request(method, target, body, dict(headers))
-        reply = connection.getresponse()
-        return httpx.Response(reply.status, headers=reply.getheaders(), content=reply.read())
-
-
-def refusal(reply):
-    assert reply.headers["content-type"] == "application/problem+json"
-    problem = reply.json()
-    assert problem["status"] == reply.status_code
-    assert problem["request_id"] == reply.headers["x-request-id"]
-    assert problem["error"]["message"] == problem["detail"]
-    return reply.status_code, problem["code"]
-
-
-@pytest.fixture(scope="module")
-def shared_replica():
-    with Web() as web:
-        yield web
-
-
-@pytest.fixture
-def replica(shared_replica):
-    shared_replica.reset()
-    return shared_replica
-
-
 @pytest.fixture(scope="module")
 def gateway(nginx, shared_replica):
     settings = {
         "NEWS_AGENT_CORS_ORIGINS": f" {ORIGIN}/ , http://localhost:3000",
         "NEWS_AGENT_MAX_BODY_BYTES": 500_000,
+        "NEWS_GATEWAY_GROUPS": "analyst:markets, Analyst:board, analyst: rédaction",
+        "NEWS_AGENT_PUBLIC_URL": "https://example.org/news/",
     }
     with Gateway([port_of(shared_replica)], KEYS, **settings) as gateway:
         yield gateway.ready()
@@ -85,9 +54,12 @@ def start_gateway():
 )
 def test_the_key_decides_the_user_whatever_the_client_claims(gateway, replica, headers, user):
     forged = {"X-User-Id": "victim", "x-user-id": "victim", "X_User_Id": "victim"}
+    forged |= {"X-User-Groups": "victims", "Cookie": "session=victim"}
     send(gateway, "GET", "/v1/threads", headers | forged | {"X-Gateway-Secret": "guess"})
     [request] = replica.requests
     assert request.headers.get_all("X-User-Id") == [user.encode().decode("latin-1")]
+    groups = ["markets,rédaction".encode().decode("latin-1")] if user == "analyst" else None
+    assert request.headers.get_all("X-User-Groups") == groups
     assert request.headers.get_all("X-Gateway-Secret") == [SECRET]
     assert not any(text in str(request.headers) for text in ("victim", KEY, OTHER_KEY))
 
@@ -106,14 +78,24 @@ def test_only_the_exact_key_is_let_in(gateway, replica, key):
 
 @pytest.mark.parametrize(
     "target",
-    ["/metrics", "/metrics/", "//metrics", "/%6Detrics?a=1", "/admin/../metrics", "/METRICS"],
+    [
+        *("/metrics", "/metrics/", "//metrics", "/%6Detrics?a=1", "/METRICS"),
+        *("/admin/../metrics", "/desk/../metrics", "/news/metrics", "/news/news/metrics"),
+    ],
 )
 def test_metrics_are_hidden_however_the_path_is_spelled(gateway, replica, target):
     assert refusal(send(gateway, "GET", target, AUTH)) == (404, "not_found")
     assert not replica.requests
 
 
-@pytest.mark.parametrize("target", ["/readyz", "/v1/feeds/x", "/admin/status", "/admin/../v1/runs"])
+@pytest.mark.parametrize(
+    "target",
+    [
+        *("/readyz", "/v1/feeds/x", "/admin/status", "/admin/../v1/runs"),
+        *("/", "/desk/app.js", "/desk/../v1/runs", "/docs", "/docs/ui.css", "/openapi.json"),
+        "/.well-known/oauth-protected-resource/mcp",
+    ],
+)
 def test_routes_that_need_no_key_get_no_user(gateway, replica, target):
     send(gateway, "GET", target, {"X-User-Id": "victim", "Authorization": "Bearer admin-token"})
     [request] = replica.requests
@@ -121,9 +103,20 @@ def test_routes_that_need_no_key_get_no_user(gateway, replica, target):
     assert ("Authorization" in request.headers) == target.startswith("/admin/")
 
 
-def test_the_path_and_host_arrive_as_they_were_sent(gateway, replica):
+@pytest.mark.parametrize("target", ["/v1/me", "/v1/documents", "/desktop", "/news/v1/me", "/mcp"])
+def test_every_other_route_needs_a_key(gateway, replica, target):
+    assert refusal(send(gateway, "GET", target)) == (401, "unauthenticated")
+    assert not replica.requests
+
+
+def test_the_bare_prefix_leads_to_the_desk(gateway):
+    assert send(gateway, "GET", "/news").headers["location"] == "/news/"
+
+
+@pytest.mark.parametrize("prefix", ["", "/news"])
+def test_the_path_and_host_arrive_as_they_were_sent(gateway, replica, prefix):
     target = "/v1/threads/a%2Fb%2F%2F%2E%2E%20c"
-    send(gateway, "GET", target, AUTH | {"Host": "news.example.org:8443"})
+    send(gateway, "GET", prefix + target, AUTH | {"Host": "news.example.org:8443"})
     [request] = replica.requests
     assert (request.path, request.headers["Host"]) == (target, "news.example.org:8443")
 
@@ -142,12 +135,60 @@ def test_a_body_is_let_through_up_to_the_limit(gateway, replica):
     assert [len(request.body) for request in replica.requests] == [500_000]
 
 
+def test_a_document_may_be_larger_than_other_bodies(gateway, replica):
+    size = 20 * 2**20 + 1000
+    send(gateway, "POST", "/news/v1/documents", AUTH, b"x" * size)
+    reply = send(gateway, "POST", "/v1/documents", AUTH | {"Content-Length": str(2 * size)})
+    assert refusal(reply) == (413, "limit_exceeded")
+    assert "NEWS_AGENT_MAX_DOCUMENT_BYTES" in reply.json()["detail"]
+    assert [len(request.body) for request in replica.requests] == [size]
+
+
+@pytest.mark.parametrize(
+    ("balancers", "trusted"), [("127.0.0.0/8, ::1", True), ("10.0.0.1", False)]
+)
+def test_only_a_trusted_balancer_is_believed(start_gateway, replica, balancers, trusted):
+    gateway = start_gateway([port_of(replica)], NEWS_GATEWAY_BALANCERS=balancers).ready()
+    told = {"X-Request-Id": "lb-1", "X-Forwarded-Proto": "https", "X-Forwarded-For": "192.0.2.7"}
+    replies = [send(gateway, "POST", "/v1/runs", AUTH | told, "{}") for _ in range(2)]
+    first, second = (request.headers for request in replica.requests)
+    assert [first[name] == value for name, value in told.items()] == [trusted] * 3
+    assert replies[0].headers["x-request-id"] == first["X-Request-Id"]
+    assert first["Idempotency-Key"] != second["Idempotency-Key"]
+    assert refusal(send(gateway, "GET", "/v1/runs", {"X-Request-Id": 'a"b'}))[0] == 401
+
+
+def test_keys_and_the_secret_change_while_a_request_is_open(start_gateway, replica, tmp_path):
+    keys, secret = tmp_path / "keys", tmp_path / "secret"
+    keys.write_text(f"\ufeff# Who may ask\r\n\r\nanalyst:{KEY} # until May\r\n")
+    secret.write_text(f"{SECRET}\n")
+    files = {"NEWS_GATEWAY_KEYS_FILE": keys, "NEWS_GATEWAY_SECRET_FILE": secret}
+    gateway = start_gateway([port_of(replica)], **files).ready()
+    reloaded = threading.Event()
+    replica.route("/v1/runs", Reply(b"whole" for _ in [1] if reloaded.wait(30)))
+    replica.route("/v1/me", Reply({}))
+    with ThreadPoolExecutor() as pool:
+        stream = pool.submit(send, gateway, "POST", "/v1/runs", AUTH, "{}")
+        wait_until(lambda: replica.requests)
+        keys.write_text("analyst:short")
+        assert "NEWS_GATEWAY_KEYS" in gateway.reload().stderr
+        assert send(gateway, "GET", "/v1/me", AUTH).is_success
+        keys.write_text(f"analyst:{OTHER_KEY}")
+        secret.write_text("the-next-gateway-secret")
+        assert gateway.reload().returncode == 0
+        wait_until(lambda: send(gateway, "GET", "/v1/me", AUTH).status_code == 401)
+        reloaded.set()
+        assert stream.result().text == "whole"
+    wait_until(lambda: send(gateway, "GET", "/v1/me", {"X-API-Key": OTHER_KEY}).is_success)
+    assert replica.requests[-1].headers["X-Gateway-Secret"] == "the-next-gateway-secret"
+
+
 @pytest.mark.parametrize(
     ("method", "target", "headers", "expected"),
     [
         ("GET", "/v1/threads/%00", {}, (400, "invalid_request")),
-        ("GET", "/v1/runs", {"Cookie": "x" * 9000}, (400, "invalid_request")),
-        ("GET", "/" + "x" * 9000, {}, (414, "limit_exceeded")),
+        ("GET", "/v1/runs", {"Cookie": "x" * 33_000}, (400, "invalid_request")),
+        ("GET", "/" + "x" * 33_000, {}, (414, "limit_exceeded")),
         ("TRACE", "/v1/runs", {}, (405, "method_not_allowed")),
         ("GET", "/.refusal", {}, (404, "not_found")),
     ],
@@ -197,7 +238,10 @@ def test_a_dead_replica_is_passed_over(start_gateway, replica):
     assert len(replica.requests) == 4
 
 
-@pytest.mark.parametrize(("target", "repeated"), [("/v1/runs", True), ("/v1/runs/1/revise", False)])
+@pytest.mark.parametrize(
+    ("target", "repeated"),
+    [("/v1/runs", True), ("/v1/responses", True), ("/v1/runs/1/edits", False)],
+)
 def test_a_received_request_is_repeated_only_under_its_key(
     start_gateway, replica, target, repeated
 ):
@@ -236,6 +280,11 @@ def test_it_serves_tls_with_the_operators_certificate(start_gateway, replica, tm
         ("NEWS_GATEWAY_KEYS", f"$http_x_user_id:{KEY}"),
         ("NEWS_GATEWAY_KEYS", f"analyst:{KEY},editor:{KEY}"),
         ("NEWS_GATEWAY_REPLICAS", "http://127.0.0.1"),
+        ("NEWS_GATEWAY_KEYS_FILE", "/nowhere"),
+        ("NEWS_GATEWAY_GROUPS", "editors"),
+        ("NEWS_GATEWAY_BALANCERS", "balancer.example.org"),
+        ("NEWS_GATEWAY_SIGN_IN", "http://sign-in"),
+        ("NEWS_AGENT_PUBLIC_URL", "example.org/news"),
         ("NEWS_GATEWAY_RATE", "10/s"),
         ("NEWS_AGENT_CORS_ORIGINS", "https://app.example.org/page"),
     ],

@@ -17,7 +17,7 @@ from tests.support.processes import clean_env
 ROOT = Path(__file__).parents[2]
 COMPOSE = (ROOT / "docker-compose.yml").read_text()
 SERVICES = yaml.safe_load(COMPOSE)["services"]
-REQUIRED = set(re.findall(r"\$\{(\w+):\?", COMPOSE))
+REQUIRED = set(re.findall(r"\$\{(\w+):\?", COMPOSE)) | {"NEWS_GATEWAY_KEYS"}
 
 
 def secrets_of(settings):
@@ -36,9 +36,13 @@ def test_every_setting_of_the_tools_server_reaches_it():
 
 def test_no_container_gets_anothers_secrets():
     agents, tools = secrets_of(Settings), secrets_of(ToolsSettings)
-    for name in (tools - agents) | {"NEWS_GATEWAY_KEYS"}:
+    for name in (tools - agents) | {
+        "NEWS_GATEWAY_KEYS",
+        "OAUTH2_PROXY_CLIENT_SECRET",
+        "OAUTH2_PROXY_COOKIE_SECRET",
+    }:
         assert SERVICES["agent-1"]["environment"][name] == ""
-    for name in ("tools", "gateway", "postgres"):
+    for name in ("tools", "gateway", "sign-in", "postgres"):
         assert "env_file" not in SERVICES[name]
         assert (agents - tools).isdisjoint(SERVICES[name]["environment"])
 
@@ -96,3 +100,18 @@ def test_make_up_leaves_a_file_that_compose_cannot_read_alone(make_up, tmp_path)
     (tmp_path / ".env").write_bytes(mine)
     assert "UTF-8" in make_up().stderr
     assert (tmp_path / ".env").read_bytes() == mine
+
+
+def test_make_up_names_what_sign_in_lacks_and_then_adds_its_secret(make_up, tmp_path):
+    file = tmp_path / ".env"
+    file.write_text("OAUTH2_PROXY_OIDC_ISSUER_URL=https://login.example.org\n")
+    for name, value in {
+        "COMPOSE_PROFILES": "sign-in",
+        "NEWS_AGENT_PUBLIC_URL": "https://news.example.org",
+        "OAUTH2_PROXY_CLIENT_ID": "news",
+        "OAUTH2_PROXY_EMAIL_DOMAINS": "example.org",
+    }.items():
+        assert f"Sign-in needs {name}" in make_up().stderr
+        file.write_text(f"{file.read_text()}{name}={value}\n")
+    assert make_up().returncode == 0
+    assert len(environment(file)["OAUTH2_PROXY_COOKIE_SECRET"]) == 32
