@@ -22,6 +22,7 @@ from news_agent.exports.document import (
 from news_agent.exports.downloads import subject_of, turns_of
 from news_agent.exports.labels import Labels, labels_for
 from news_agent.exports.parsing import parse, without_markup
+from news_agent.text.numbering import Numbering, in_citation_order
 from news_common.domains import canonical_url
 from news_common.text import one_line
 
@@ -38,16 +39,16 @@ def assemble(runs: Sequence[Run]) -> Document:
     code = re.match(r"[a-z]{2,3}\b", answers[0].language.lower()) if answers else None
     language = code[0] if code else "en"
     labels = labels_for(language)
-    numbering = _Numbering(labels)
+    contents = _Contents(labels)
     kind: Literal["answer", "brief", "conversation"]
     if len(turns) > 1:
         kind = "conversation"
         title, asked = _scope(turns, labels)
-        blocks = [block for run in turns for block in _turn(run, numbering.blocks(run), labels)]
+        blocks = [block for run in turns for block in _turn(run, contents.blocks(run), labels)]
     else:
         kind = "brief" if turns[0].kind == "brief" else "answer"
         question = "" if turns[0].revision_of else printable(turns[0].query).strip()
-        own_title, blocks = _without_title(numbering.blocks(turns[0]))
+        own_title, blocks = _without_title(contents.blocks(turns[0]))
         title = own_title or _short(question, _TITLE_CHARS) or getattr(labels, kind)
         blocks = _levelled(blocks, 1)
         asked = question if question and question != title else None
@@ -60,46 +61,40 @@ def assemble(runs: Sequence[Run]) -> Document:
         labels=labels,
         language=language,
         blocks=blocks,
-        claims=numbering.claims,
-        sources=dict(sorted(numbering.sources.items())),
+        claims=contents.claims,
+        sources=contents.sources,
         runs=runs,
     )
 
 
-class _Numbering:
+class _Contents:
     """Gives the claims and sources of several answers one series of numbers each."""
 
     def __init__(self, labels: Labels) -> None:
         self.labels = labels
         self.claims: list[Claim] = []
-        self.sources: dict[int, Source] = {}
-        self._earlier_pages: dict[str, int] = {}
+        self._series = Numbering()
+        self.sources = self._series.sources
+        self._numbers: dict[str | tuple[int, str], int] = {}
 
     def blocks(self, run: Run) -> list[Block]:
         if run.answer is None:
             if run.partial_text and run.partial_text.strip():
                 return [Note(self.labels.draft), Quote(parse(run.partial_text, [], {}))]
             return [Note(self.labels.unanswered)]
-        ids = {source.id: self._add_source(source) for source in run.answer.sources}
-        for number in ids.values():
-            if url := self.sources[number].url:
-                self._earlier_pages.setdefault(canonical_url(url), number)
+        ids = {source.id: self._add_source(source) for source in in_citation_order(run.answer)}
         claims = [self._add_claim(claim, ids) for claim in run.answer.claims]
         return parse(run.answer.body, claims, ids)
 
     def _add_source(self, source: Source) -> int:
         url, publisher = web_link(source.url), _short(source.publisher, _PUBLISHER_CHARS)
-        # An article that a later turn found again may have a new id there.
-        if url and canonical_url(url) in self._earlier_pages:
-            return self._earlier_pages[canonical_url(url)]
         title = _short(source.title, _HEADLINE_CHARS) or publisher
-        known = self.sources.get(source.id)
-        # A brief reused from the cache may bring the numbers of another thread.
-        clashes = known and (known.url or known.title) != (url or title)
-        number = max(self.sources) + 1 if clashes else source.id
-        safe = {"id": number, "url": url, "title": title, "publisher": publisher}
-        self.sources.setdefault(number, source.model_copy(update=safe))
-        return number
+        # An article that a later turn found again may have a new id there.
+        key = canonical_url(url) if url else (source.id, title)
+        if key not in self._numbers:
+            safe = {"url": url, "title": title, "publisher": publisher}
+            self._numbers[key] = self._series.add(source.model_copy(update=safe))
+        return self._numbers[key]
 
     def _add_claim(self, claim: Claim, ids: dict[int, int]) -> Claim:
         changes = {
