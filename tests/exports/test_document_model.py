@@ -24,7 +24,7 @@ def sentences(markup):
         ("{It shut} [1]. {$5 is due.} [2]", [("It shut [1].", 1), ("$5 is due. [2]", 2)]),
         ("Well. {**It** _shut_} [1].", [("Well.", None), ("It shut [1].", 1)]),
         ("**{It shut} [1]. {It rained} [1].**", [("It shut [1].", 1), ("It rained [1].", 2)]),
-        ("{“It shut”} [3] (Wire, 2031)", [("“It shut” [3]", 1), ("(Wire, 2031)", None)]),
+        ("{“It shut”} [3] (Wire, 2031)", [("“It shut” [1]", 1), ("(Wire, 2031)", None)]),
         ("## It shut\r\n\r\n{It shut} [1].", [("It shut", None), ("It shut [1].", 1)]),
         ("{港口关闭} [1]。{船在等} [2]。", [("港口关闭 [1]。", 1), ("船在等 [2]。", 2)]),
         ("|a|b|\n|-|-|\n|{x|5} [1]|", [("a", None), ("b", None), ("x", 1), ("5 [1]", 1)]),
@@ -52,7 +52,7 @@ def test_two_sources_with_one_number_stay_apart_in_a_conversation():
 
     document = assemble([samples.one_line(), reused])
 
-    assert "Rail is up [6]." in plain(sentences_in(document.blocks))
+    assert "Rail is up [2]." in plain(sentences_in(document.blocks))
     assert document.sources[document.claims[1].evidence[0].source].url == other.url
 
 

@@ -138,7 +138,7 @@ def test_markdown_keeps_the_structure_of_a_brief():
 
     assert text.startswith(f"# {TITLE}\n")
     assert "\n### Growers are losing most\n\n- **Fresh fruit** exports fell 72%" in text
-    assert "\n| Mediator | 7.5% | 18 months | 2,400 [5] [unconfirmed] |\n" in text
+    assert "\n| Mediator | 7.5% | 18 months | 2,400 [3] [unconfirmed] |\n" in text
 
 
 @pytest.mark.parametrize("format", ["md", "txt", "pdf", "docx"])

@@ -71,9 +71,9 @@ def test_the_picture_is_given_marks_a_timeline_and_every_source_that_it_cites(mo
 
     words = ["".join(part["text"] for part in point["parts"]) for point in given["points"]]
     assert "The strike has spread to nine other ports [2]. [unsupported]" in words
-    assert [source["number"] for source in given["sources"]] == [1, 2, 3, 5]
+    assert [source["number"] for source in given["sources"]] == [1, 2, 3, 4]
     stops = sorted(given["timeline"], key=lambda stop: stop["position"])
-    assert [stop["sources"] for stop in stops] == [[1], [2], [3], [5]]
+    assert [stop["sources"] for stop in stops] == [[1], [2], [3], [4]]
     assert (stops[0]["label"], stops[-1]["label"]) == ("4 Mar 2031", "17 Mar 2031")
 
 

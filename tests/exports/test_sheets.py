@@ -39,7 +39,7 @@ def test_an_unknown_date_stays_empty():
 def test_figures_in_a_table_are_numbers_and_keep_their_marks():
     page = workbook(export([samples.brief()], "xlsx"))["The two offers"]
 
-    assert list(page.values)[3] == ("Mediator", 0.075, "18 months", 2400, "[5]", "[unconfirmed]")
+    assert list(page.values)[3] == ("Mediator", 0.075, "18 months", 2400, "[3]", "[unconfirmed]")
     assert page["B4"].number_format == "0.0%"
 
 

@@ -18,14 +18,14 @@ def test_a_brief_has_one_finding_a_slide():
         "The Port Veldra strike: cost, backlog and the way out",
         "Executive Summary",
         "The backlog will outlast the strike",
-        "Fresh fruit exports fell 72% in the first week [4].",
-        "Cold stores near the quay are full [4].",
-        "Some growers have stopped picking [4]. [unconfirmed]",
+        "Fresh fruit exports fell 72% in the first week [5].",
+        "Cold stores near the quay are full [5].",
+        "Some growers have stopped picking [5]. [unconfirmed]",
         "Rail operators added 14 trains a week to neighbouring ports [6].",
         "The two offers",
-        "The ministry's estimate of the cost is twice that of the chamber of commerce [3][2].",
+        "The ministry's estimate of the cost is twice that of the chamber of commerce [4][2].",
         "The union says that every terminal is shut, "
-        "while the authority says one is working [1][5].",
+        "while the authority says one is working [1][3].",
         "Knowledge Gaps",
         "Sources",
     ]
@@ -49,7 +49,7 @@ def test_a_long_deck_is_bounded_says_so_and_keeps_every_question():
 def test_a_repeated_finding_gets_one_slide_and_nothing_is_called_shortened():
     content = export([samples.one_line()] * 3, "pptx")
 
-    assert titles(content) == ["Is the port open?", "The port reopened on Tuesday [5].", "Sources"]
+    assert titles(content) == ["Is the port open?", "The port reopened on Tuesday [1].", "Sources"]
     assert "Shortened" not in text_of(content, "pptx")
 
 
