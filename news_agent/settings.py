@@ -141,6 +141,10 @@ class Settings(EnvSettings):
     user_allowances: Allowances = {}
     group_allowances: Allowances = {}
 
+    def link(self, path: str) -> str:
+        """Return a route's address under the public one; with none set, the path alone."""
+        return (self.public_url or "").rstrip("/") + path
+
     @property
     def has_model(self) -> bool:
         names_provider = self.main_model.startswith(tuple(MODEL_PREFIXES))

@@ -5,7 +5,7 @@ import hmac
 from pydantic import SecretStr
 from starlette.requests import Request
 
-from news_agent.api.paths import route_path
+from news_agent.api.paths import RESOURCE_METADATA_PATH, route_path
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
 from news_common.domains import host_of, is_ip_address, is_loopback
@@ -21,7 +21,7 @@ _REMEDY = (
 
 
 def refuse_open_network(settings: Settings) -> None:
-    if _is_local_only(settings) and not is_loopback(settings.host):
+    if is_local_only(settings) and not is_loopback(settings.host):
         raise ConfigError(
             f"NEWS_AGENT_HOST is {settings.host}, where anyone who can reach the port "
             f"could act as any user. {_REMEDY}"
@@ -31,11 +31,11 @@ def refuse_open_network(settings: Settings) -> None:
 def admit(request: Request, settings: Settings) -> None:
     path = route_path(request.scope)
     secret = settings.gateway_secret
-    if _is_local_only(settings):
+    if is_local_only(settings):
         _require_local_host(request)
         if path.startswith("/mcp"):
             _require_known_origin(request, settings)
-    elif secret and path not in OPEN_PATHS:
+    elif secret and path not in OPEN_PATHS and not path.startswith(RESOURCE_METADATA_PATH):
         given = request.headers.get("x-gateway-secret", "")
         if not is_secret(given, secret):
             message = "X-Gateway-Secret is missing or wrong. Send requests through the gateway."
@@ -47,16 +47,16 @@ def is_secret(header_value: str, secret: SecretStr) -> bool:
 
 
 def allowed_origins(settings: Settings) -> list[str]:
-    """As browsers send them."""
+    """Return the configured origins as browsers send them."""
     return [origin.rstrip("/").lower() for origin in settings.cors_origins]
 
 
-def _is_local_only(settings: Settings) -> bool:
+def is_local_only(settings: Settings) -> bool:
     return not (settings.gateway_secret or settings.trust_network)
 
 
 def _require_local_host(request: Request) -> None:
-    """A web page can point its own name at loopback, but its Host gives it away."""
+    """Refuse a foreign Host, by which a web page could reach loopback under its own name."""
     arrived_at = (request.scope.get("server") or ("localhost",))[0]
     host = host_of("//" + request.headers.get("host", "localhost"))
     if not is_ip_address(arrived_at):
@@ -70,7 +70,7 @@ def _require_local_host(request: Request) -> None:
 
 
 def _require_known_origin(request: Request, settings: Settings) -> None:
-    """The MCP specification asks for this of a local server."""
+    """Refuse a foreign Origin, as the MCP specification asks of a local server."""
     origin = request.headers.get("origin")
     if origin is None or is_loopback(host_of(origin)):
         return

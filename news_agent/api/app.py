@@ -17,11 +17,13 @@ from news_agent.api.problems import answer_errors_as_problems
 from news_agent.api.routes import (
     admin,
     checks,
+    explorer,
     exports,
     health,
     metrics,
     policy,
     runs,
+    sign_in,
     starting,
     threads,
     watches,
@@ -39,6 +41,8 @@ ROUTERS = (
     checks.router,
     openai.router,
     mcp.router,
+    sign_in.router,
+    explorer.router,
     health.router,
     metrics.router,
     admin.router,
@@ -52,11 +56,12 @@ _EXPOSED_HEADERS = (
     "Content-Disposition",
     "Location",
     "Retry-After",
+    "WWW-Authenticate",
 )
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
-    """The service opens and closes with the app's lifespan."""
+    """Make the ASGI app. The service opens and closes with the app's lifespan."""
     return build_app(settings or Settings.load(), own_runs_only=False)
 
 
@@ -71,7 +76,10 @@ def build_app(settings: Settings, *, own_runs_only: bool) -> FastAPI:
         ):
             app.state.service = service
             app.state.mcp_sessions = sessions
-            yield
+            try:
+                yield
+            finally:
+                app.state.service = None
 
     app = FastAPI(
         title="News Agent",
@@ -80,13 +88,17 @@ def build_app(settings: Settings, *, own_runs_only: bool) -> FastAPI:
         lifespan=lifespan,
         middleware=_middleware(settings),
         redirect_slashes=False,
-        # Both pages load their scripts from a CDN.
+        servers=[{"url": settings.link("")}] if settings.public_url else None,
+        root_path_in_servers=not settings.public_url,
+        # FastAPI's own two pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         # Its log records would quote invalid requests, and its spans a feed's token.
         telemetry={"logs": False, "tracing": False},
     )
+    app.state.settings = settings
+    app.state.service = None
     for router in ROUTERS:
         app.include_router(router)
     answer_errors_as_problems(app)
@@ -95,7 +107,7 @@ def build_app(settings: Settings, *, own_runs_only: bool) -> FastAPI:
 
 
 def _middleware(settings: Settings) -> list[Middleware]:
-    """Outermost first. CORS wraps the gate, so that a page can read why it was refused."""
+    """List the middleware, outermost first. CORS wraps the gate, so a page can read a refusal."""
     cors = Middleware(
         CORSMiddleware,
         allow_origins=allowed_origins(settings),

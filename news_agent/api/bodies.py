@@ -12,7 +12,7 @@ MAX_DEPTH = 64
 
 
 async def read_json_body(request: Request, max_bytes: int) -> bytes:
-    """The body without its byte order mark; empty when there is none."""
+    """Return the body without its byte order mark, or nothing when there is no body."""
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and float(declared) > max_bytes:
         raise _too_large(max_bytes)
@@ -35,7 +35,7 @@ def _too_large(max_bytes: int) -> NewsAgentError:
 
 
 def _require_json_type(request: Request) -> None:
-    """A web page can post forms and plain text to loopback unasked, but not JSON."""
+    """Refuse other media types, which any web page could post to loopback unasked."""
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if not (kind.startswith("application/") and kind.endswith(("/json", "+json"))):
         message = "Send the body as JSON, with `Content-Type: application/json`."

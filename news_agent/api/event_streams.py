@@ -6,6 +6,7 @@ from contextlib import aclosing
 from starlette.requests import Request
 from starlette.responses import Response
 
+from news_agent.api.links import location
 from news_agent.api.streams import NDJSON, SSE, KeptAlive
 from news_agent.contract.errors import NewsAgentError
 from news_agent.contract.events import DoneEvent, ErrorEvent, Event, EventType
@@ -22,8 +23,9 @@ def event_stream(
     after: int = 0,
     explain_cut: bool = False,
 ) -> Response:
-    """A stream that this replica cannot finish ends without `done`, so that clients rejoin.
+    """Stream a run's events in the format that the request accepts.
 
+    A stream that this replica cannot finish ends without `done`, so that clients rejoin.
     `explain_cut` adds an `error` event, for clients that know nothing of rejoining.
     """
     sse = _prefers_sse(request.headers.get("accept", ""))
@@ -38,7 +40,8 @@ def event_stream(
                         yield encode(event)
         except NewsAgentError as error:
             if explain_cut:
-                message = f"{error.message} Read the rest at /v1/runs/{run_id}/events."
+                rest = location(request, f"/v1/runs/{run_id}/events")
+                message = f"{error.message} Read the rest at {rest}."
                 yield encode(ErrorEvent(run_id=run_id, code=error.code, message=message))
 
     return KeptAlive(
@@ -51,10 +54,9 @@ def event_stream(
 
 
 def one_line_json(text: str) -> bytes:
-    """JSON may hold three characters at which `splitlines`, and so `iter_lines`, would cut."""
-    if not text.isascii():
-        for separator in "\x85\u2028\u2029":
-            text = text.replace(separator, f"\\u{ord(separator):04x}")
+    """Escape the three characters that JSON allows and at which `iter_lines` would cut."""
+    for separator in "\x85\u2028\u2029":
+        text = text.replace(separator, f"\\u{ord(separator):04x}")
     return text.encode()
 
 
@@ -72,5 +74,5 @@ def _as_sse(event: Event) -> bytes:
 
 
 def _prefers_sse(accept: str) -> bool:
-    """Whichever of the two is named first."""
+    """True if `accept` names server-sent events, and does so before NDJSON."""
     return SSE in accept.lower().partition(NDJSON)[0]

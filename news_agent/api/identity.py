@@ -35,7 +35,7 @@ class Identity:
         return self.user_or(in_body)
 
     def user_or(self, fallback: str | None) -> str:
-        """Behind a gateway, only its word counts."""
+        """Return the header's user, or else `fallback`, which counts only with no gateway."""
         user = self.header or (None if self.settings.gateway_secret else fallback)
         if user is None:
             message = "Say whose request this is in the X-User-Id header"
@@ -47,7 +47,7 @@ class Identity:
 
 
 def _header_text(value: str) -> str:
-    """Gateways and curl send UTF-8; browsers and some libraries send Latin-1."""
+    """Decode a header. Gateways and curl send UTF-8; browsers and some libraries Latin-1."""
     try:
         return value.encode("latin-1").decode()
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""What every request passes through. Plain ASGI, so that a streamed event costs next to nothing."""
+"""What every request passes through. It gets its ids, and then meets the gate."""
 
 import re
 import uuid
@@ -87,7 +87,7 @@ class Gate:
 
 
 def public_error(error: Exception) -> NewsAgentError:
-    """Only our own errors have messages that are safe to show."""
+    """Return the error to show a caller. Only our own have messages that are safe to show."""
     if isinstance(error, NewsAgentError):
         return error
     log.error("request.failed", exc_info=error)

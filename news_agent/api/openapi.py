@@ -1,5 +1,7 @@
 """What FastAPI cannot see by itself in the OpenAPI document: events, problems and headers."""
 
+import json
+import re
 from typing import Any
 
 from fastapi import FastAPI
@@ -13,6 +15,14 @@ from news_agent.contract.errors import ErrorCode
 from news_agent.contract.events import EVENT_ADAPTER
 
 _SCHEMAS = "#/components/schemas/"
+_QUESTION = "What happened at the port today?"
+# What the explorer offers to send. By itself it would fill every field with "string".
+_EXAMPLES = {
+    "ask": {"user_id": "u1", "thread_id": "1", "query": _QUESTION},
+    "start_run": {"query": _QUESTION, "reply": "wait"},
+    "create_chat_completion": {"messages": [{"role": "user", "content": _QUESTION}]},
+    "create_response": {"input": _QUESTION},
+}
 
 
 def reference(name: str) -> dict[str, Any]:
@@ -31,7 +41,7 @@ EVENT_STREAM: dict[str, Any] = {
     "headers": RUN_ID_HEADER,
     "content": {
         NDJSON: {"schema": {"type": "string"}, "x-itemSchema": reference("Event")},
-        SSE: {"x-itemSchema": reference("Event")},
+        SSE: {"schema": {"type": "string"}, "x-itemSchema": reference("Event")},
     },
 }
 
@@ -66,17 +76,48 @@ def _complete(document: dict[str, Any], gated: bool) -> dict[str, Any]:
         "name": "X-Gateway-Secret",
         "description": "The gateway adds it. Needed when `NEWS_AGENT_GATEWAY_SECRET` is set.",
     }
-    components["securitySchemes"] = {"GatewaySecret": secret}
+    key = {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "What a client gives the gateway: an API key, or a token from sign-in.",
+    }
+    components["securitySchemes"] = {"BearerKey": key, "GatewaySecret": secret}
+    document["security"] = [{}, {"BearerKey": []}]
     for path, operations in document["paths"].items():
         for operation in operations.values():
             if gated and path not in OPEN_PATHS:
-                operation["security"] = [{"GatewaySecret": []}]
+                operation["security"] = [{"BearerKey": []}, {"GatewaySecret": []}]
             _complete_operation(operation, speaks_openai=path.startswith(OPENAI_PATHS))
+    for name in _request_schemas(document):
+        _describe_defaults(schemas[name])
     return document
+
+
+def _request_schemas(document: dict[str, Any]) -> set[str]:
+    """Name the schemas that request bodies are made of."""
+    paths, schemas = document["paths"].values(), document["components"]["schemas"]
+    unread = [operation.get("requestBody") for path in paths for operation in path.values()]
+    names: set[str] = set()
+    while unread:
+        found = set(re.findall(f'"{_SCHEMAS}([^"]+)"', json.dumps(unread))) - names
+        names |= found
+        unread = [schemas[name] for name in found]
+    return names
+
+
+def _describe_defaults(schema: dict[str, Any]) -> None:
+    """Move each `default` aside, because openapi-typescript makes such a field required."""
+    for field in schema.get("properties", {}).values():
+        if "default" in field:
+            default = field["x-default"] = field.pop("default")
+            said = f"Default: `{json.dumps(default)}`."
+            field["description"] = f"{field.get('description', '')} {said}".lstrip()
 
 
 def _complete_operation(operation: dict[str, Any], *, speaks_openai: bool) -> None:
     media_type, shape = (JSON, "ErrorReply") if speaks_openai else (PROBLEM_JSON, "Problem")
+    if example := _EXAMPLES.get(operation["operationId"]):
+        operation["requestBody"]["content"][JSON]["example"] = example
     responses = operation["responses"]
     responses.pop("422", None)
     for statuses, meaning in (("4XX", "The request is refused."), ("5XX", "The service failed.")):

@@ -8,9 +8,11 @@ from pydantic import AfterValidator
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import Scope
 
+RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource"
+
 
 class _ThreadIdConvertor(PathConvertor):
-    """It may hold bare slashes, because some gateways decode `%2F`."""
+    """Matches a thread id, which may hold bare slashes because some gateways decode `%2F`."""
 
     # The look-behind also sees the slash before the id.
     regex = "(?:export|.+(?<!/export))"
@@ -20,12 +22,16 @@ register_url_convertor("thread", _ThreadIdConvertor())
 
 
 def keep_encoded(scope: Scope) -> None:
+    """Put the path back as it was sent, except for the prefix that the app is mounted under."""
     if raw := scope.get("raw_path"):
-        scope["path"] = raw.partition(b"?")[0].decode(errors="replace")
+        path, prefix = raw.partition(b"?")[0].decode(errors="replace"), scope.get("root_path", "")
+        if unquote(path).startswith(prefix + "/"):
+            path = "/".join([prefix, *path.split("/")[prefix.count("/") + 1 :]])
+        scope["path"] = path
 
 
 def route_path(scope: Scope) -> str:
-    """The path without the prefix under which the app is mounted."""
+    """Return the path without the prefix under which the app is mounted."""
     path: str = scope["path"]
     return path.removeprefix(scope.get("root_path", ""))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Self
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -13,8 +13,9 @@ from starlette.responses import Response
 from starlette.routing import Match
 from starlette.types import Scope
 
+from news_agent.api.links import address
 from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply, openai_status
-from news_agent.api.paths import route_path
+from news_agent.api.paths import RESOURCE_METADATA_PATH, route_path
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_common.text import one_line, storable
 
@@ -39,25 +40,29 @@ class Problem(BaseModel, frozen=True):
 
 
 class InvalidFields(NewsAgentError):
-    """Pydantic's findings, without the values: they may be huge, private or unencodable."""
+    """Names each invalid field, but not its value, which may be huge, private or unencodable."""
 
-    def __init__(self, findings: Sequence[Mapping[str, Any]]) -> None:
+    def __init__(self, errors: Sequence[Mapping[str, Any]]) -> None:
         self.faults = [
-            Fault(field=_field(finding["loc"]), message=_cause(finding))
-            for finding in findings[:_MOST_FAULTS]
+            Fault(field=_field(error["loc"]), message=_cause(error))
+            for error in errors[:_MOST_FAULTS]
         ]
         message = "; ".join(f"{fault.field}: {fault.message}" for fault in self.faults)
         super().__init__(ErrorCode.INVALID_REQUEST, message)
+
+    @classmethod
+    def of(cls, field: str, cause: str) -> Self:
+        return cls([{"loc": [field], "type": "value_error", "msg": cause}])
 
 
 def _field(location: Iterable[object]) -> str:
     return one_line(storable(".".join(map(str, location))), 100) or "body"
 
 
-def _cause(finding: Mapping[str, Any]) -> str:
-    if finding["type"] == "string_unicode":
+def _cause(error: Mapping[str, Any]) -> str:
+    if error["type"] == "string_unicode":
         return "must not contain lone surrogates"
-    return one_line(storable(finding["msg"].removeprefix("Value error, ")), 300)
+    return one_line(storable(error["msg"].removeprefix("Value error, ")), 300)
 
 
 def error_response(error: NewsAgentError, scope: Scope) -> Response:
@@ -65,6 +70,9 @@ def error_response(error: NewsAgentError, scope: Scope) -> Response:
     headers = {}
     if error.status == 401 and route_path(scope).startswith("/admin/"):
         headers["WWW-Authenticate"] = "Bearer"
+    if error.status == 401 and route_path(scope).startswith("/mcp"):
+        metadata = address(Request(scope), f"{RESOURCE_METADATA_PATH}/mcp")
+        headers["WWW-Authenticate"] = f'Bearer resource_metadata="{metadata}"'
     if error.retry_after is not None or error.status in (429, 503):
         headers["Retry-After"] = str(max(1, math.ceil(error.retry_after or 1)))
     faults = error.faults if isinstance(error, InvalidFields) else None
@@ -83,13 +91,13 @@ def error_response(error: NewsAgentError, scope: Scope) -> Response:
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
-    """`NewsAgentError` needs no handler: it travels out to the gate, which raises its own too."""
+    """Handle FastAPI's own errors. A `NewsAgentError` travels out to the gate instead."""
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         # A location starts with where the value came from: body, query, path or header.
-        findings = [{**finding, "loc": finding["loc"][1:]} for finding in error.errors()]
-        return error_response(InvalidFields(findings), request.scope)
+        errors = [{**each, "loc": each["loc"][1:]} for each in error.errors()]
+        return error_response(InvalidFields(errors), request.scope)
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> Response:
@@ -104,7 +112,7 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
 
 def _allowed_methods(app: FastAPI, scope: Scope) -> list[str]:
-    """The router names only the first route on the path, and each method has its own."""
+    """List the methods that the path takes; the router names those of its first route only."""
     return [
         method
         for method in _METHODS

@@ -52,10 +52,15 @@ def serve(settings: Settings, on_ready: Callable[[str], None] | None = None) -> 
 
 @asynccontextmanager
 async def private_server(settings: Settings) -> AsyncIterator[PrivateServer]:
-    """An instance for this process alone: nobody else has its secret, and it runs only its own."""
+    """Serve this process alone: nobody else has the secret, and no other's runs are taken."""
     secret = secrets.token_urlsafe(32)
     private = settings.model_copy(
-        update={"host": "127.0.0.1", "port": 0, "gateway_secret": SecretStr(secret)}
+        update={
+            "host": "127.0.0.1",
+            "port": 0,
+            "gateway_secret": SecretStr(secret),
+            "public_url": None,
+        }
     )
     async with _listening(private, own_runs_only=True) as url:
         yield PrivateServer(url, secret)
@@ -64,7 +69,7 @@ async def private_server(settings: Settings) -> AsyncIterator[PrivateServer]:
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """On a signal uvicorn stops listening at once, but our runs are drained first."""
+        """Leave signals to us: uvicorn would stop listening before the runs are drained."""
         yield
 
 
@@ -110,7 +115,7 @@ def _url(listener: socket.socket) -> str:
 
 
 def _stop_on_signal() -> asyncio.Event:
-    """The first signal stops gracefully; a second Ctrl-C does not wait."""
+    """Return an event that the first signal sets. A second Ctrl-C ends the process at once."""
     loop = asyncio.get_running_loop()
     stop = asyncio.Event()
 

@@ -1,8 +1,9 @@
-"""Replies that take long: they get through gateways, and cost two tasks however many events."""
+"""Send replies that take long, with filler so that no gateway drops them as idle."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
+from time import monotonic
 
 from pydantic import BaseModel
 from starlette.responses import Response
@@ -14,7 +15,6 @@ JSON = "application/json"
 
 _UNBUFFERED = {"Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no"}
 _PATIENCE_IN_KEEPALIVES = 3
-_MOST_UNSENT_BYTES = 32_768
 
 
 class KeptAlive(Response):
@@ -36,48 +36,40 @@ class KeptAlive(Response):
         self._chunks = chunks
         self._filler = filler
         self._every = every
-        self._unsent = bytearray()
-        self._wake = asyncio.Event()
-        self._taken = asyncio.Event()
+        self._sent_at = monotonic()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        reading = asyncio.create_task(self._read())
-        hung_up = asyncio.create_task(_hang_up(receive))
-        for task in (reading, hung_up):
-            task.add_done_callback(lambda _: self._wake.set())
+        sending = asyncio.create_task(self._send_chunks(send))
+        tasks = (
+            sending,
+            asyncio.create_task(self._fill_silence(send)),
+            asyncio.create_task(_hang_up(receive)),
+        )
         try:
-            while not hung_up.done() and (self._unsent or not reading.done()):
-                body = await self._take() or (b"" if reading.done() else self._filler)
-                await send({"type": "http.response.body", "body": body, "more_body": True})
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            reading.cancel()
-            hung_up.cancel()
-            await asyncio.wait((reading, hung_up))
-        if not reading.cancelled():
-            reading.result()
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        if not sending.cancelled():
+            sending.result()
             await send({"type": "http.response.body", "body": b""})
 
-    async def _read(self) -> None:
-        """Chunks that are ready together go out together: a write costs more than an event."""
+    async def _send_chunks(self, send: Send) -> None:
         async with aclosing(self._chunks) as chunks:
             async for chunk in chunks:
-                self._unsent += chunk
-                self._wake.set()
-                if len(self._unsent) >= _MOST_UNSENT_BYTES:
-                    self._taken.clear()
-                    await self._taken.wait()
+                await self._send(send, chunk)
 
-    async def _take(self) -> bytes:
-        """What is unsent, or nothing once the silence has lasted long enough."""
-        silence = asyncio.get_running_loop().call_later(self._every, self._wake.set)
-        await self._wake.wait()
-        silence.cancel()
-        self._wake.clear()
-        self._taken.set()
-        body = bytes(self._unsent)
-        self._unsent.clear()
-        return body
+    async def _fill_silence(self, send: Send) -> None:
+        while True:
+            await asyncio.sleep(self._sent_at + self._every - monotonic())
+            if monotonic() >= self._sent_at + self._every:
+                await self._send(send, self._filler)
+
+    async def _send(self, send: Send, body: bytes) -> None:
+        self._sent_at = monotonic()
+        await send({"type": "http.response.body", "body": body, "more_body": True})
 
 
 async def _hang_up(receive: Receive) -> None:
@@ -92,7 +84,7 @@ async def patient_json(
     every: float,
     headers: Mapping[str, str],
 ) -> Response:
-    """An ordinary reply if `result` comes before a gateway would give up.
+    """Send `result` as an ordinary reply if it comes before a gateway would give up.
 
     After that the status is 200, and spaces, which JSON parsers skip, lead up to `late_result`.
     """

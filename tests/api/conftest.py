@@ -14,6 +14,8 @@ from tests.support.processes import wait_until
 from tests.support.web import Article
 
 SECRET = "gateway-secret"
+PUBLIC_URL = "https://news.example/agent"
+ISSUER = "https://login.example"
 ARTICLE = (
     "Port Veldra closed on Monday after a storm damaged two cranes at the container terminal.\n"
     "The port authority said that 14 ships were waiting outside the harbour.\n"
@@ -46,6 +48,8 @@ def gated_url(agent_settings, tmp_path_factory):
         agent_settings,
         data_dir=tmp_path_factory.mktemp("gated"),
         gateway_secret=SECRET,
+        public_url=f"{PUBLIC_URL}/",
+        authorization_server=ISSUER,
         cors_origins="https://App.example/",
         keepalive_seconds=0.1,
         mcp_wait_seconds=0.2,

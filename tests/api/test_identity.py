@@ -6,7 +6,6 @@ from tests.api.calls import QUESTION, finish, problem
 def test_a_user_must_be_named_and_only_one(api, anonymous):
     assert "X-User-Id" in problem(anonymous.get("/v1/runs"), 401, "unauthenticated")
     problem(anonymous.post("/v1/runs", json={"query": QUESTION}), 401, "unauthenticated")
-    problem(anonymous.post("/mcp", json={}), 401, "unauthenticated")
     problem(api.post("/v1/runs", json={"query": QUESTION, "user_id": "other"}), 403, "forbidden")
     twice = [("X-User-Id", "forged"), ("X-User-Id", "real")]
     problem(anonymous.get("/v1/runs", headers=twice), 403, "forbidden")

@@ -185,3 +185,9 @@ async def test_check_claims_takes_a_whole_text(api):
     async with connect(api) as session:
         checked = await call(session, "check_claims", claims=text, sources=[{"text": text}])
     assert len(checked["claims"]) == 2
+
+
+async def test_on_loopback_a_client_that_names_no_user_is_the_local_one(anonymous):
+    async with connect(anonymous) as session:
+        run = await call(session, "ask", query=QUESTION)
+    assert anonymous.get(f"/v1/runs/{run['id']}", headers={"X-User-Id": "local"}).is_success

@@ -51,5 +51,5 @@ async def test_a_fault_midway_sends_what_there_was_and_does_not_end_the_reply_cl
 
     with pytest.raises(KeyError):
         await reply(faulty())({}, asyncio.Event().wait, send)
-    assert sent[1]["body"] == b"one\ntwo\n"
+    assert [message["body"] for message in sent[1:]] == [b"one\n", b"two\n"]
     assert sent[-1]["more_body"]

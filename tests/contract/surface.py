@@ -19,6 +19,7 @@ from tests.support.agent import Agent, ToolsServer
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 _PROSE = {"description", "summary", "title", "examples", "example", "info", "tags"}
+_SAME_MEANING = {"x-default": "default"}
 _NAMED_PARTS = {"properties", "$defs", "schemas", "headers"}
 
 
@@ -65,7 +66,7 @@ def _without_prose(value, names=False):
     if not isinstance(value, dict):
         return value
     return {
-        key: _without_prose(item, not names and key in _NAMED_PARTS)
+        _SAME_MEANING.get(key, key): _without_prose(item, not names and key in _NAMED_PARTS)
         for key, item in value.items()
         if names or key not in _PROSE
     }

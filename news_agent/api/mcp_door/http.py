@@ -7,9 +7,11 @@ from fastapi import APIRouter, Request, Response
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
+from news_agent.api.access import is_local_only
 from news_agent.api.dependencies import Running
-from news_agent.api.identity import User
+from news_agent.api.identity import Caller
 from news_agent.api.mcp_door.server import AgentServer
+from news_agent.contract.users import LOCAL_USER
 from news_agent.service import Service
 
 router = APIRouter(include_in_schema=False)
@@ -31,7 +33,8 @@ class _Transport(Response):
 # Only POST: with no session, the server has nothing to push down a GET stream.
 @router.post("/mcp")
 @router.post("/mcp/")
-async def call(request: Request, user: User, service: Running) -> Response:
+async def call(request: Request, caller: Caller, service: Running) -> Response:
+    user = caller.user_or(LOCAL_USER if is_local_only(service.settings) else None)
     # As a tool error inside a 200, no gateway would know to try another replica.
     service.runs.refuse_while_draining()
     request.state.user = user

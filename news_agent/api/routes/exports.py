@@ -34,7 +34,7 @@ _FILE: dict[int | str, dict[str, Any]] = {
 }
 
 
-class ExportQuery(ExportOptions, frozen=True):
+class ExportQuery(ExportOptions, frozen=True, extra="forbid"):
     format: ExportFormat = "md"
 
 

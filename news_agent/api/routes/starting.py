@@ -8,6 +8,7 @@ from pydantic import Field
 from news_agent.api.dependencies import Running, Trace
 from news_agent.api.event_streams import event_stream
 from news_agent.api.identity import Caller
+from news_agent.api.links import location
 from news_agent.api.openapi import EVENT_STREAM, RUN_ID_HEADER, reference
 from news_agent.api.streams import JSON, patient_json
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -93,8 +94,8 @@ async def start_run(
 
 
 def accepted(run: Run, request: Request) -> Response:
-    location = f"{request.scope.get('root_path', '')}/v1/runs/{run.id}"
-    return Response(run.model_dump_json(), 202, {"X-Run-Id": run.id, "Location": location}, JSON)
+    headers = {"X-Run-Id": run.id, "Location": location(request, f"/v1/runs/{run.id}")}
+    return Response(run.model_dump_json(), 202, headers, JSON)
 
 
 def _with_approval(body: RunRequest, default: bool) -> RunRequest:

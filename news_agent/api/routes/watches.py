@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from news_agent.api.atom import ATOM, atom_feed
 from news_agent.api.dependencies import Running, Trace
 from news_agent.api.identity import Caller, User
+from news_agent.api.links import address, location
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
@@ -28,22 +29,26 @@ async def _watches(service: Running) -> Watches:
     return service.runs.watches
 
 
-Kept = Annotated[Watches, Depends(_watches)]
+WatchStore = Annotated[Watches, Depends(_watches)]
 
 
 @router.post("/v1/watches", status_code=201)
 async def create_watch(
-    body: WatchRequest, request: Request, response: Response, caller: Caller, watches: Kept
+    body: WatchRequest, request: Request, response: Response, caller: Caller, watches: WatchStore
 ) -> Watch:
     """The first check comes at the first scheduled time, or on request."""
     watch = await watches.create(caller.user(body.user_id), body)
-    response.headers["Location"] = f"{request.scope.get('root_path', '')}/v1/watches/{watch.id}"
+    response.headers["Location"] = location(request, f"/v1/watches/{watch.id}")
     return _addressed(watch, request)
 
 
 @router.get("/v1/watches")
 async def list_watches(
-    request: Request, user: User, watches: Kept, cursor: Cursor = None, limit: Limit = PAGE_SIZE
+    request: Request,
+    user: User,
+    watches: WatchStore,
+    cursor: Cursor = None,
+    limit: Limit = PAGE_SIZE,
 ) -> Page[Watch]:
     """The user's watches, newest first."""
     page = await watches.list(user, cursor=cursor or None, limit=limit)
@@ -51,20 +56,20 @@ async def list_watches(
 
 
 @router.get("/v1/watches/{watch_id}")
-async def get_watch(watch_id: PathId, request: Request, user: User, watches: Kept) -> Watch:
+async def get_watch(watch_id: PathId, request: Request, user: User, watches: WatchStore) -> Watch:
     return _addressed(await watches.get(user, watch_id), request)
 
 
 @router.patch("/v1/watches/{watch_id}")
 async def change_watch(
-    watch_id: PathId, body: WatchChange, request: Request, caller: Caller, watches: Kept
+    watch_id: PathId, body: WatchChange, request: Request, caller: Caller, watches: WatchStore
 ) -> Watch:
     """Change the fields that are given, such as `paused`."""
     return _addressed(await watches.change(caller.user(body.user_id), watch_id, body), request)
 
 
 @router.delete("/v1/watches/{watch_id}", status_code=204)
-async def delete_watch(watch_id: PathId, user: User, watches: Kept, service: Running) -> None:
+async def delete_watch(watch_id: PathId, user: User, watches: WatchStore, service: Running) -> None:
     """Erase the watch, its memory and its feed. Past reports stay in its thread."""
     await watches.delete(user, watch_id)
     await service.audit("watch.delete", user, watch_id)
@@ -75,7 +80,7 @@ async def check_watch(
     watch_id: PathId,
     request: Request,
     caller: Caller,
-    watches: Kept,
+    watches: WatchStore,
     trace: Trace,
     body: CheckNow | None = None,
 ) -> Response:
@@ -87,7 +92,7 @@ async def check_watch(
 
 @router.post("/v1/watches/{watch_id}/revoke-feed")
 async def revoke_feed(
-    watch_id: PathId, request: Request, user: User, watches: Kept, service: Running
+    watch_id: PathId, request: Request, user: User, watches: WatchStore, service: Running
 ) -> Watch:
     """The feed's address stops working, and the watch has a new one."""
     watch = await watches.revoke_feed(user, watch_id)
@@ -101,7 +106,7 @@ async def revoke_feed(
     responses={200: {"content": {ATOM: {"schema": {"type": "string"}}}}},
 )
 @router.head(FEEDS_PATH + "{token}", include_in_schema=False)
-async def read_feed(token: PathId, request: Request, watches: Kept) -> Response:
+async def read_feed(token: PathId, request: Request, watches: WatchStore) -> Response:
     """One entry for each check that found a change. The token stands in for a user."""
     watch, reports = await watches.feed(token)
     headers = {"Cache-Control": "private, no-cache", "Referrer-Policy": "no-referrer"}
@@ -123,7 +128,5 @@ async def replace_webhook_secret(user: User, service: Running) -> WebhookSecret:
 
 
 def _addressed(watch: Watch, request: Request) -> Watch:
-    """With the feed's whole address, as this caller reaches the service."""
-    scheme = "https" if request.headers.get("x-forwarded-proto") == "https" else request.url.scheme
-    base = f"{scheme}://{request.url.netloc}{request.scope.get('root_path', '')}"
-    return watch.model_copy(update={"feed_url": base + watch.feed_url})
+    """Give the watch its feed's whole address."""
+    return watch.model_copy(update={"feed_url": address(request, watch.feed_url)})
