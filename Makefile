@@ -1,7 +1,7 @@
 # Needs only Python 3.11+ and make. To choose the interpreter: make PYTHON=python3.13 run
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements.txt
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
 .PHONY: help run demo up test lint
@@ -32,6 +32,7 @@ lint: .venv/dev.stamp
 	$(BIN)/lint-imports
 
 $(BIN)/pip:
+	@echo "Making .venv."
 	@for python in $(PYTHON) python3.14 python3.13 python3.12 python3.11; do \
 		"$$python" $(NEW_ENOUGH) 2>/dev/null || continue; \
 		"$$python" -m venv .venv && exit; \

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import json
 import signal
 import sys
@@ -15,7 +16,6 @@ from mcp_tools.providers.faults import contained
 from mcp_tools.query import Query
 from mcp_tools.settings import PRODUCT, VERSION, Settings
 from mcp_tools.tools import open_tools
-from news_common import garbage_collection
 from news_common.files import ConfigError
 from news_common.guard import FetchError
 from news_common.logs import configure_logs
@@ -80,7 +80,6 @@ async def _report(provider: Provider) -> dict[str, object]:
 
 
 async def _serve(settings: Settings, options: argparse.Namespace) -> None:
-    garbage_collection.pause()
     async with open_tools(settings) as tools:
         # The SDK is slow to import: a bad setting is reported first, and the parsers warm up.
         from mcp_tools.http_app import listen, serve_http
@@ -90,7 +89,7 @@ async def _serve(settings: Settings, options: argparse.Namespace) -> None:
         start_tracing(PRODUCT)
         server = create_server(tools)
         listener = listen(options.host, options.port, settings) if options.http else None
-        garbage_collection.settle()
+        gc.freeze()  # A full collection would walk every imported object, and stall all calls.
         async with asyncio.TaskGroup() as group:
             preparing = [group.create_task(_prepare(provider)) for provider in tools.providers]
             if listener:

@@ -1,6 +1,5 @@
 """Serve MCP over HTTP: a health route, a bearer token, and checks on Host and Origin."""
 
-import hmac
 import socket
 from typing import Any
 
@@ -16,6 +15,7 @@ from mcp_tools.settings import Settings
 from news_common import listening
 from news_common.domains import host_of, is_loopback
 from news_common.files import ConfigError
+from news_common.settings import is_secret
 from news_common.tracing import flush_spans
 
 _MAX_REQUEST_BYTES = 1_000_000
@@ -62,7 +62,7 @@ class _Uvicorn(uvicorn.Server):
 
 class _Door:
     def __init__(self, settings: Settings, *, on_loopback: bool) -> None:
-        self._token = settings.token.get_secret_value().encode() if settings.token else None
+        self._tokens = settings.token, settings.token_old
         self._hosts = {host_of(host) for host in settings.allowed_hosts}
         # Off loopback the server is reached by names it cannot guess, such as a compose service's.
         self._any_host = "*" in self._hosts or not (on_loopback or self._hosts)
@@ -80,9 +80,8 @@ class _Door:
         if "origin" in headers and not self._knows(headers["origin"]):
             return _problem(403, "unknown_origin", "Add this Origin to NEWS_TOOLS_ALLOWED_HOSTS.")
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        if self._token and not (
-            scheme.lower() == "bearer" and hmac.compare_digest(token.encode("latin-1"), self._token)
-        ):
+        admitted = scheme.lower() == "bearer" and is_secret(token, *self._tokens)
+        if any(self._tokens) and not admitted:
             detail = "Send NEWS_TOOLS_TOKEN as a bearer token."
             return _problem(401, "unauthenticated", detail, {"WWW-Authenticate": "Bearer"})
         if scope["method"] != "POST":

@@ -41,11 +41,14 @@ def create_server(tools: Tools) -> Server[Any, Any]:
         _describe("scrape_website", "Read a page", _SCRAPE, ScrapeArguments, ScrapeResult),
     ]
 
-    async def list_tools(_: types.ListToolsRequest) -> types.ServerResult:
-        return types.ServerResult(types.ListToolsResult(tools=listed))
+    @server.list_tools()  # type: ignore[no-untyped-call, untyped-decorator]
+    async def list_tools() -> list[types.Tool]:
+        return listed
 
-    async def call_tool(request: types.CallToolRequest) -> types.ServerResult:
-        name, meta = request.params.name, request.params.meta
+    # Our own check of the arguments gives the error codes that callers rely on.
+    @server.call_tool(validate_input=False)  # type: ignore[untyped-decorator]
+    async def call_tool(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        meta = server.request_context.meta
         shown = name if name in _NAMES else "unknown"
         attributes = {"mcp.method.name": "tools/call", "gen_ai.tool.name": shown}
         caller = (meta and meta.model_extra) or {}
@@ -53,13 +56,10 @@ def create_server(tools: Tools) -> Server[Any, Any]:
             span(f"tools/call {shown}", attributes, kind="SERVER", parent=caller),
             collecting_outcomes() as outcomes,
         ):
-            reply = await _answer(tools, name, request.params.arguments or {})
+            reply = await _answer(tools, name, arguments)
         reply.meta = {META_KEY: outcomes} if outcomes else None
-        return types.ServerResult(reply)
+        return reply
 
-    # The SDK's decorators would check arguments and results again, at milliseconds a call.
-    server.request_handlers[types.ListToolsRequest] = list_tools
-    server.request_handlers[types.CallToolRequest] = call_tool
     return server
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 Attributes = Mapping[str, str | int | float | bool | list[str]]
-Kind = Literal["INTERNAL", "SERVER", "CLIENT", "CONSUMER"]
+SpanKindName = Literal["INTERNAL", "SERVER", "CLIENT", "CONSUMER"]
 
 _ENDPOINTS = {"OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"}
 _OTLP = {"http/protobuf": "otlp_proto_http", "grpc": "otlp_proto_grpc"}
@@ -61,7 +61,7 @@ def start_tracing(service: str) -> None:
 
 
 def flush_spans() -> None:
-    """Gives up quickly on a collector that is away, where the SDK would hold up the exit."""
+    """Gives up quickly on an OTLP endpoint that is away, where the SDK would hold up the exit."""
     if _own_provider:
         flushing = threading.Thread(target=_own_provider.force_flush, daemon=True)
         try:
@@ -76,7 +76,7 @@ def span(
     name: str,
     attributes: Attributes | None = None,
     *,
-    kind: Kind = "INTERNAL",
+    kind: SpanKindName = "INTERNAL",
     parent: Mapping[str, Any] | None = None,
     harmless: tuple[type[Exception], ...] = (),
 ) -> AbstractContextManager[None]:
@@ -114,7 +114,7 @@ def _span(
     tracer: "Tracer",
     name: str,
     attributes: Attributes | None,
-    kind: Kind,
+    kind: SpanKindName,
     parent: Mapping[str, Any] | None,
     harmless: tuple[type[Exception], ...],
 ) -> Iterator[None]:

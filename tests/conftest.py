@@ -1,12 +1,12 @@
 """Whole services, shared by the tests of a worker. Only the model and the web are scripted."""
 
+import gc
 import time
 from contextlib import ExitStack
 
 import hypothesis
 import pytest
 
-from news_common import garbage_collection
 from tests.support.agent import Agent, ToolsServer
 from tests.support.model import ScriptedModel
 from tests.support.postgres import shared_server
@@ -26,12 +26,8 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("steady")
 
 
-def pytest_collection():
-    garbage_collection.pause()
-
-
 def pytest_collection_finish():
-    garbage_collection.settle()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """Listen, serve, and stop without losing a run."""
 
 import asyncio
+import gc
 import secrets
 import signal
 import socket
@@ -15,7 +16,6 @@ from uvicorn.loops.auto import auto_loop_factory
 
 from news_agent.api.app import build_app
 from news_agent.settings import Settings
-from news_common import garbage_collection
 from news_common.listening import listen
 
 log = structlog.get_logger()
@@ -39,7 +39,8 @@ def serve(settings: Settings, on_ready: Callable[[str], None] | None = None) -> 
     async def until_stopped() -> None:
         async with _listening(settings, own_runs_only=False) as url:
             stop = _stop_on_signal()
-            garbage_collection.settle()
+            # A full collection would walk every imported object, and stall all the streams.
+            gc.freeze()
             log.info("server.ready", url=url)
             if on_ready:
                 on_ready(url)

@@ -13,8 +13,7 @@ from news_agent.cli.options import Target
 from news_agent.client import Client
 from news_agent.client.session import is_on_this_machine
 from news_agent.contract.records import Page
-from news_common import garbage_collection
-from news_common.settings import environment
+from news_common.environment import environment, export_network_variables, read_secret
 
 Item = TypeVar("Item")
 
@@ -45,12 +44,14 @@ def remote_client(target: Target) -> Client | None:
     if not (url := service_url(target)):
         return None
     env = environment()
+    export_network_variables(env)
+    # This machine's secret is no business of another.
+    secret = read_secret(env, "NEWS_AGENT_GATEWAY_SECRET") if is_on_this_machine(url) else None
     return Client(
         url,
         user_id=target.user,
-        api_key=env.get("NEWS_AGENT_API_KEY"),
-        # This machine's secret is no business of another.
-        gateway_secret=env.get("NEWS_AGENT_GATEWAY_SECRET") if is_on_this_machine(url) else None,
+        api_key=read_secret(env, "NEWS_AGENT_API_KEY"),
+        gateway_secret=secret,
         headers=dict(map(_header, target.headers)),
     )
 
@@ -65,7 +66,7 @@ def _header(line: str) -> tuple[str, str]:
 @contextmanager
 def _private_client(target: Target) -> Iterator[Client]:
     with ExitStack() as stack:
-        with _spinner("Starting"), garbage_collection.starting():
+        with _spinner("Starting"):
             from news_agent.api.server import private_server
             from news_agent.cli.local import local_settings
 

@@ -45,7 +45,8 @@ class Webhooks:
         self._settings = settings
         self._store = store
         self._dispatcher = dispatcher
-        self._shared_secret = settings.webhook_secret and settings.webhook_secret.get_secret_value()
+        rotating = settings.webhook_secret, settings.webhook_secret_old
+        self._shared_secrets = [secret.get_secret_value() for secret in rotating if secret]
         self._connections = AsyncExitStack()
         self._guarded: GuardedHttp | None = None
         self._in_flight: set[asyncio.Task[None]] = set()
@@ -85,7 +86,7 @@ class Webhooks:
 
     def shown_secret(self, tx: Transaction, user_id: str) -> str | None:
         """Never the operator's: with it, one user could forge deliveries to another."""
-        return None if self._shared_secret else deliveries.secret(tx, user_id)
+        return None if self._shared_secrets else deliveries.secret(tx, user_id)
 
     async def _http(self) -> GuardedHttp:
         if self._guarded is None:
@@ -142,16 +143,17 @@ class Webhooks:
 
     async def _post(self, delivery: Delivery) -> int | str | None:
         """The reply's status, or why there was no reply. None if the run has been erased."""
-        run, secret = await self._store.read(
+        run, own_secret = await self._store.read(
             lambda tx: (
                 runs.get(tx, delivery.user_id, delivery.run_id),
-                self._shared_secret or deliveries.secret(tx, delivery.user_id),
+                deliveries.secret(tx, delivery.user_id),
             )
         )
-        if run is None or not secret:
+        secrets = self._shared_secrets or ([own_secret] if own_secret else [])
+        if run is None or not secrets:
             return None
         body = _payload(run)
-        headers = _signed(f"msg_{run.id.removeprefix('run_')}", body, secret)
+        headers = _signed(f"msg_{run.id.removeprefix('run_')}", body, secrets)
         http = await self._http()
         try:
             reply = await http.post(
@@ -174,14 +176,16 @@ def _payload(run: Run) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode()
 
 
-def _signed(message_id: str, body: bytes, secret: str) -> dict[str, str]:
+def _signed(message_id: str, body: bytes, secrets: list[str]) -> dict[str, str]:
+    """Return the headers, with one signature for each secret, since a receiver may know either."""
     timestamp = str(int(time.time()))
-    mac = hmac.digest(_key(secret), f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    signed = f"{message_id}.{timestamp}.".encode() + body
+    macs = [hmac.digest(_key(secret), signed, "sha256") for secret in secrets]
     return {
         "Content-Type": "application/json",
         "webhook-id": message_id,
         "webhook-timestamp": timestamp,
-        "webhook-signature": f"v1,{base64.b64encode(mac).decode()}",
+        "webhook-signature": " ".join(f"v1,{base64.b64encode(mac).decode()}" for mac in macs),
     }
 
 

@@ -24,7 +24,8 @@ _BASICS = (
 )  # fmt: skip
 # A proxy's address may hold a password, so only our own child gets it.
 _FOR_NEWS_TOOLS = re.compile(
-    r"NEWS_TOOLS_.+|OTEL_(?!SERVICE_NAME).+|(TAVILY|BRAVE)_API_KEY|(?i:(https?|all|no)_proxy)"
+    r"NEWS_TOOLS_.+|OTEL_(?!SERVICE_NAME).+|(TAVILY|BRAVE)_API_KEY(_FILE)?"
+    r"|(?i:(https?|all|no)_proxy)"
 )
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)\}")
 _SERVER_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")

@@ -66,7 +66,7 @@ def is_public(address: Address) -> bool:
 class AddressGuard:
     allow_networks: Sequence[Network]
     resolver: Resolver
-    behind_proxy: bool
+    proxy_for: Callable[[URL], str | None]
 
     async def check(self, text: str, *, trusted: bool) -> Target:
         url = _parse(text, trusted)
@@ -74,7 +74,7 @@ class AddressGuard:
         if literal := _literal(host):
             url, addresses = url.with_host(str(literal)), [literal]
         else:
-            addresses = await self._resolve(host, trusted)
+            addresses = await self._resolve(host, trusted, self.proxy_for(url) is not None)
         allowed = [any(address in net for net in self.allow_networks) for address in addresses]
         if not trusted and not all(
             ok or is_public(address) for ok, address in zip(allowed, addresses, strict=True)
@@ -83,13 +83,13 @@ class AddressGuard:
             raise FetchError("blocked_address", f"{host} is not a public address.")
         return Target(url, tuple(addresses), bool(allowed) and all(allowed))
 
-    async def _resolve(self, host: str, trusted: bool) -> list[Address]:
+    async def _resolve(self, host: str, trusted: bool, behind_proxy: bool) -> list[Address]:
         try:
             addresses = [ip_address(address) for address in await self.resolver(host)]
         except (OSError, ValueError):
             addresses = []
         # Networks with an outbound proxy often have no outside DNS.
-        if addresses or (self.behind_proxy and (trusted or has_public_suffix(host))):
+        if addresses or (behind_proxy and (trusted or has_public_suffix(host))):
             return addresses
         raise FetchError("unreachable", f"The name {host} could not be resolved.")
 

@@ -11,10 +11,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urljoin
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import certifi
 from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
 
 from news_common.guard.addresses import (
     Address,
@@ -60,8 +62,9 @@ class _CheckedAddresses(AbstractResolver):
 
 
 class GuardedHttp:
-    """Keeps connections, and ignores cookies and the environment's proxy variables.
+    """An HTTP client that keeps connections and ignores cookies.
 
+    Public hosts are reached through `proxy`, or else the one that `HTTPS_PROXY` or its like names.
     `trusted` marks a URL that the operator configured: its own host may be private.
     """
 
@@ -73,8 +76,9 @@ class GuardedHttp:
         proxy: str | None = None,
         resolver: Resolver | None = None,
     ) -> None:
-        self._guard = AddressGuard(allow_networks, resolver or system_resolver, proxy is not None)
+        self._guard = AddressGuard(allow_networks, resolver or system_resolver, self._proxy_for)
         self._proxy = proxy
+        self._usual_proxies = getproxies()
         self._headers = {"User-Agent": user_agent, "Accept-Encoding": "gzip"}
 
     async def __aenter__(self) -> Self:
@@ -152,7 +156,7 @@ class GuardedHttp:
         truncate: bool = False,
     ) -> Reply:
         """One request to a checked target. The caller bounds the time."""
-        proxy = self._proxy if self._proxy and all(map(is_public, target.addresses)) else None
+        proxy = self._proxy_for(target.url) if all(map(is_public, target.addresses)) else None
         _checked.set((await self.check(proxy, trusted=True) if proxy else target).addresses)
         try:
             async with self._session.request(
@@ -166,13 +170,29 @@ class GuardedHttp:
             raise FetchError("too_large", f"The reply is larger than {max_bytes} bytes.")
         return Reply(str(target.url), response.status, response.headers, content[:max_bytes])
 
+    def _proxy_for(self, url: URL) -> str | None:
+        if self._proxy:
+            return self._proxy
+        proxy = self._usual_proxies.get(url.scheme) or self._usual_proxies.get("all")
+        if not proxy or proxy_bypass(url.host_port_subcomponent or ""):
+            return None
+        proxy = proxy if "://" in proxy else f"http://{proxy}"
+        if not proxy.startswith(("http://", "https://")):
+            message = "HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must be http:// or https:// addresses."
+            raise FetchError("unreachable", message)
+        return proxy
 
-def _tls() -> ssl.SSLContext | bool:
-    """The system's authorities, or Mozilla's where Python has none, as on a fresh macOS."""
+
+def _tls() -> ssl.SSLContext:
+    """Trust the system's authorities, or Mozilla's where Python has none, as on a fresh macOS.
+
+    aiohttp's own context is made on import, which is before `.env` can set `SSL_CERT_FILE`.
+    """
     paths = ssl.get_default_verify_paths()
-    if paths.cafile or paths.capath or os.name == "nt":
-        return True
-    return ssl.create_default_context(cafile=certifi.where())
+    has_own = paths.cafile or paths.capath or os.name == "nt"
+    context = ssl.create_default_context(cafile=None if has_own else certifi.where())
+    context.set_alpn_protocols(["http/1.1"])
+    return context
 
 
 @asynccontextmanager

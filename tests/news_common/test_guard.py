@@ -134,9 +134,24 @@ async def test_a_proxy_carries_outside_requests_and_the_guard_still_applies(web)
     assert web.requests[0].headers["Host"] == "example.com"
 
 
-async def test_proxy_variables_are_ignored(web, monkeypatch):
+async def test_an_allowed_private_address_is_not_sent_to_the_proxy(web, monkeypatch):
     monkeypatch.setenv("http_proxy", web.origin("Proxy"))
     monkeypatch.setenv("no_proxy", "")
     async with guarded() as http:
         await http.get(web.url, **LIMITS)
     assert [request.host for request in web.requests] == ["127.0.0.1"]
+
+
+async def test_the_usual_proxy_variables_are_honoured(web, monkeypatch):
+    web.route("/hook", Reply("proxied"))
+    monkeypatch.setenv("http_proxy", web.url.removeprefix("http://"))
+    monkeypatch.setenv("https_proxy", "socks5://127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", "example.org")
+    post = {"body": b"{}", "headers": {}, "seconds": 20, "max_bytes": 100}
+    async with guarded() as http:
+        assert (await http.post("http://example.com/hook", **post)).body == b"proxied"
+        # No name resolves here, so only the proxy could have reached this one.
+        assert await code_of(http.post("http://www.example.org/hook", **post)) == "unreachable"
+        with pytest.raises(FetchError, match="HTTPS_PROXY"):
+            await http.post("https://example.com/hook", **post)
+    assert [request.headers["Host"] for request in web.requests] == ["example.com"]

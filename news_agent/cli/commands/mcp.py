@@ -4,7 +4,6 @@ import click
 
 from news_agent.cli.options import Target, target_options
 from news_agent.contract.users import LOCAL_USER
-from news_common import garbage_collection
 
 
 @click.command()
@@ -27,7 +26,6 @@ def mcp(target: Target) -> None:
         raise click.UsageError("--user needs --url: on its own, stdio has the one local user.")
     settings = local_settings(demo=target.demo, serving=True)
 
-    with garbage_collection.starting():
-        from news_agent.api.mcp_door import serve_stdio
+    from news_agent.api.mcp_door import serve_stdio
 
     serve_stdio(settings)

@@ -5,7 +5,6 @@ import click
 
 from news_agent.cli.options import demo_option, json_option
 from news_agent.cli.plain import note, say
-from news_common import garbage_collection
 
 
 @click.command()
@@ -22,11 +21,10 @@ def prune(days: float | None, as_json: bool, demo: bool) -> None:
 
     It works on the database itself, so run it with the service's settings.
     """
-    with garbage_collection.starting():
-        import anyio
+    import anyio
 
-        from news_agent.cli.local import local_settings
-        from news_agent.service import open_service
+    from news_agent.cli.local import local_settings
+    from news_agent.service import open_service
 
     settings = local_settings(demo=demo, retention_days=days)
 

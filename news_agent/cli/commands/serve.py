@@ -5,7 +5,6 @@ import click
 
 from news_agent.cli.options import demo_option
 from news_agent.cli.plain import say
-from news_common import garbage_collection
 
 if TYPE_CHECKING:
     from news_agent.settings import Settings
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 @demo_option
 def serve(host: str | None, port: int | None, demo: bool) -> None:
     """Serve the HTTP API."""
-    garbage_collection.pause()
     from news_agent.cli.local import local_settings
 
     settings = local_settings(demo=demo, serving=True, host=host, port=port)
