@@ -1,9 +1,11 @@
 """Read the text files that people write, whatever their editor did to them."""
 
-from contextlib import suppress
 from pathlib import Path
 
-import charset_normalizer
+import chardet
+
+# Guessing among every code page misreads short files, so only what editors save is on offer.
+_SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 class ConfigError(Exception):
@@ -11,21 +13,16 @@ class ConfigError(Exception):
 
 
 def read_text(path: Path) -> str:
+    """Return a file's text, with `\\n` line ends and no NUL."""
     try:
         raw = path.read_bytes()
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
-    # UTF-16 of Latin text is half NULs, and would pass for UTF-8.
-    if raw.count(0) <= len(raw) // 10:
-        with suppress(UnicodeDecodeError):
-            return _tidy(raw.decode("utf-8-sig"))
-    # Guessing among every code page misreads short files, so offer only what editors save.
-    saved_as = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-    match = charset_normalizer.from_bytes(raw, cp_isolation=saved_as).best()
-    if match is None:
-        raise ConfigError(f"Cannot tell the encoding of {path}: save it as UTF-8.")
-    return _tidy(str(match))
-
-
-def _tidy(text: str) -> str:
+    found = chardet.detect(raw, include_encodings=_SAVED_AS, max_bytes=len(raw) + 1)
+    if found["encoding"] is None:
+        raise ConfigError(f"{path} holds NUL or other bytes that are not text. Save it as UTF-8.")
+    try:
+        text = raw.decode(found["encoding"])
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{path} is damaged at byte {error.start}. Save it as UTF-8.") from None
     return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")

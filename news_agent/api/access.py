@@ -1,8 +1,5 @@
 """Who may reach the service at all: the gateway, a trusted network, or this machine."""
 
-import hmac
-
-from pydantic import SecretStr
 from starlette.requests import Request
 
 from news_agent.api.paths import RESOURCE_METADATA_PATH, route_path
@@ -10,6 +7,7 @@ from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
 from news_common.domains import host_of, is_ip_address, is_loopback
 from news_common.files import ConfigError
+from news_common.settings import is_secret
 
 OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics"})
 """Probes and scrapers don't come through the gateway."""
@@ -37,13 +35,9 @@ def admit(request: Request, settings: Settings) -> None:
             _require_known_origin(request, settings)
     elif secret and path not in OPEN_PATHS and not path.startswith(RESOURCE_METADATA_PATH):
         given = request.headers.get("x-gateway-secret", "")
-        if not is_secret(given, secret):
+        if not is_secret(given, secret, settings.gateway_secret_old):
             message = "X-Gateway-Secret is missing or wrong. Send requests through the gateway."
             raise NewsAgentError(ErrorCode.UNAUTHENTICATED, message)
-
-
-def is_secret(header_value: str, secret: SecretStr) -> bool:
-    return hmac.compare_digest(header_value.encode("latin-1"), secret.get_secret_value().encode())
 
 
 def allowed_origins(settings: Settings) -> list[str]:

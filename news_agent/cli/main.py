@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune, serve, threads
+from news_agent.cli.commands.backup import backup, restore
 from news_agent.cli.commands.watch import watch
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.plain import note
@@ -23,6 +24,8 @@ COMMANDS = [
     mcp.mcp,
     doctor.doctor,
     prune.prune,
+    backup,
+    restore,
 ]
 
 

@@ -10,14 +10,13 @@ VERSION_TABLE = "news_agent_version"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def migrate(connection: Connection, description: str) -> None:
-    """Apply the missing migrations. The caller holds a transaction and the migration lock."""
-    known = sorted(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
-    current = None
-    if inspect(connection).has_table(VERSION_TABLE):
-        current = connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
-    if current == known[-1]:
-        return
+def _known_versions() -> list[str]:
+    return sorted(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+def require_upgradable(current: str | None, description: str) -> None:
+    """Refuse a database whose schema this release has no migrations from."""
+    known = _known_versions()
     if current is not None and current < known[0]:
         raise ConfigError(
             f"{description} was set up before the first release of News Agent (schema {current}), "
@@ -28,6 +27,16 @@ def migrate(connection: Connection, description: str) -> None:
             f"{description} was set up by a newer release of News Agent (schema {current}; this "
             f"release knows up to {known[-1]}). Upgrade News Agent, or restore an older backup."
         )
+
+
+def migrate(connection: Connection, description: str) -> None:
+    """Apply the missing migrations. The caller holds a transaction and the migration lock."""
+    current = None
+    if inspect(connection).has_table(VERSION_TABLE):
+        current = connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
+    if current == _known_versions()[-1]:
+        return
+    require_upgradable(current, description)
     # Imported late: most starts find nothing to do, and Alembic is slow to load.
     from alembic import command
     from alembic.config import Config

@@ -31,7 +31,6 @@ def load(tmp_path, monkeypatch):
         *(CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
-        CLEAN.encode() + b"\x00",
         " export NEWS_AGENT_PORT = '9000' # why\n\nnews_agent_main_model=\"modèle\"  ".encode(),
     ],
 )
@@ -52,6 +51,7 @@ def test_the_environment_wins_unless_it_is_empty(load, monkeypatch):
     [
         ("NEWS_AGENT_PROT=1", "Did you mean NEWS_AGENT_PORT"),
         ("NEWS_AGENT_PORT=eighty", "NEWS_AGENT_PORT: Input should be a valid integer"),
+        ("A=1\x00\x00", "holds NUL or other bytes that are not text"),
         ("MCP_URI=tools:8000", "MCP_URI: must be an http"),
         ("\n\nNEWS_AGENT_PORT 80", "line 3: expected NAME=value"),
         ("NEWS_AGENT_ADMIN_TOKEN=${NO_SUCH}", "line 1: NO_SUCH is not set"),

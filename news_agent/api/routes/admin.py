@@ -8,7 +8,6 @@ import structlog
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 
-from news_agent.api.access import is_secret
 from news_agent.api.dependencies import Running
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -21,6 +20,7 @@ from news_agent.store import StoreUnavailable, Transaction, audit, status, usage
 from news_agent.store.tables import now
 from news_agent.telemetry.providers import ProviderHealth
 from news_agent.tools import ServerHealth
+from news_common.settings import is_secret
 
 log = structlog.get_logger()
 
@@ -33,7 +33,8 @@ async def _admitted(request: Request, response: Response, service: Running) -> S
         raise NewsAgentError(ErrorCode.NOT_FOUND, "/admin is off without NEWS_AGENT_ADMIN_TOKEN.")
     call = f"{request.method} {request.scope['route'].path_format}"
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not is_secret(given.strip(), token):
+    accepted = token, service.settings.admin_token_old
+    if scheme.lower() != "bearer" or not is_secret(given.strip(), *accepted):
         # Only logged: a stranger must not be able to fill a table.
         log.warning("audit", action="admin.refused", target=call)
         message = "Send NEWS_AGENT_ADMIN_TOKEN as a bearer token."

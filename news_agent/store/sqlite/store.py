@@ -22,6 +22,9 @@ from news_agent.store.sqlite.transaction import SqliteTransaction
 from news_agent.store.tasks import background
 from news_common.files import ConfigError
 
+LOCKS_FOLDER = "locks"
+MIGRATION_LOCK = "migration"
+
 _WATCH_SECONDS = 0.05
 _BUSY_SECONDS = 3
 _OUT_OF_SERVICE = {
@@ -34,9 +37,13 @@ _OUT_OF_SERVICE = {
 }
 
 
+def database_path(settings: Settings) -> Path:
+    return settings.data_dir.expanduser().absolute() / "news-agent.sqlite"
+
+
 @asynccontextmanager
 async def open_sqlite(settings: Settings) -> AsyncIterator[Store]:
-    path = settings.data_dir.expanduser().absolute() / "news-agent.sqlite"
+    path = database_path(settings)
     try:
         store = await asyncio.to_thread(SqliteStore, path, settings)
     except (OSError, sqlite3.Error, DBAPIError) as error:
@@ -57,11 +64,11 @@ class SqliteStore(Store):
         self.description = f"SQLite at {path}"
         self.recorder = SqliteRecorder()
         self._settings = settings
-        self._locks = path.with_name("locks")
+        self._locks = path.with_name(LOCKS_FOLDER)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._locks.mkdir(exist_ok=True)
         path.touch(mode=0o600)
-        with FileLock(self._locks / "migration"):
+        with FileLock(self._locks / MIGRATION_LOCK):
             self._writer = _connect(path)
             try:
                 _commit(self._writer, lambda _: migrate(self._writer, self.description))
