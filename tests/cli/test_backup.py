@@ -19,7 +19,8 @@ def test_a_backup_of_a_live_service_is_restored_after_a_crash(cli, tmp_path):
         user.ask("Hello", "later")
         assert "in use" in cli("restore", "my copy #1.db", **settings).stderr
         assert threads(agent) == ["later", "earlier"]
-        agent.kill()
+        agent.popen.kill()
+        agent.popen.wait()
     assert (data / "news-agent.sqlite-wal").stat().st_size > 0
 
     backup = (tmp_path / "my copy #1.db").read_bytes()
