@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from news_agent.checking.statements import plain_text
+from news_agent.checking.segments import plain_text
 from news_agent.contract.answers import Answer, Change
 from news_agent.contract.records import Run
 from news_agent.contract.watches import Watch

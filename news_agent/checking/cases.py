@@ -1,17 +1,19 @@
-"""One sentence on its way through the checkers."""
+"""One sentence on its way through the checkers, and the record of its verdict."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Protocol
 
-from news_agent.checking.rules import Passage, Reading, Ruling, backing_passage, judge
-from news_agent.checking.rules.timing import stale_conflict
-from news_agent.checking.segments import Segment
-from news_agent.checking.statements import plain_text, presumed_figures
-from news_agent.contract.answers import Claim, Evidence, Verdict
-from news_agent.retrieval.documents import Document
-from news_agent.text.citations import without_citations
+from news_agent.checking.passages import Passage, SourceText, rank
+from news_agent.contract.answers import Claim, ClaimKind, Evidence, Verdict
+from news_agent.text.figures import find_figures
+from news_agent.text.words import terms
+
+# A source that a reader quoted backs the whole sentence if the quote has this much of its words.
+_WHOLE_FROM = 0.6
 
 
 @dataclass(frozen=True)
@@ -19,92 +21,100 @@ class Finding:
     verdict: Verdict
     reason: str
     passages: Sequence[Passage]
+    """Those that back the sentence or, with no verdict, that come closest."""
     checked_by: str
+    kind: ClaimKind | None = "fact"
+    """None for a sentence that asserts nothing."""
+    against: Sequence[Passage] = ()
+    """The passages that say otherwise."""
+    refers_back: bool = False
+    """It makes no sense without the sentence before."""
+    is_unread: bool = False
+    """Nothing has said what kind of sentence it is, or whether it holds."""
 
 
 @dataclass(frozen=True)
 class Case:
     statement: str
     """What is tested, as plain text."""
-    after: str
-    """What the reader saw just before, which tells who "he" is."""
-    cited: list[int]
-    ruling: Ruling
+    cited: Sequence[int]
+    sources: Sequence[SourceText]
+    """What it is tested against: the sources that it cites, or else those that may back it."""
+    heading: str = ""
+    """The heading and the lead-in that it stands under."""
+    previous: str = ""
+    """The sentence before, which tells who "he" is."""
+    today: date | None = None
+    """The day on which the text speaks, where that is known."""
+    is_claim: bool = False
+    """Its author offers it as something that the sources say."""
+    room: float = math.inf
+    """The most tokens of sources that a judge is shown at once."""
+
+    @cached_property
+    def ranked(self) -> list[Passage]:
+        return rank(self.statement, self.sources)
 
     @property
-    def by_rules(self) -> Finding:
-        return Finding(self.ruling.verdict, self.ruling.reason, self.ruling.passages, "rules")
+    def closest(self) -> list[Passage]:
+        """The passage most like the sentence, if one shares more than a word with it."""
+        wanted = frozenset(terms(self.statement))
+        return [p for p in self.ranked[:1] if len(wanted & p.terms) >= min(2, len(wanted))]
+
+    def unread(self, reason: str, checked_by: str) -> Finding:
+        return Finding("unsure", reason, self.closest, checked_by, is_unread=True)
 
 
 class Judge(Protocol):
-    """A checker stronger than the rules."""
+    """A reader of sources: a model that can tell what a sentence means."""
 
     name: str
 
-    async def decide(self, cases: Sequence[Case]) -> Sequence[Finding | None]:
-        """One for each case; None is no opinion."""
+    async def decide(self, cases: Sequence[Case]) -> list[Finding]:
+        """Give one finding for each case, in one call where calls are counted."""
 
 
-class Dossier:
-    """The sources of one text, each prepared once for all its sentences."""
+def record(text: str, case: Case, finding: Finding, evidence: Sequence[SourceText]) -> Claim:
+    """Make the claim that clients see. `evidence` is every source of the text."""
+    passages, sources, stories = list(finding.passages), list(case.cited), set()
+    if finding.verdict == "supported" and passages:
+        copies = [p for source in evidence if (p := source.original_of(case.statement))]
+        passages += [p for p in copies if p.source_id in case.cited or not case.cited]
+        backing = {p.source_id for p in copies} | _backing_alone(case.statement, finding.passages)
+        # Sources that each give only a part of the sentence back it once between them.
+        backing = backing or {passages[0].source_id}
+        stories = {one.source.story or one.id for one in evidence if one.id in backing}
+        sources = sources or sorted({passage.source_id for passage in passages})
+    refutes = [Evidence(source=p.source_id, quote=p.text, against=True) for p in finding.against]
+    backs = [
+        Evidence(source=p.source_id, quote=p.text)
+        for p in dict.fromkeys(passages)
+        if p not in finding.against
+    ]
+    return Claim(
+        id=0,
+        text=text,
+        sources=sources,
+        verdict=finding.verdict,
+        evidence=backs + refutes if finding.verdict == "supported" else refutes + backs,
+        independent_sources=len(stories),
+        reason=finding.reason,
+        checked_by=finding.checked_by,
+        kind=finding.kind or "fact",
+    )
 
-    def __init__(self, documents: Sequence[Document], today: date | None = None) -> None:
-        """With `today`, the text is being written now, and must not pass old news off as fresh."""
-        self._readings = {document.source.id: Reading(document) for document in documents}
-        self._today = today
 
-    def statement_of(self, segment: Segment) -> str:
-        """What to test: the whole sentence, if it takes for granted a figure that no source has."""
-        if segment.kind != "sentence" or not self._readings:
-            return segment.statement
-        invented = any(
-            not any(reading.gives(figure) for reading in self._readings.values())
-            for figure in presumed_figures(segment.text)
-        )
-        return plain_text(segment.text) if invented else segment.statement
-
-    def open_case(self, statement: str, *, cited: Sequence[int], after: str = "") -> Case:
-        """A sentence that cites no known source is tested against them all."""
-        known = [source_id for source_id in cited if source_id in self._readings]
-        readings = [self._readings[source_id] for source_id in known or self._readings]
-        return Case(statement, without_citations(after), known, judge(statement, readings))
-
-    def claim(self, text: str, case: Case, finding: Finding) -> Claim:
-        """The record of a verdict, with the other sources that say the same counted in."""
-        finding = self._dated(case, finding)
-        evidence = [Evidence(source=p.source_id, quote=p.text) for p in finding.passages]
-        sources = case.cited
-        stories: set[str | int] = set()
-        if finding.verdict == "supported":
-            quoted = {passage.source_id for passage in finding.passages}
-            # Sources that each give only a part of the sentence back it once between them.
-            backing = list(quoted) if len(quoted) == 1 else []
-            for source_id, reading in self._readings.items():
-                if source_id in quoted:
-                    continue
-                if passage := backing_passage(case.ruling.alignment.claim, reading):
-                    backing.append(source_id)
-                    if source_id in case.cited or not case.cited:
-                        evidence.append(Evidence(source=source_id, quote=passage.text))
-            stories = {self._readings[i].source.story or i for i in backing or [min(quoted)]}
-            sources = case.cited or sorted({item.source for item in evidence})
-        return Claim(
-            id=0,
-            text=text,
-            sources=sources,
-            verdict=finding.verdict,
-            evidence=evidence,
-            independent_sources=len(stories),
-            reason=finding.reason,
-            checked_by=finding.checked_by,
-        )
-
-    def _dated(self, case: Case, finding: Finding) -> Finding:
-        """The other checkers compare words, and don't know what day it is."""
-        if finding.verdict != "supported" or self._today is None:
-            return finding
-        backing = [(p, self._readings[p.source_id].source) for p in finding.passages]
-        if conflict := stale_conflict(case.statement, backing, self._today):
-            verdict: Verdict = "unsure" if conflict.is_doubt else "unsupported"
-            return Finding(verdict, conflict.reason, finding.passages, "rules")
-        return finding
+def _backing_alone(statement: str, passages: Sequence[Passage]) -> set[int]:
+    """Find the quoted sources whose passages hold the figures and most words of a sentence."""
+    quoted = {passage.source_id for passage in passages}
+    if len(quoted) == 1:
+        return quoted
+    wanted, figures = frozenset(terms(statement)), find_figures(statement)
+    backing = set()
+    for source_id in quoted:
+        own = [passage for passage in passages if passage.source_id == source_id]
+        held = wanted & frozenset().union(*(passage.terms for passage in own))
+        has_figures = all(any(passage.gives(figure) for passage in own) for figure in figures)
+        if has_figures and len(held) >= _WHOLE_FROM * len(wanted):
+            backing.add(source_id)
+    return backing

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
-from news_agent.checking.cases import Dossier, Finding
-from news_agent.checking.rules import Passage
-from news_agent.checking.statements import plain_text
+from news_agent.checking import rules
+from news_agent.checking.cases import Case, Finding, record
+from news_agent.checking.passages import Passage, SourceText
 from news_agent.contract.answers import Claim
 from news_agent.retrieval.documents import Document
 from news_agent.text.citations import cite, cited_ids
@@ -48,16 +48,15 @@ class CheckedText(BaseModel, frozen=True):
         *,
         template: str = "- {}\n",
     ) -> "CheckedText":
-        """Each extract is a source's id and its own words, so it is supported."""
-        dossier = Dossier(documents)
+        """Quote extracts, each a source's id and its own words."""
+        sources = [SourceText(document) for document in documents]
         before, _, after = template.partition("{}")
         parts: list[CheckedText | str] = []
         for source_id, quote in extracts:
             if text := escape_markdown(quote):
-                case = dossier.open_case(plain_text(text), cited=[source_id])
                 passages = [Passage(quote, source_id, 0)]
-                finding = Finding("supported", "A verbatim extract.", passages, "rules")
-                claim = dossier.claim(text, case, finding)
-                claim = claim.model_copy(update={"start": 1, "end": 1 + len(text)})
+                finding = Finding("supported", "A verbatim extract.", passages, rules.NAME)
+                claim = record(text, Case(quote, [source_id], []), finding, sources)
+                claim = claim.model_copy(update={"start": 1, "end": 1 + len(text), "quoted": True})
                 parts += [before, cls(body=f"“{text}” {cite([source_id])}", claims=[claim]), after]
         return cls.join(*parts)

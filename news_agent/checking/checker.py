@@ -1,17 +1,21 @@
-"""Three checkers, cheapest first: the rules, a local model, the small model."""
+"""Check sentences: the rules settle what they can prove, and a reader gets the rest."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
 from typing import Self
 
 import structlog
 
-from news_agent.checking.cases import Case, Dossier, Finding, Judge
+from news_agent.checking import batches, rules
+from news_agent.checking.cases import Case, Finding, Judge, record
 from news_agent.checking.entailment import EntailmentModel
 from news_agent.checking.local_judge import LocalJudge
 from news_agent.checking.model_judge import ModelJudge
-from news_agent.checking.segments import Segmenter, claim_span, claim_text
-from news_agent.checking.statements import plain_text
+from news_agent.checking.passages import SourceText
+from news_agent.checking.segments import Segment, Segmenter, claim_span, claim_text, plain_text
 from news_agent.contract.answers import Claim
 from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.models import ModelMisconfigured, RunModels
@@ -21,9 +25,15 @@ from news_agent.text.citations import cited_ids, without_citations
 
 log = structlog.get_logger()
 
-# Three verdicts are about 80 tokens, which a small model writes within a second.
-BATCH = 3
-_BATCHES_AT_ONCE = 8
+_NO_READER = (
+    "This is no copy of a source's sentence, so a verdict needs a reader: configure a model, "
+    "or set NEWS_AGENT_CHECK_MODEL."
+)
+# Where nobody watches a stream, fewer and fuller calls read the sources less often.
+_FULL_BATCH = 20
+# Sources that users send may be books. Past these many tokens, their likeliest parts are read.
+_ROOM_FOR_A_CALL = 12_000
+_ROOM_FOR_ALL_CALLS = 60_000
 
 Warn = Callable[[str, str], None]
 
@@ -39,114 +49,171 @@ class Checker:
         name = settings.check_model
         return cls(await asyncio.to_thread(EntailmentModel, name) if name else None)
 
-    def for_run(self, models: RunModels | None, warn: Warn) -> "RunChecker":
-        judges: list[Judge] = []
+    def for_run(self, models: RunModels | None, warn: Warn, *, calls: int = 3) -> "RunChecker":
+        """Open the checks of a run, whose drafts share `calls` calls to the model."""
+        judges: list[Judge] = [ModelJudge(models)] if models else []
         if self._local_model:
-            judges.append(LocalJudge(self._local_model, is_last=models is None))
-        if models:
-            judges.append(ModelJudge(models))
-        return RunChecker(judges, warn)
+            judges.append(LocalJudge(self._local_model))
+        return RunChecker(judges, warn, calls)
 
 
 class RunChecker:
-    def __init__(self, judges: Sequence[Judge], warn: Warn) -> None:
+    """The checks of one run. It remembers verdicts, so a rewrite pays only for what it changed."""
+
+    def __init__(self, judges: Sequence[Judge], warn: Warn, calls: int) -> None:
+        """The first of `judges` that does not fail decides."""
+        self.calls_left = calls
         self._judges = judges
         self._warn = warn
         self._has_warned = False
-        self._slots = asyncio.Semaphore(_BATCHES_AT_ONCE)
+        self._decided: dict[tuple[str, str], tuple[Case, Finding]] = {}
 
-    def is_settled(self, case: Case) -> bool:
-        """Whether the rules have the last word."""
-        return case.ruling.is_certain or not self._judges or not case.ruling.alignment.readings
+    def known(self, case: Case) -> Finding | None:
+        """Give the finding that needs no call, if there is one."""
+        if finding := rules.prove(case) or self._recall(case):
+            return finding
+        return None if self._judges else case.unread(_NO_READER, rules.NAME)
 
-    async def settle(self, cases: Sequence[Case]) -> list[Finding]:
-        """Where no stronger checker has an opinion, the rules' best judgement stands."""
-        findings: dict[int, Finding] = {}
-        failures: dict[int, Finding] = {}
-        async with self._slots:
-            for judge in self._judges:
-                open_cases = {at: case for at, case in enumerate(cases) if at not in findings}
-                if not open_cases:
-                    break
-                try:
-                    decided = await judge.decide(list(open_cases.values()))
-                except ModelMisconfigured:
-                    raise
-                except NewsAgentError as error:
-                    failures |= dict.fromkeys(open_cases, self._failure(judge, error))
-                else:
-                    findings |= {at: f for at, f in zip(open_cases, decided, strict=True) if f}
-        return [findings.get(at) or failures.get(at) or c.by_rules for at, c in enumerate(cases)]
+    async def settle(self, cases: Sequence[Case], read: Sequence[Case] = ()) -> list[Finding]:
+        """Have a judge read one batch. If none can, its sentences are `unsure`.
 
-    def _failure(self, judge: Judge, error: NewsAgentError) -> Finding:
-        log.warning("checker_failed", checker=judge.name, code=error.code)
+        `read` is the same cases with fewer sources, where not all are worth the reading.
+        """
+        self.calls_left -= 1
+        failures = []
+        for judge in self._judges:
+            try:
+                findings = await judge.decide(read or cases)
+            except ModelMisconfigured:
+                raise
+            except NewsAgentError as error:
+                log.warning("checker_failed", checker=judge.name, code=error.code)
+                failures.append(error.message)
+            else:
+                for case, finding in zip(cases, findings, strict=True):
+                    self._decided[case.statement, case.heading] = case, finding
+                return findings
         if not self._has_warned:
             self._has_warned = True
-            self._warn(
-                WarningCode.CHECKER_FAILED, f"Some sentences went unchecked. {error.message}"
-            )
-        return Finding("unsure", f"The check failed. {error.message}", [], judge.name)
+            self._warn(WarningCode.CHECKER_FAILED, f"Some sentences went unchecked. {failures[0]}")
+        reason = f"The check failed. {failures[0]}"
+        return await asyncio.to_thread(
+            lambda: [c.unread(reason, self._judges[0].name) for c in cases]
+        )
 
     async def check_claims(
-        self, claims: Sequence[str], documents: Sequence[Document]
+        self,
+        claims: Sequence[str],
+        documents: Sequence[Document],
+        *,
+        today: date | None = None,
+        read_copies: bool = False,
     ) -> list[Claim]:
-        """One verdict for each, whatever it says."""
-        dossier = Dossier(documents)
+        """Give one verdict for each claim, whatever it says.
 
-        def open_cases() -> list[Case]:
-            return [dossier.open_case(plain_text(c), cited=cited_ids(c)) for c in claims]
+        With `read_copies` a reader also gets the claims that copy a source, and so can quote
+        other sources against them.
+        """
+        sources = [SourceText(document) for document in documents]
 
-        texts = [without_citations(claim) for claim in claims]
-        return await self._claims(dossier, texts, await asyncio.to_thread(open_cases))
+        def open_case(claim: str) -> Case:
+            cited = [source for source in sources if source.id in cited_ids(claim)]
+            ids = [source.id for source in cited]
+            return Case(plain_text(claim), ids, cited or sources, today=today, is_claim=True)
+
+        cases = await asyncio.to_thread(lambda: list(map(open_case, claims)))
+        findings = await self._settle_all(cases, read_copies=read_copies)
+
+        def write_up() -> list[Claim]:
+            found = zip(map(without_citations, claims), cases, findings, strict=True)
+            return _numbered([record(*one, sources) for one in found])
+
+        return await asyncio.to_thread(write_up)
 
     async def check_text(
-        self, text: str, documents: Sequence[Document], *, max_claims: int
+        self,
+        text: str,
+        documents: Sequence[Document],
+        *,
+        max_claims: int,
+        today: date | None = None,
+        only: Sequence[tuple[int, int]] | None = None,
+        read_copies: bool = False,
     ) -> list[Claim]:
-        """Verdicts on the factual sentences, with their places in `text`."""
-        dossier = Dossier(documents)
-        texts, places = [], []
+        """Give verdicts on the sentences that assert something, with their places in `text`.
 
-        def open_cases() -> list[Case]:
-            found, at, after = [], 0, ""
-            for segment in Segmenter().feed(text, last=True):
-                at = text.index(segment.text, at)
-                if statement := dossier.statement_of(segment):
-                    found.append((statement, segment.cited, after))
-                    texts.append(claim_text(segment.text))
+        `only` keeps to the sentences that touch those spans, each still read in its place.
+        """
+        sources = [SourceText(document) for document in documents]
+        placed = await asyncio.to_thread(_sentences_at, text, only)
+        if len(placed) > max_claims:
+            raise NewsAgentError(
+                ErrorCode.LIMIT_EXCEEDED,
+                f"The text has {len(placed):,} sentences to check; the limit is {max_claims:,} "
+                "(NEWS_AGENT_MAX_CHECK_CLAIMS).",
+            )
+        cases = [segment.case(sources, today) for _, segment in placed]
+        findings = await self._settle_all(cases, read_copies=read_copies)
+
+        def write_up() -> list[Claim]:
+            claims = []
+            for (at, segment), case, finding in zip(placed, cases, findings, strict=True):
+                if segment.asserts(case, finding):
                     start, end = claim_span(segment.text)
-                    places.append({"start": at + start, "end": at + end})
-                at, after = at + len(segment.text), segment.text
-            if len(found) > max_claims:
-                raise NewsAgentError(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    f"The text has {len(found):,} sentences to check; the limit is {max_claims:,} "
-                    "(NEWS_AGENT_MAX_CHECK_CLAIMS).",
-                )
-            return [dossier.open_case(s, cited=cited, after=after) for s, cited, after in found]
+                    claim = record(claim_text(segment.text), case, finding, sources)
+                    claims.append(claim.model_copy(update={"start": at + start, "end": at + end}))
+            return _numbered(claims)
 
-        claims = await self._claims(dossier, texts, await asyncio.to_thread(open_cases))
-        return [claim.model_copy(update=place) for claim, place in zip(claims, places, strict=True)]
+        return await asyncio.to_thread(write_up)
 
-    async def _claims(self, dossier: Dossier, texts: list[str], cases: list[Case]) -> list[Claim]:
-        findings = [case.by_rules for case in cases]
-        unsettled = [at for at, case in enumerate(cases) if not self.is_settled(case)]
+    async def _settle_all(self, cases: Sequence[Case], *, read_copies: bool) -> list[Finding]:
+        known = await asyncio.to_thread(lambda: list(map(self.known, cases)))
+        findings = {at: finding for at, finding in enumerate(known) if finding}
+        if read_copies and self._judges:
+            findings = {at: one for at, one in findings.items() if one.verdict == "unsure"}
+        places = [at for at in range(len(cases)) if at not in findings]
+        calls = math.ceil(len(places) / _FULL_BATCH)
+        room = min(_ROOM_FOR_A_CALL, _ROOM_FOR_ALL_CALLS / max(calls, 1))
 
         async def settle(batch: list[int]) -> None:
-            for at, finding in zip(
-                batch, await self.settle([cases[at] for at in batch]), strict=True
-            ):
-                findings[at] = finding
+            found = await self.settle([replace(cases[at], room=room) for at in batch])
+            findings.update(zip(batch, found, strict=True))
 
         try:
             async with asyncio.TaskGroup() as tasks:
-                for start in range(0, len(unsettled), BATCH):
-                    tasks.create_task(settle(unsettled[start : start + BATCH]))
+                for batch in batches.plan([cases[at] for at in places], calls=calls):
+                    tasks.create_task(settle([places[n] for n in batch]))
         except ExceptionGroup as errors:
             # Not `except*`: before Python 3.11.4, what it raises is wrapped in a group again.
             raise errors.exceptions[0] from None
+        return [findings[at] for at in range(len(cases))]
 
-        def write_up() -> list[Claim]:
-            claims = map(dossier.claim, texts, cases, findings)
-            return [claim.model_copy(update={"id": n}) for n, claim in enumerate(claims, 1)]
+    def _recall(self, case: Case) -> Finding | None:
+        """Find the verdict on the same sentence in the same place, if its grounds still stand."""
+        if (decided := self._decided.get((case.statement, case.heading))) is None:
+            return None
+        earlier, finding = decided
+        if finding.refers_back and earlier.previous != case.previous:
+            return None
+        texts = {source.id: source.document.text for source in case.sources}
+        still_there = [p.text in texts.get(p.source_id, "") for p in finding.passages]
+        if finding.verdict == "supported" and still_there and all(still_there):
+            return finding
+        # A label stays a label. Anything else may fare otherwise against new sources.
+        is_same = texts == {source.id: source.document.text for source in earlier.sources}
+        return finding if is_same or (finding.kind is None and not case.is_claim) else None
 
-        return await asyncio.to_thread(write_up)
+
+def _sentences_at(text: str, spans: Sequence[tuple[int, int]] | None) -> list[tuple[int, Segment]]:
+    """List what there is to check in a text, or within `spans` of it, each with its offset."""
+    placed, end = [], 0
+    for segment in Segmenter().feed(text, last=True):
+        start = text.index(segment.text, end)
+        end = start + len(segment.text)
+        if segment.statement and (spans is None or any(a < end and start < b for a, b in spans)):
+            placed.append((start, segment))
+    return placed
+
+
+def _numbered(claims: Sequence[Claim]) -> list[Claim]:
+    return [claim.model_copy(update={"id": n}) for n, claim in enumerate(claims, 1)]

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from news_agent.checking.segments import Segment, claim_span, claim_text
-from news_agent.contract.answers import MARKS, Claim
+from news_agent.contract.answers import Claim
 from news_agent.text.citations import cite, without_citations
+from news_agent.text.marks import mark, marks_of
 
 # A stop after a whole word; that of "U.S." or "Inc." must stay where it is.
 _PLAIN_STOP = re.compile(r"(?:(?<=\b[a-z]{2})|(?<=[a-z]{3})|(?<=[\d%]))\.$|[。:]$")
@@ -14,24 +15,26 @@ _NUMBER = re.compile(r"\d+(?=[.)])")
 
 @dataclass
 class _Introduction:
-    """A heading, table head or lead-in: it is written once something follows it."""
+    """A heading, table head, label or lead-in: it is written once something follows it."""
 
     segment: Segment
+    claim: Claim | None
     lost_content: bool = False
 
     def introduces(self, following: Segment) -> bool:
         own = self.segment
-        if own.kind == "heading":
-            return following.kind != "heading" or following.level > own.level
-        if own.kind == "table_head":
-            return following.kind == "row"
+        if own.shape == "heading":
+            return following.shape != "heading" or following.level > own.level
+        if own.shape == "table_head":
+            return following.shape == "row"
         if own.marker.strip():
             return _indent(following) > _indent(own)
-        return bool(following.marker.strip()) or following.kind == "table_head"
+        return bool(following.marker.strip()) or following.shape == "table_head"
 
 
 class Composer:
-    def __init__(self) -> None:
+    def __init__(self, language: str) -> None:
+        self._language = language
         self.body = ""
         self.claims: list[Claim] = []
         self._waiting: list[_Introduction] = []
@@ -46,12 +49,12 @@ class Composer:
         if self._omitted and not without_citations(segment.text):
             self.omit(segment)  # The citations of what was taken out, on a line of their own.
             return
+        if segment.opens_line or not self._waiting:
+            self._drop_orphans(segment)
         segment = self._close_hole(segment)
-        self._drop_orphans(segment)
-        segment = self._close_hole(segment)  # An orphan leaves a hole too.
-        is_lead_in = claim is None and segment.text.rstrip("*_").endswith((":", "："))
-        if segment.kind in ("heading", "table_head") or is_lead_in:
-            self._waiting.append(_Introduction(segment))
+        is_label = segment.is_lead_in or (segment.is_label and claim is None)
+        if is_label or segment.shape in ("heading", "table_head"):
+            self._waiting.append(_Introduction(segment, claim))
         else:
             self._write_waiting()
             self._write(segment, claim)
@@ -69,7 +72,9 @@ class Composer:
         while self._waiting and (last := self._waiting[-1]).lost_content:
             if following and last.introduces(following):
                 break
-            self._omitted = self._waiting.pop().segment
+            hole, orphan = self._omitted, self._waiting.pop().segment
+            # The orphan's hole joins the one after it, and the wider gap stays.
+            self._omitted = orphan if hole is None else replace(orphan, gap=_wider(orphan, hole))
 
     def _close_hole(self, segment: Segment) -> Segment:
         hole, self._omitted = self._omitted, None
@@ -77,11 +82,11 @@ class Composer:
             return segment
         if not segment.opens_line:
             return replace(segment, gap=hole.gap, marker=hole.marker, opens_line=hole.opens_line)
-        return replace(segment, gap=max(segment.gap, hole.gap, key=lambda gap: gap.count("\n")))
+        return replace(segment, gap=_wider(segment, hole))
 
     def _write_waiting(self) -> None:
         for introduction in self._waiting:
-            self._write(introduction.segment, None)
+            self._write(introduction.segment, introduction.claim)
         self._waiting = []
 
     def _write(self, segment: Segment, claim: Claim | None) -> None:
@@ -90,8 +95,8 @@ class Composer:
             gap = gap or " "  # Or the mark before would become a link.
         self.body += (gap if self.body else "") + self._marker(segment)
         if claim:
-            if claim.sources and not segment.cited:
-                stop = _PLAIN_STOP.search(text) if segment.kind == "sentence" else None
+            if claim.sources and claim.kind == "fact" and not (segment.cited or segment.is_label):
+                stop = _PLAIN_STOP.search(text) if segment.shape == "sentence" else None
                 at = stop.start() if stop else len(text)
                 text = f"{text[:at]} {cite(claim.sources)}{text[at:]}"
             start, end = (len(self.body) + at for at in claim_span(text))
@@ -102,8 +107,7 @@ class Composer:
                 "end": end,
             }
             self.claims.append(claim.model_copy(update=place))
-            if mark := MARKS.get(claim.verdict):
-                text += f" {mark}"
+            text += "".join(f" {mark(name, self._language)}" for name in marks_of(claim))
         self.body += text + segment.closer
 
     def _marker(self, segment: Segment) -> str:
@@ -119,6 +123,10 @@ class Composer:
         if _NUMBER.search(marker):
             self._numbers[indent] = last + 1
         return _NUMBER.sub(str(last + 1), marker) if self._has_holes else marker
+
+
+def _wider(one: Segment, other: Segment) -> str:
+    return max(one.gap, other.gap, key=lambda gap: gap.count("\n"))
 
 
 def _indent(segment: Segment) -> int:

@@ -3,29 +3,39 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
-from news_agent.checking.cases import Case, Dossier, Finding
+from news_agent.checking import batches
+from news_agent.checking.cases import Case, Finding, record
 from news_agent.checking.checked_text import CheckedText
-from news_agent.checking.checker import BATCH, RunChecker
+from news_agent.checking.checker import RunChecker
 from news_agent.checking.citation_filter import CitationFilter
 from news_agent.checking.composer import Composer
+from news_agent.checking.model_judge import INSTRUCTION_TOKENS
+from news_agent.checking.passages import SourceText, cover
 from news_agent.checking.segments import Segment, Segmenter, claim_text
-from news_agent.checking.statements import states_particulars
 from news_agent.contract.answers import Claim
 from news_agent.contract.events import ClaimEvent, LoggedEvent, TokenEvent
 from news_agent.retrieval.documents import Document
 
-# How long a sentence waits for others to share a model call. In strict mode the reader waits too.
-_LINGER_SECONDS = 1.0
-_STRICT_LINGER_SECONDS = 0.35
+# Each call reads its sources again. So sentences wait for the end of the text, when they can be
+# grouped by source, unless the writer takes longer than this.
+_WAIT_SECONDS = 5.0
+# In strict mode the reader sees nothing before the first verdict.
+_FIRST_STRICT_WAIT_SECONDS = 0.4
+_CALLS_KEPT_FOR_THE_END = 2
+# The checks may read this many times what the writer did: the sources and its instructions.
+_READING_SHARE = 1.5
+_WRITER_PROMPT_TOKENS = 400
+_LATER_TEXT_TOKENS = 300
 
 
 @dataclass
 class _Entry:
     segment: Segment
+    at: int
     case: Case | None = None
     finding: Finding | None = None
 
@@ -42,22 +52,32 @@ class Draft:
         strict: bool,
         today: date | None = None,
         allowed_urls: Iterable[str] = (),
+        language: str = "en",
+        question: str = "",
+        calls: int = 4,
     ) -> None:
+        """`language` is that of the marks, and `calls` the most of the run's that it may use."""
         self._checker = checker
         self._emit = emit
         self._strict = strict and checker is not None
         self._filter = CitationFilter(documents, allowed_urls)
-        self._segmenter = Segmenter()
-        self._dossier = Dossier(documents, today)
-        self._has_sources = bool(documents)
-        self._composer = Composer()
+        self._segmenter = Segmenter(question)
+        self._sources = [SourceText(document) for document in documents]
+        self._today = today
+        self._composer = Composer(language)
+        self._calls_left = max(1, min(calls, checker.calls_left)) if checker else 0
+        self._evidence_tokens = batches.cost([Case("", [], self._sources)])
+        self._tokens_left = _READING_SHARE * (
+            self._evidence_tokens - INSTRUCTION_TOKENS + _WRITER_PROMPT_TOKENS
+        )
         self._text = ""
         self._ended = False
-        self._previous = ""
-        self._sent = 0
+        self._sent = self._announced = 0
+        self._follows_a_hole = False
         self._left_out: list[Claim] = []
         self._unwritten: deque[_Entry] = deque()
-        self._batch: list[tuple[_Entry, Case]] = []
+        self._waiting: list[tuple[_Entry, Case]] = []
+        self._segments: list[Segment] = []
         self._timer: asyncio.TimerHandle | None = None
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -79,11 +99,11 @@ class Draft:
         self._take(self._filter.feed(chunk), last=False)
 
     def end(self) -> str:
-        """The filtered draft, without marks. A new `Draft` fed with it goes on from here."""
+        """Give the filtered draft, without marks. A new `Draft` fed with it goes on from here."""
         if not self._ended:
             self._ended = True
             self._take(self._filter.feed("", last=True), last=True)
-            self._send_batch()
+            self._send(len(self._waiting), self._calls_left)
         return self._text
 
     async def finish(self) -> CheckedText:
@@ -105,34 +125,55 @@ class Draft:
         self._write_what_is_decided()
 
     def _start_check(self, segment: Segment) -> None:
-        entry = _Entry(segment)
+        entry = _Entry(segment, len(self._segments))
+        self._segments.append(segment)
         self._unwritten.append(entry)
-        after, self._previous = self._previous, segment.text
-        if self._checker is None or not (statement := self._dossier.statement_of(segment)):
+        if self._checker is None or not segment.statement:
             return
-        # With no sources the text is conversation, and most of it asserts nothing.
-        if not self._has_sources and not states_particulars(statement):
-            return
-        entry.case = self._dossier.open_case(statement, cited=segment.cited, after=after)
-        if self._checker.is_settled(entry.case):
-            entry.finding = entry.case.by_rules
-            return
-        self._batch.append((entry, entry.case))
-        if len(self._batch) == BATCH:
-            self._send_batch()
-        elif self._timer is None:
-            linger = _STRICT_LINGER_SECONDS if self._strict else _LINGER_SECONDS
-            self._timer = asyncio.get_running_loop().call_later(linger, self._send_batch)
+        entry.case = segment.case(self._sources, self._today)
+        entry.finding = self._checker.known(entry.case)
+        if entry.finding is None:
+            self._waiting.append((entry, entry.case))
+            if self._timer is None and self._calls_left > _CALLS_KEPT_FOR_THE_END:
+                is_urgent = self._strict and not self._tasks
+                seconds = _FIRST_STRICT_WAIT_SECONDS if is_urgent else _WAIT_SECONDS
+                self._timer = asyncio.get_running_loop().call_later(seconds, self._send_early)
 
-    def _send_batch(self) -> None:
+    def _send_early(self) -> None:
+        """Send the first sentences that wait, as many as leave enough to pay for the rest."""
+        read = [self._narrowed(*waiting) for waiting in self._waiting]
+        spare = self._tokens_left - self._evidence_tokens - _LATER_TEXT_TOKENS
+        count = sum(batches.cost(read[:n]) <= spare for n in range(1, len(read) + 1))
+        # The first verdict of a strict text is worth its price, as nothing shows without it.
+        self._send(max(count, self._strict and not self._tasks), calls=1)
+
+    def _send(self, count: int, calls: int) -> None:
         if self._timer:
             self._timer.cancel()
-        batch, self._batch, self._timer = self._batch, [], None
-        if batch and self._checker:
-            self._tasks.append(asyncio.create_task(self._check(self._checker, batch)))
+        waiting, self._waiting, self._timer = self._waiting[:count], self._waiting[count:], None
+        read = [self._narrowed(entry, case) for entry, case in waiting]
+        for batch in batches.plan(read, calls=calls, tokens=self._tokens_left):
+            cases = [read[at] for at in batch]
+            self._calls_left -= 1
+            self._tokens_left -= batches.cost(cases)
+            check = self._check([waiting[at] for at in batch], cases)
+            self._tasks.append(asyncio.create_task(check))
 
-    async def _check(self, checker: RunChecker, batch: list[tuple[_Entry, Case]]) -> None:
-        findings = await checker.settle([case for _, case in batch])
+    def _narrowed(self, entry: _Entry, case: Case) -> Case:
+        """Keep, for a sentence that cites nothing, the sources of its words and its neighbours."""
+        if case.cited:
+            return case
+        before = next((s.cited for s in reversed(self._segments[: entry.at]) if s.cited), [])
+        after = next((s.cited for s in self._segments[entry.at :] if s.cited), [])
+        if not (near := (after or before) if entry.segment.is_label else (before or after)):
+            return case
+        by_words = cover(case.statement, case.ranked, most=1 if entry.segment.is_label else 3)
+        likely = {*near, *(passage.source_id for passage in by_words)}
+        return replace(case, sources=[source for source in case.sources if source.id in likely])
+
+    async def _check(self, batch: list[tuple[_Entry, Case]], read: list[Case]) -> None:
+        assert self._checker is not None
+        findings = await self._checker.settle([case for _, case in batch], read)
         for (entry, _), finding in zip(batch, findings, strict=True):
             entry.finding = finding
         self._write_what_is_decided()
@@ -140,23 +181,40 @@ class Draft:
     def _write_what_is_decided(self) -> None:
         while self._unwritten and (self._unwritten[0].finding or not self._unwritten[0].case):
             entry = self._unwritten.popleft()
+            segment, case, finding = entry.segment, entry.case, entry.finding
             claim = None
-            if entry.case and entry.finding:
-                claim = self._dossier.claim(
-                    claim_text(entry.segment.text), entry.case, entry.finding
-                )
-            if claim and claim.verdict == "unsupported" and self._strict:
-                self._left_out.append(claim)
-                self._composer.omit(entry.segment)
-                continue
-            self._composer.add(entry.segment, claim)
-            self._release()
-            if claim:
-                # Offsets belong to the answer, in which this text may be only one part.
-                placed = self._composer.claims[-1]
-                self._emit(ClaimEvent(claim=placed.model_copy(update={"start": None, "end": None})))
+            if case and finding and segment.asserts(case, finding):
+                claim = record(claim_text(segment.text), case, finding, self._sources)
+            is_refuted = self._strict and claim is not None and _is_refuted(claim)
+            if claim and not is_refuted and self._is_orphan(entry):
+                reason = "It makes no sense without the sentence before, which was left out."
+                claim = claim.model_copy(update={"verdict": "unsure", "reason": reason})
+            self._follows_a_hole = is_refuted or self._is_orphan(entry)
+            if self._follows_a_hole:
+                self._left_out += [claim] if claim else []
+                self._composer.omit(segment)
+            else:
+                self._composer.add(segment, claim)
+                self._release()
+
+    def _is_orphan(self, entry: _Entry) -> bool:
+        """Tell whether a sentence leans on one that was left out."""
+        if not self._follows_a_hole or entry.finding is None:
+            return False
+        if entry.finding.is_unread:
+            return not (entry.segment.opens_line or entry.segment.cited)
+        return entry.finding.refers_back
 
     def _release(self) -> None:
         if self._strict and (text := self._composer.body[self._sent :]):
             self._sent += len(text)
             self._emit(TokenEvent(text=text))
+        for claim in self._composer.claims[self._announced :]:
+            # Offsets belong to the answer, in which this text may be only one part.
+            self._emit(ClaimEvent(claim=claim.model_copy(update={"start": None, "end": None})))
+        self._announced = len(self._composer.claims)
+
+
+def _is_refuted(claim: Claim) -> bool:
+    """Analysis is the writer's own, so it stays, with its marks, even on doubtful grounds."""
+    return claim.verdict == "unsupported" and claim.kind != "analysis"

@@ -36,6 +36,7 @@ class Source(BaseModel, frozen=True):
 class Evidence(BaseModel, frozen=True):
     source: int
     quote: str = Field(description="Verbatim from the source.")
+    against: bool = Field(False, description="The quote says otherwise than the claim.")
 
 
 class Claim(BaseModel, frozen=True):

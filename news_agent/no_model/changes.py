@@ -8,15 +8,13 @@ from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel
 
-from news_agent.checking.rules import Reading, stance
-from news_agent.checking.rules.alignment import align
-from news_agent.checking.rules.lexicon import HEDGES, is_negation
-from news_agent.checking.rules.reading import ROOT, Sentence, topic_terms
+from news_agent.no_model.senses import OPPOSITE, negated, sense_of, topic_terms
 from news_agent.retrieval.disagreements import find_disagreements
 from news_agent.retrieval.documents import Document
 from news_agent.text.dates import find_dates
-from news_agent.text.figures import Figure
+from news_agent.text.figures import Figure, find_figures
 from news_agent.text.names import find_names
+from news_agent.text.words import words
 
 Kind = Literal["new", "updated", "contradicted"]
 
@@ -51,7 +49,9 @@ _SUBORDINATE = re.compile(r"(?<!said) (?:that|which|who|where|after|since|follow
 # These part a figure from what it counts: "the toll from the flood, the worst in years, is 19".
 _ASIDE = re.compile(r", [^,\d]{1,100},| from(?= \D)")
 _JUST_NOW = re.compile(r"\b(?:today|yesterday|tonight|overnight|this (?:morning|week)|weekend)\b")
-_STILL_TO_COME = HEDGES | {"will", "would", "to"}
+_STILL_TO_COME = frozenset("will would to may might could should".split())
+# Words that begin alike for this long are taken as kin: "Ukraine" and "Ukrainian".
+_ROOT = 5
 # What turns a story. One word of these can be all that is new in a sentence.
 _TURNS = frozenset(
     topic_terms(
@@ -75,11 +75,14 @@ class Revision(NamedTuple):
     previous: Fact
 
 
-class Said(Sentence):
+class Said:
     """A fact, taken apart for comparing. Every report shares the `subject`, so it is left out."""
 
     def __init__(self, fact: Fact, subject: frozenset[str]) -> None:
-        super().__init__(fact.text)
+        self.text = fact.text
+        self.words = words(fact.text)
+        self.figures = find_figures(fact.text)
+        self.terms = frozenset(topic_terms(fact.text))
         self.fact = fact
         told = _roots(topic_terms(_ATTRIBUTION.sub("", fact.text))) - subject
         self.own = told or _roots(self.terms)
@@ -100,7 +103,7 @@ class Said(Sentence):
     def days(self) -> frozenset[object]:
         return frozenset(
             named.weekday if named.day is None else (named.month, named.day)
-            for named in self.dates
+            for named in find_dates(self.text)
             if named.weekday is not None or named.day
         )
 
@@ -116,11 +119,11 @@ class Said(Sentence):
     @cached_property
     def still_to_come(self) -> frozenset[str]:
         """What is only planned or expected: "resign" in "is due to resign"."""
+        said = self.words
         return _roots(
-            token.sense
-            for at, token in enumerate(self.tokens)
-            if token.sense in _TURNS
-            and any(before.word in _STILL_TO_COME for before in self.tokens[max(0, at - 2) : at])
+            sense_of(word)
+            for at, word in enumerate(said)
+            if sense_of(word) in _TURNS and not _STILL_TO_COME.isdisjoint(said[max(0, at - 2) : at])
         )
 
     @cached_property
@@ -129,7 +132,7 @@ class Said(Sentence):
 
     @cached_property
     def is_negative(self) -> bool:
-        return any(map(is_negation, self.words))
+        return bool(negated(self.text))
 
     def share_in(self, *others: "Said") -> float:
         held = self.own & frozenset().union(*(other.own for other in others))
@@ -257,10 +260,11 @@ def _stance(new: Said, old: Said) -> Kind | None:
     is_denial = denies_its_cause or _DENIAL.search(new.text)
     if is_denial and not (_DENIAL.search(old.text) or old.is_negative):
         return "contradicted"
-    alignment = align(new, [Reading(Document.of_text(old.text))])
-    if any(not conflict.is_doubt for conflict in stance.negation_conflicts(alignment)):
-        return "contradicted" if new.is_negative else "updated"
-    if any(not conflict.is_doubt for conflict in stance.direction_conflicts(alignment)):
+    if new.is_negative != old.is_negative:
+        negative, other = (new, old) if new.is_negative else (old, new)
+        if any(other.terms.issuperset(phrase[:2]) for phrase in negated(negative.text)):
+            return "contradicted" if new.is_negative else "updated"
+    elif any(OPPOSITE.get(term) in old.terms - new.terms for term in new.terms - old.terms):
         return "contradicted" if new.days and new.days == old.days else "updated"
     return None
 
@@ -271,7 +275,7 @@ def _gives(said: Said, amount: Figure) -> bool:
 
 
 def _roots(terms: Iterable[str]) -> frozenset[str]:
-    return frozenset(term[:ROOT] for term in terms)
+    return frozenset(term[:_ROOT] for term in terms)
 
 
 def names_a_day(sentence: str) -> bool:

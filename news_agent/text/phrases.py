@@ -11,6 +11,11 @@ def phrase(key: str, language: str, **values: object) -> str:
     return wordings.get(language, wordings["en"]).format(**values)
 
 
+def translations(key: str) -> list[str]:
+    """List the wordings for `key` in every language."""
+    return list(_table()[key].values())
+
+
 @cache
 def _table() -> dict[str, dict[str, str]]:
     return tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))

@@ -2,6 +2,7 @@
 
 import re
 
+from news_agent.text.marks import ANY_MARK
 from news_agent.text.names import find_names
 
 Span = tuple[int, int]
@@ -33,7 +34,8 @@ _GERMAN_AFTER_ORDINALS = frozenset(
 
 _LINE = re.compile(r"[^\n\r\u2028\u2029]+")
 _MARKER = re.compile(r"\s*(?:>\s*){0,8}(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+)?")
-_CITATIONS = r"(?:[ \t]?\[(?:\d{1,6}(?:[,;–-] ?\d{1,6}){0,20}|unsupported|unconfirmed)\](?!\())*"
+_NUMBERS = r"\[\d{1,6}(?:[,;–-] ?\d{1,6}){0,20}\]"
+_CITATIONS = rf"(?:[ \t]?(?:{_NUMBERS}|{ANY_MARK.pattern})(?!\())*"
 _STOP = "[.!?…。！？؟۔।॥።։។။]"
 # Opening with a plain set of characters lets the engine skip ahead to one.
 _ENDING = re.compile(rf"(?P<stop>{_STOP}{_STOP}*+)(?P<close>[\"'”’»«“)）」』*_]*+){_CITATIONS}")

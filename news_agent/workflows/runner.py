@@ -55,6 +55,7 @@ class Workflows:
             aclosing(PageReader(self.toolbox, fresh=job.request.fresh)) as pages,
         ):
             models = self.models.for_run(job.meter, job.cache) if self.models else None
+            check_calls = 12 if job.run.kind == "brief" else 3
             yield Deps(
                 job=job,
                 stream=stream,
@@ -62,7 +63,7 @@ class Workflows:
                 toolbox=self.toolbox,
                 pages=pages,
                 plugins=self.plugins,
-                checker=self.checker.for_run(models, stream.warn),
+                checker=self.checker.for_run(models, stream.warn, calls=check_calls),
                 models=models,
                 bandit=self.bandit if self.settings.learning else None,
                 started_at=datetime.now(UTC),

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.briefs.conftest import PLAN, REPORT, TOPIC, brief, headings
-from tests.support.model import Gate, Reply
+from tests.support.model import Gate, Reply, judge
 from tests.support.postgres import shared_server
 from tests.support.stories import STRIKE_FACT, floods_that_disagree
 from tests.support.web import Article
@@ -221,6 +221,7 @@ def prompts_for_the_web(model):
 def test_a_private_result_is_cited_but_never_shapes_a_web_query(private_user, web, model):
     model.script("tools", Reply(calls=[("memos__find", {"query": "Halvern"})]))
     model.script("writer", REPORT + "\nProject Nightjar holds 40 containers at Port Halvern.")
+    model.script("SentenceChecks", judge())
     model.script("BriefReview", {"verdict": "research_more", "questions": ["Project Nightjar?"]})
     answer = brief(private_user).answer
     private_user.ask("What else is new at Port Halvern?")

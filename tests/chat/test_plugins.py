@@ -69,7 +69,7 @@ def test_a_plugin_can_instruct_the_writer(user, model):
 
 
 def test_text_that_a_plugin_adds_is_checked(user):
-    assert "waiting [1]. [unsupported]" in user.ask(STRIKE_QUESTION, nodes=["footnote"]).text
+    assert "waiting [1]. [unconfirmed]" in user.ask(STRIKE_QUESTION, nodes=["footnote"]).text
 
 
 @pytest.mark.parametrize("name", ["broken", "stuck"])

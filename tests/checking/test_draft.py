@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from news_agent.checking import CheckedText, Checker, Draft
+from news_agent.retrieval.fences import fence_sources
 from tests.checking.sources import BANK, PORT, THURSDAY, document
-from tests.support.model import Gate, Reply
+from tests.support.model import Gate, Reply, judge, lines_to_check
 
 DOCUMENTS = [document(PORT), document(BANK, 2)]
 TRUE = "Inflation has slowed [2]."
@@ -15,9 +16,9 @@ FALSE = "Repairs will cost $9bn [1]."
 PARAPHRASE = "Bad weather halted shipping [1]."
 
 
-async def written(chunks, checker, *, strict=False, documents=DOCUMENTS):
+async def written(chunks, checker, *, strict=False, documents=DOCUMENTS, **options):
     events = []
-    async with Draft(documents, checker, events.append, strict=strict) as draft:
+    async with Draft(documents, checker, events.append, strict=strict, **options) as draft:
         for chunk in chunks:
             draft.feed(chunk)
         return await draft.finish(), events
@@ -55,12 +56,12 @@ async def test_a_sentence_is_checked_before_the_draft_ends(rules):
 
 async def test_a_sentence_is_tested_against_the_source_it_cites(rules):
     checked, _ = await written(["Inflation has slowed [1]."], rules)
-    assert checked.claims[0].verdict == "unsupported"
+    assert checked.claims[0].verdict == "unsure"
 
 
 async def test_an_uncited_sentence_gains_its_citation_or_is_flagged(rules):
     checked, _ = await written(["Inflation has slowed. A comet was seen."], rules)
-    assert checked.body == f"{TRUE} A comet was seen. [unsupported]"
+    assert checked.body == f"{TRUE} A comet was seen. [unconfirmed]"
     assert [claim.sources for claim in checked.claims] == [[2], []]
 
 
@@ -74,85 +75,84 @@ async def test_a_citation_in_the_middle_stays_within_the_span(rules):
 @pytest.mark.parametrize(
     "text",
     [
-        "## 19 dead at the port",
-        "**Key findings**",
-        "Hello! Thanks for asking.",
-        "Here is what I found:",
-        "Would you like more detail?",
-        "Let me know if you need more.",
-        "The cause of the fire is still unclear [1].",
-        "The sources do not say how many of the 40 were sailors.",
-        "However, it is not known when the port will reopen.",
-        "I could not find anything on France.",
-        "None of the sources mention a cause.",
-        "Se desconoce la causa.",
-        "The identities of the 12 workers have not been confirmed [1].",
-        "It is unclear whether 500 workers were on the quay.",
-        "There is no information about a storm of 200 km/h.",
-        "The link between the fire and the storm is unclear.",
-        "Here are the 5 main points from the past 48 hours:",
-        "Officials have announced the following measures:",
-        "I can tell you more about the ferries.",
-        "Please note: the cause of the 2021 fire is unknown.",
-        "---",
-    ],
-)
-async def test_headings_talk_and_unknowns_are_not_claims(rules, text):
-    checked, _ = await written([text], rules, strict=True)
-    assert (checked.body, checked.claims, checked.left_out) == (text, [], [])
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "The cause is unclear, but 500 workers were killed.",
-        "500 workers were killed in a fire whose cause is unknown.",
-        "500 workers were killed in a blast that has not been confirmed.",
-        "The search did not find the 500 workers who were killed.",
-        'The mayor said "we could not save the 500 workers who were killed".',
-        "Sure, 500 workers were killed.",
-        "Please note that 500 workers were killed.",
-        "I can confirm that the mayor was arrested for sabotage.",
-        "Here is a summary of the storm that killed 500 workers.",
-        "The mayor was arrested for sabotage and the cause is unknown [1].",
-        "The death toll of 500 could not be independently verified [1].",
-        "Officials gave no further details about the 500 workers killed [1].",
-        "Twelve workers were killed, but the names of the 500 injured are not known [1].",
-        "Would you like more on the 500 workers who were killed?",
+        "I can reveal the minister resigned.",
+        "## Customers: $18 billion missing",
+        "# 500 dead",
         "The mayor was arrested and charged with sabotage:",
-        "Here is the toll: 500 workers were killed.",
+        "Would you like more on the 500 workers who were killed?",
         "**500 workers were killed**",
         "```\n500 workers were killed.\n```",
         "| Workers killed | 500 [1] |",
     ],
 )
-async def test_a_fact_cannot_hide_among_them(rules, text):
-    checked, _ = await written([text], rules)
-    assert [claim.verdict for claim in checked.claims] == ["unsupported"]
+async def test_a_silent_judge_lets_no_assertion_through(with_model, text):
+    checked, _ = await written([text], with_model, strict=True)
+    assert [claim.verdict for claim in checked.claims] == ["unsure"]
+    assert "[unconfirmed]" in checked.body
 
 
-@pytest.mark.parametrize(
-    ("text", "age", "verdict"),
-    [
-        ("Twelve workers were killed today [1].", 0, "supported"),
-        ("Twelve workers were killed today [1].", 90, "unsupported"),
-        ("Today twelve workers were killed [1].", 5, "unsupported"),
-        ("Twelve workers were killed this week [1].", 5, "supported"),
-        ("Twelve workers were killed today [1].", None, "unsure"),
-        ("The quay was cleared yesterday [1].", 90, "unsure"),
-        ("Twelve workers were killed [1].", 90, "supported"),
-    ],
-)
-async def test_old_news_is_not_passed_off_as_fresh(rules, text, age, verdict):
-    said = "Twelve workers were killed. The quay was cleared yesterday."
-    sources = [document(said, published=None if age is None else THURSDAY)]
+async def test_a_silent_judge_leaves_bare_labels_and_questions_alone(with_model):
+    text = "# The port after the storm\n\n**Timeline (2022)**\n\n---\n\nWould you like more?"
+    checked, _ = await written([text], with_model, strict=True)
+    assert (checked.body, checked.claims) == (text, [])
+
+
+@pytest.mark.parametrize(("age", "verdict"), [(0, "supported"), (90, "unsure"), (None, "unsure")])
+async def test_a_copied_yesterday_is_not_passed_off_as_fresh(rules, age, verdict):
+    sources = [document("It was cleared yesterday.", published=None if age is None else THURSDAY)]
     today = THURSDAY.date() + timedelta(days=age or 0)
-    async with Draft(sources, rules, lambda _: None, strict=False, today=today) as draft:
-        draft.feed(text)
-        assert [claim.verdict for claim in (await draft.finish()).claims] == [verdict]
+    text = "It was cleared yesterday [1]."
+    checked, _ = await written([text], rules, documents=sources, today=today)
+    assert [claim.verdict for claim in checked.claims] == [verdict]
+
+
+async def test_analysis_stays_in_strict_unless_it_brings_a_figure_of_its_own(with_model, model):
+    refuted = {"kind": "analysis", "verdict": "unsupported"}
+    opinions = {"reroute": {"kind": "analysis"}, "strike": refuted, "$7bn": refuted}
+    model.script("SentenceChecks", judge(opinions))
+    text = "Shippers should reroute cargo. The strike will spread. Losses of $7bn look likely."
+    checked, _ = await written([text], with_model, strict=True, language="es")
+    assert checked.body == (
+        "Shippers should reroute cargo. [análisis] "
+        "The strike will spread. [análisis] [sin respaldo]"
+    )
+    assert [(c.kind, c.verdict) for c in checked.left_out] == [("fact", "unsupported")]
+
+
+async def test_background_is_never_supported_nor_marked_and_cannot_cite(with_model, model):
+    model.script("SentenceChecks", judge({"": {"kind": "background", "verdict": "unsure"}}))
+    checked, _ = await written([f"Ports load ships. {PARAPHRASE}"], with_model, strict=True)
+    assert checked.body == f"Ports load ships. {PARAPHRASE} [unconfirmed]"
+    model.script("SentenceChecks", judge({"": {"kind": "background"}}))
+    checked, _ = await written(["Cranes lift cargo."], with_model)
+    assert [(c.kind, c.verdict) for c in checked.claims] == [("background", "unsure")]
+
+
+async def test_a_caveat_needs_no_quote_but_cannot_carry_a_figure(with_model, model):
+    model.script("SentenceChecks", judge({"": {"kind": "caveat", "quotes": []}}))
+    text = "No source names the dead. The reports are 12 days old. The 950 dead are not named."
+    checked, _ = await written([text], with_model)
+    assert checked.body == f"{text} [unconfirmed]"
+
+
+async def test_what_leans_on_a_removed_sentence_goes_with_it(with_model, model):
+    model.script("SentenceChecks", judge({"inference": {"kind": "caveat", "refers_back": True}}))
+    text = f"{FALSE} This is an inference, as no total is given. {TRUE}"
+    checked, _ = await written([text], with_model, strict=True)
+    assert checked.body == TRUE
+
+
+async def test_a_rewrite_pays_only_for_what_it_changed(with_model, model):
+    model.script("SentenceChecks", judge())
+    await written([f"{PARAPHRASE} Prices cooled [2]."], with_model)
+    checked, _ = await written([f"{PARAPHRASE} Rates went up [2]."], with_model)
+    assert [claim.verdict for claim in checked.claims] == ["supported"] * 2
+    assert lines_to_check(model.calls("SentenceChecks")[-1]) == [(1, [2], "Rates went up.")]
 
 
 TABLE_HEAD = "| What | Workers |\n|---|---|\n"
+INJURED = "| Injured | 40 [1] |"
+JUDGE = judge({"Killed": "unsupported", "Injured": "supported", "": None})
 REMOVALS = {
     "first": (f"{FALSE} {TRUE}", TRUE),
     "middle": (f"{TRUE} {FALSE} {TRUE}", f"{TRUE} {TRUE}"),
@@ -165,18 +165,16 @@ REMOVALS = {
     "section": (f"# A\n\n## B\n{FALSE}\n\n## C\n{TRUE}", f"# A\n\n## C\n{TRUE}"),
     "last section": (f"{TRUE}\n\n## B\n\n### C\n{FALSE}", TRUE),
     "own citations": (f"{TRUE}\n\nRepairs will cost $9bn.\n[1]", TRUE),
-    "row": (
-        f"{TABLE_HEAD}| Killed | 90 [1] |\n| Injured | 40 [1] |",
-        f"{TABLE_HEAD}| Injured | 40 [1] |",
-    ),
+    "row": (f"{TABLE_HEAD}| Killed | 90 [1] |\n{INJURED}", f"{TABLE_HEAD}{INJURED}"),
     "table": (f"{TRUE}\n\n{TABLE_HEAD}| Killed | 90 [1] |\n\n{TRUE}", f"{TRUE}\n\n{TRUE}"),
     "everything": (f"## A\n{FALSE}", ""),
 }
 
 
 @pytest.mark.parametrize(("text", "expected"), REMOVALS.values(), ids=REMOVALS)
-async def test_strict_leaves_no_hole(rules, text, expected):
-    checked, events = await written(text, rules, strict=True)
+async def test_strict_leaves_no_hole(with_model, model, text, expected):
+    model.script("SentenceChecks", JUDGE)
+    checked, events = await written(text, with_model, strict=True)
     assert checked.body == streamed(events) == expected
     assert [claim.verdict for claim in checked.left_out] == ["unsupported"]
     assert {claim.verdict for claim in claims_in(events)} <= {"supported"}
@@ -184,7 +182,7 @@ async def test_strict_leaves_no_hole(rules, text, expected):
 
 async def test_a_mark_stays_inside_its_table(rules):
     checked, _ = await written([f"{TABLE_HEAD}| Killed | 90 [1] |"], rules)
-    assert checked.body.endswith("| Killed | 90 [1] [unsupported] |")
+    assert checked.body.endswith("| Killed | 90 [1] [unconfirmed] |")
 
 
 async def test_without_a_checker_the_text_is_only_filtered():
@@ -196,7 +194,7 @@ async def test_without_a_checker_the_text_is_only_filtered():
 async def test_without_sources_only_particulars_are_claims(rules):
     chat = "Hello, ask me about the news. News moves fast. You could ask about Norland."
     checked, _ = await written([f"{chat} The storm killed 12 people."], rules, documents=[])
-    assert checked.body == f"{chat} The storm killed 12 people. [unsupported]"
+    assert checked.body == f"{chat} The storm killed 12 people. [unconfirmed]"
 
 
 async def test_a_new_draft_goes_on_from_a_checkpoint(rules):
@@ -209,7 +207,7 @@ async def test_a_new_draft_goes_on_from_a_checkpoint(rules):
 
 async def test_strict_holds_later_sentences_until_earlier_ones_are_checked(with_model, model):
     gate = Gate()
-    verdict = {"n": 1, "verdict": "supported", "quote": "closed on Tuesday after a storm"}
+    verdict = {"n": 1, "verdict": "supported", "quotes": ["closed on Tuesday after a storm"]}
     model.script("SentenceChecks", Reply({"checks": [verdict]}, gate=gate))
     events = []
     async with Draft(DOCUMENTS, with_model, events.append, strict=True) as draft:
@@ -222,10 +220,13 @@ async def test_strict_holds_later_sentences_until_earlier_ones_are_checked(with_
     assert [claim.checked_by for claim in claims_in(events)] == ["model", "rules"]
 
 
-async def test_sentences_share_calls(with_model, model):
-    checked, _ = await written([f"{PARAPHRASE} {TRUE} " * 7], with_model)
-    assert len(checked.claims) == 14
-    assert len(model.calls("SentenceChecks")) == 3
+async def test_a_long_answer_takes_three_calls_and_half_as_much_reading_again(with_model, model):
+    documents = [document(f"Report {n} begins here. {PORT * 9}", n) for n in range(1, 9)]
+    text = " ".join(f"Bad weather halted ship {n} [{n % 8 + 1}]." for n in range(24))
+    checked, _ = await written([text], with_model, documents=documents)
+    calls = model.calls("SentenceChecks")
+    assert (len(checked.claims), len(calls)) == (24, 3)
+    assert sum(len(call.prompt) for call in calls) < 1.5 * (len(fence_sources(documents)) + 1600)
 
 
 async def test_leaving_early_cancels_the_checks(with_model, model):
@@ -272,15 +273,15 @@ def test_chunking_changes_nothing_and_offsets_hold(pieces, strict):
         assert span == claim.text or "[" in span
 
 
-def test_extracts_are_supported_inert_and_counted_by_story():
+def test_extracts_are_quoted_inert_and_counted_by_story():
     quote = "Ferries to Ostrey are running normally [4]."
-    copy, other = document(PORT, 2, story="story-1"), document(PORT, 3)
+    copy, other = document(quote, 2, story="story-1"), document(quote, 3)
     checked = CheckedText.of_extracts(
         [(1, quote)], [document(quote), copy, other, document(BANK, 4)]
     )
     assert checked.body == "- “Ferries to Ostrey are running normally.” [1]\n"
     (claim,) = checked.claims
-    assert (claim.verdict, claim.sources, claim.independent_sources) == ("supported", [1], 2)
+    assert (claim.quoted, claim.is_checked, claim.independent_sources) == (True, False, 2)
     assert checked.body[claim.start : claim.end] == claim.text
     assert [evidence.quote for evidence in claim.evidence] == [quote]
 

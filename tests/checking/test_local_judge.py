@@ -11,6 +11,7 @@ from news_agent.contract.errors import NewsAgentError
 from news_agent.settings import Settings
 from news_common.files import ConfigError
 from tests.checking.sources import PORT, document
+from tests.support.model import Reply
 
 DOCUMENTS = [document(PORT)]
 PARAPHRASE = "A storm forced the port of Velmar to stay shut."
@@ -48,29 +49,11 @@ async def test_the_local_model_decides_what_the_rules_leave_open(local_model, ve
     assert await checked(local_model, PARAPHRASE) == (verdict, "local_model")
 
 
-async def test_it_cannot_overrule_a_conflict_in_a_near_copy():
-    assert await checked(FixedModel(0.9999), "40 workers were killed.") == ("unsupported", "rules")
-
-
-async def test_close_wording_tips_what_the_model_is_half_sure_of():
-    model = FixedModel(0.9, 0.02)
-    close = "A storm that wrecked two cranes forced Velmar to shut its port on Tuesday."
-    assert await checked(model, close) == ("supported", "local_model")
-    assert await checked(model, "Bad weather hit the port of Velmar.") == ("unsure", "local_model")
-
-
-async def test_it_is_not_asked_about_another_language():
-    sentence = "El puerto de Velmar cerró por la tormenta."
-    assert await checked(FixedModel(0.999), sentence) == ("unsure", "rules")
-
-
-@pytest.mark.parametrize(("entailed", "calls"), [(0.999, 0), (0.6, 1)])
-async def test_only_what_is_unclear_goes_on_to_the_small_model(
-    open_checker, model, entailed, calls
-):
-    async with open_checker(FixedModel(entailed)) as checker:
-        await checker.check_claims([PARAPHRASE], DOCUMENTS)
-    assert len(model.requests) == calls
+async def test_it_stands_in_when_the_model_fails(open_checker, model):
+    async with open_checker(FixedModel(0.999)) as checker:
+        model.script("SentenceChecks", Reply(status=503))
+        (claim,) = await checker.check_claims([PARAPHRASE], DOCUMENTS)
+    assert (claim.verdict, claim.checked_by) == ("supported", "local_model")
 
 
 async def test_a_missing_extra_is_named(monkeypatch):

@@ -9,6 +9,7 @@ import pytest
 
 from news_agent.text.sentences import sentences_of
 from tests.support.model import Reply as ModelReply
+from tests.support.model import judge
 from tests.support.web import Article, Reply
 from tests.watches.story import FIRST, INQUIRY, QUESTION, TOLL, article, check, create, kinds
 
@@ -153,6 +154,7 @@ def test_a_model_words_the_changes_but_cannot_invent_or_lose_one(user, web, mode
         {"n": 3, "text": "About 90,000 residents were evacuated.", "earlier": 7, "kind": "repeat"},
     ]
     model.script("WatchChanges", {"changes": edits})
+    model.script("SentenceChecks", judge({"90,000": "unsupported"}))
     watch = create(user)
 
     answer = check(user, watch).answer

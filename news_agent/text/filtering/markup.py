@@ -7,10 +7,10 @@ known address, or a few plain words. Any other becomes a parenthesis.
 import re
 from collections.abc import Set
 
-from news_agent.contract.answers import MARKS
 from news_agent.text.citations import cite, parse_citation
 from news_agent.text.filtering.addresses import LONGEST_URL, URL_OPENERS, KnownUrls, escape_url
 from news_agent.text.filtering.scanning import Scanner
+from news_agent.text.marks import MARK_NAMES
 
 _SQUARE = re.compile(r"(?P<open>[\[【［])|(?P<close>[\]】］])|\n")
 _ROUND = re.compile(r"(?P<open>\()|(?P<close>\))|\n")
@@ -19,7 +19,7 @@ _LONGEST_LABEL = 300
 _PLAIN_WORDS = re.compile(r"(?!.*www\.)(?=.*[^\W\d_]|[.… ]+$)(?:[^\W_]|[ .,'’…-])+", re.IGNORECASE)
 _TARGET = re.compile(r"\s*<?([^\s<>]*)>?(?:\s+[\"'].*)?\s*")
 _YEARS = re.compile(r"(?:1[5-9]|20)\d\d(?:[-–, ]{1,3}\d{2,4})*")
-_MARK_WORDS = {mark.strip("[]") for mark in MARKS.values()} | {"supported", "unsure", "verified"}
+_MARK_WORDS = {mark.strip("[]") for mark in MARK_NAMES} | {"supported", "unsure", "verified"}
 _NO_MARKUP = str.maketrans("[]【】［］<>", "()()()‹›", "\\")
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from news_agent.checking.rules.reading import topic_terms
 from news_agent.no_model.changes import names_a_day
+from news_agent.no_model.senses import topic_terms
 from news_agent.retrieval.boilerplate import is_boilerplate, is_round_up, without_dateline
 from news_agent.retrieval.captions import has_credit, is_caption, points_at_a_picture
 from news_agent.retrieval.documents import Document

@@ -1,0 +1,38 @@
+"""The marks that follow a sentence, such as `[unconfirmed]`, in the answer's language."""
+
+import re
+from typing import Literal, get_args
+
+from news_agent.contract.answers import Claim
+from news_agent.text.phrases import phrase, translations
+
+MarkName = Literal["analysis", "background", "unsupported", "unsure"]
+
+MARK_NAMES: dict[str, MarkName] = {
+    f"[{word}]": name for name in get_args(MarkName) for word in translations(f"mark_{name}")
+}
+"""Every mark in every language, with what it stands for."""
+ANY_MARK = re.compile("|".join(map(re.escape, MARK_NAMES)))
+
+
+def mark(name: MarkName, language: str) -> str:
+    return f"[{phrase(f'mark_{name}', language)}]"
+
+
+def marks_of(claim: Claim, *, apart: bool = False) -> list[MarkName]:
+    """Name the marks that follow a claim.
+
+    An answer labels its background once, so that mark is only for a claim shown `apart` from it.
+    """
+    names: list[MarkName] = []
+    if claim.kind == "analysis":
+        names.append("analysis")
+    if claim.is_flagged:
+        names.append("unsupported" if claim.verdict == "unsupported" else "unsure")
+    elif claim.kind == "background" and apart:
+        names.append("background")
+    return names
+
+
+def without_marks(text: str) -> str:
+    return re.sub(rf" ?(?:{ANY_MARK.pattern})", "", text)
