@@ -23,7 +23,7 @@ def test_a_brief_has_one_finding_a_slide():
         "Some growers have stopped picking [5]. [unconfirmed]",
         "Rail operators added 14 trains a week to neighbouring ports [6].",
         "The two offers",
-        "The ministry's estimate of the cost is twice that of the chamber of commerce [4][2].",
+        "The ministry's estimate of the cost is twice that of the chamber of commerce [2][4].",
         "The union says that every terminal is shut, "
         "while the authority says one is working [1][3].",
         "Knowledge Gaps",
