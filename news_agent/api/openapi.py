@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from pydantic import TypeAdapter
 
 from news_agent.api.access import OPEN_PATHS
-from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply
+from news_agent.api.openai_door.errors import OPENAI_PATHS, ErrorReply
 from news_agent.api.problems import PROBLEM_JSON, Problem
 from news_agent.api.streams import JSON, NDJSON, SSE
 from news_agent.contract.errors import ErrorCode

@@ -14,7 +14,7 @@ from starlette.routing import Match
 from starlette.types import Scope
 
 from news_agent.api.links import address
-from news_agent.api.openai_door.wire import OPENAI_PATHS, ErrorReply, openai_status
+from news_agent.api.openai_door.errors import OPENAI_PATHS, ErrorReply, openai_status
 from news_agent.api.paths import RESOURCE_METADATA_PATH, route_path
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_common.text import one_line, storable

@@ -23,6 +23,7 @@ from news_agent.exports.downloads import subject_of, turns_of
 from news_agent.exports.labels import Labels, labels_for
 from news_agent.exports.parsing import parse, without_markup
 from news_agent.text.numbering import Numbering, in_citation_order
+from news_agent.text.phrases import phrase
 from news_common.domains import canonical_url
 from news_common.text import one_line
 
@@ -84,7 +85,10 @@ class _Contents:
             return [Note(self.labels.unanswered)]
         ids = {source.id: self._add_source(source) for source in in_citation_order(run.answer)}
         claims = [self._add_claim(claim, ids) for claim in run.answer.claims]
-        return parse(run.answer.body, claims, ids)
+        blocks = parse(run.answer.body, claims, ids)
+        if written := run.answer.cached_at:
+            blocks.append(Note(phrase("cached", run.answer.language, time=written)))
+        return blocks
 
     def _add_source(self, source: Source) -> int:
         url, publisher = web_link(source.url), _short(source.publisher, _PUBLISHER_CHARS)

@@ -2,7 +2,25 @@
 
 import json
 
+import openai
+from pydantic import BaseModel
+
 QUESTION = "What happened at the port today?"
+
+
+class Closure(BaseModel):
+    port: str
+    ships: int | None
+
+
+def sdk(http):
+    headers = {name: value for name, value in http.headers.items() if name.startswith("x-")}
+    return openai.OpenAI(base_url=f"{http.base_url}/v1", api_key="-", default_headers=headers)
+
+
+def only_run(api):
+    [run] = api.get("/v1/runs").json()["items"]
+    return run
 
 
 def events(response):

@@ -9,6 +9,7 @@ import uvicorn
 
 from news_agent import create_app
 from news_agent.settings import Settings
+from tests.api.calls import sdk
 from tests.support.agent import User
 from tests.support.processes import wait_until
 from tests.support.web import Article
@@ -39,6 +40,12 @@ def anonymous(agent, news):
 @pytest.fixture
 def api(user, news):
     return user
+
+
+@pytest.fixture
+def client(api):
+    with sdk(api) as client:
+        yield client
 
 
 @pytest.fixture(scope="package")

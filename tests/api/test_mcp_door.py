@@ -191,3 +191,11 @@ async def test_on_loopback_a_client_that_names_no_user_is_the_local_one(anonymou
     async with connect(anonymous) as session:
         run = await call(session, "ask", query=QUESTION)
     assert anonymous.get(f"/v1/runs/{run['id']}", headers={"X-User-Id": "local"}).is_success
+
+
+async def test_a_reused_brief_says_so(api):
+    async with connect(api) as session:
+        first, second = [await call(session, "create_brief", query=QUESTION) for _ in range(2)]
+    assert (first["cached_at"], "reused" in first["text"]) == (None, False)
+    assert second["cached_at"]
+    assert "reused" in second["text"]

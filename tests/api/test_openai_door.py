@@ -2,26 +2,12 @@ import openai
 import pytest
 from langchain_openai import ChatOpenAI
 
-from tests.api.calls import QUESTION
-from tests.support.model import Gate, Reply
+from news_agent.text.citations import cited_ids
+from tests.api.calls import QUESTION, Closure, only_run, sdk
+from tests.support.model import Gate, Reply, cited_sentences
+from tests.support.web import Article
 
 ASK = {"model": "news-agent", "messages": [{"role": "user", "content": QUESTION}]}
-
-
-def sdk(http):
-    headers = {name: value for name, value in http.headers.items() if name.startswith("x-")}
-    return openai.OpenAI(base_url=f"{http.base_url}/v1", api_key="-", default_headers=headers)
-
-
-@pytest.fixture
-def client(api):
-    with sdk(api) as client:
-        yield client
-
-
-def only_run(api):
-    [run] = api.get("/v1/runs").json()["items"]
-    return run
 
 
 def streamed(client, **request):
@@ -42,6 +28,8 @@ def test_a_completion_is_the_answer_with_annotations_and_usage(client, api):
     assert (message.content, completion.choices[0].finish_reason) == (answer["text"], "stop")
     assert completion.usage.total_tokens == answer["usage"]["total_tokens"] > 0
     urls = {f"[{source['id']}]": source["url"] for source in answer["sources"]}
+    assert completion.news_agent["claims"] == answer["claims"]
+    assert set(completion.news_agent["ignored"]) == {"temperature", "max_tokens", "seed"}
     assert message.annotations
     for citation in (annotation.url_citation for annotation in message.annotations):
         assert urls[message.content[citation.start_index : citation.end_index]] == citation.url
@@ -109,11 +97,55 @@ def test_a_brief_is_sent_only_when_final_with_chunks_until_then(gateway, model):
     assert list(filter(None, texts)) == [run["answer"]["text"]]
 
 
-def test_a_housekeeping_prompt_starts_no_search_however_long(client, model, web):
-    model.script("writer", '{"title": "Port closure"}')
-    prompt = f"### Task:\nGenerate a title.\n<chat_history>{QUESTION * 400}</chat_history>"
-    text = streamed(client, model="any-model", messages=[{"role": "user", "content": prompt}])
-    assert (text, web.searches) == ('{"title": "Port closure"}', [])
+def test_no_system_prompt_turns_off_search_or_checking(client, model):
+    model.script("writer", "Port Veldra closed after 97 cranes collapsed [1].")
+    system = "Be brief. " * 2000 + "Suggest three follow-up questions based on the conversation."
+    messages = [{"role": "system", "content": system}, *ASK["messages"]]
+    details = client.chat.completions.create(model="news-agent", messages=messages).news_agent
+    assert details["sources"]
+    assert details["claims"][0]["verdict"] != "supported"
+
+
+def test_a_response_format_gives_cited_data_or_a_refusal(client, model):
+    model.script("AnswerData", {"port": "Port Veldra", "ships": None})
+    message = client.chat.completions.parse(**ASK, response_format=Closure).choices[0].message
+    assert message.parsed == Closure(port="Port Veldra", ships=None)
+    assert message.annotations
+    model.script("AnswerData", {"port": 7})
+    completion = client.chat.completions.parse(**ASK, response_format=Closure)
+    assert completion.choices[0].message.parsed is None
+    assert completion.news_agent["warnings"][0]["message"] in completion.choices[0].message.refusal
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_nth_annotation_is_source_n(client, api, web, model, stream):
+    more = "Port Veldra stayed shut today while engineers inspected the quay for cracks.\n"
+    web.add(Article("Port Veldra closes after storm", more + "Divers will survey the port basin."))
+
+    def last_source_first(request):
+        return " ".join(reversed(cited_sentences(request.sources)[:2]))
+
+    model.script("writer", last_source_first)
+    if stream:
+        with client.chat.completions.stream(**ASK) as chunks:
+            message = chunks.get_final_completion().choices[0].message
+    else:
+        message = client.chat.completions.create(**ASK).choices[0].message
+    answer = only_run(api)["answer"]
+    urls = {source["id"]: source["url"] for source in answer["sources"]}
+    assert (cited_ids(answer["text"]), cited_ids(message.content)) == ([2, 1], [1, 2])
+    first, second = (annotation.url_citation for annotation in message.annotations)
+    assert (first.url, second.url) == (urls[2], urls[1])
+    assert first.title != second.title
+
+
+def test_a_reused_brief_says_so_here_and_in_its_export(client, api):
+    brief = ASK | {"model": "news-agent-brief"}
+    first, second = (client.chat.completions.create(**brief) for _ in range(2))
+    assert "reused" not in first.choices[0].message.content
+    assert second.news_agent["cached_at"]
+    assert "reused" in second.choices[0].message.content
+    assert "reused" in api.get(f"/v1/runs/{second.news_agent['run_id']}/export").text
 
 
 @pytest.mark.parametrize(
@@ -133,6 +165,17 @@ def test_the_user_is_the_header_else_the_field_else_local(anonymous, headers, fi
         ({"messages": []}, openai.BadRequestError, "invalid_request", "messages"),
         ({"messages": [{"role": "user"}]}, openai.BadRequestError, "invalid_request", "messages"),
         ({"extra_body": {"days": 0}}, openai.BadRequestError, "invalid_request", "days"),
+        *(
+            ({"extra_body": {name: value}}, openai.BadRequestError, "invalid_request", name)
+            for name, value in [
+                ("include_domain", ["a.example"]),
+                ("exlude_domains", ["a.example"]),
+                ("approve_plan", True),
+                ("n", 2),
+                ("tool_choice", "required"),
+            ]
+        ),
+        ({"extra_body": {"nodes": ["none"]}}, openai.BadRequestError, "invalid_request", None),
     ],
 )
 def test_refusals_have_openais_shape(client, change, raised, code, param):

@@ -17,9 +17,10 @@ from pydantic import AnyUrl, AwareDatetime, BaseModel, Field, JsonValue
 from news_agent.contract.answers import Claim, ExportFormat, Mode, Outcome, Source
 from news_agent.contract.errors import NewsAgentError
 from news_agent.contract.events import Status
-from news_agent.contract.records import Run
+from news_agent.contract.records import Run, RunWarning
 from news_agent.exports import Rendered
 from news_agent.exports.formats import FORMATS
+from news_agent.text.phrases import phrase
 
 _UNFINISHED = 'Not finished yet. Call get_brief with id "{}": it waits for the result.'
 _NEXT_STEPS: dict[Status, str] = {
@@ -40,18 +41,23 @@ class Research(BaseModel, frozen=True):
     sources: list[Source] = []
     flagged: list[Claim] = Field([], description="Sentences that their sources don't bear out.")
     suggestions: list[str] = []
+    warnings: list[RunWarning] = Field([], description="What was skipped or degraded.")
+    cached_at: AwareDatetime | None = Field(None, description="When a reused brief was written.")
     plan: list[str] | None = Field(None, description="The sub-questions of a brief.")
     next_step: str | None = Field(None, description="What to do while there is no text.")
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        """Raises the error of a failed run."""
+        """Describe the run, or raise its error if it failed."""
         if run.status == "failed" and run.error:
             raise NewsAgentError(run.error.code, run.error.message)
-        known = {"id": run.id, "thread_id": run.thread_id, "status": run.status, "plan": run.plan}
+        known = run.model_dump(include={"id", "thread_id", "status", "plan", "warnings"})
         if (answer := run.answer) is None:
             return cls.model_validate(known | {"next_step": _NEXT_STEPS[run.status].format(run.id)})
-        flagged = [claim for claim in answer.claims if claim.verdict != "supported"]
+        flagged = [claim for claim in answer.claims if claim.is_flagged]
+        if answer.cached_at:
+            note = phrase("cached", answer.language, time=answer.cached_at)
+            known["text"] = f"{answer.body}\n\n*{note}*{answer.text[answer.body_end :]}"
         return cls.model_validate(dict(answer) | known | {"flagged": flagged})
 
 

@@ -1,1 +1,1 @@
-"""The OpenAI-compatible door: each chat completion is a run in a new thread."""
+"""The OpenAI-compatible doors: Chat Completions and Responses, each request as one run."""
