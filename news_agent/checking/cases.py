@@ -48,6 +48,7 @@ class Case:
     """The day on which the text speaks, where that is known."""
     is_claim: bool = False
     """Its author offers it as something that the sources say."""
+    is_heading: bool = False
     room: float = math.inf
     """The most tokens of sources that a judge is shown at once."""
 

@@ -184,15 +184,14 @@ def _prompt(cases: Sequence[Case], documents: Sequence[Document]) -> str:
     lines = [f"Today is {cases[0].today:%A %Y-%m-%d}."] if cases[0].today else []
     heading = previous = ""
     for n, case in enumerate(cases, 1):
-        if case.heading != heading and case.heading != previous:
+        if case.heading != heading and not case.is_heading:
             lines.append(f"Under: {one_line(case.heading, _LONGEST_CONTEXT) or 'no heading'}")
-        if case.previous not in ("", previous, case.heading):
+        if case.previous not in ("", previous, case.heading) and not case.is_heading:
             lines.append(f"After: {one_line(case.previous, _LONGEST_CONTEXT)}")
-        cited = ", ".join(str(source.id) for source in case.sources) if case.is_claim else ""
-        lines.append(
-            f"{n}. {f'(cites {cited}) ' if cited else ''}{' '.join(case.statement.split())}"
-        )
-        heading, previous = case.heading, case.statement
+        cited = f"(cites {', '.join(str(s.id) for s in case.sources)}) " if case.is_claim else ""
+        lines.append(f"{n}. {cited}{'# ' * case.is_heading}{' '.join(case.statement.split())}")
+        heading = case.statement if case.is_heading else case.heading
+        previous = case.statement
     text = escape_for_prompt("\n".join(lines))
     return f"{fence_sources(documents) or 'There are no sources.'}\n\n{text}"
 

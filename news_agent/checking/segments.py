@@ -74,7 +74,8 @@ class Segment:
         by_id = {source.id: source for source in sources}
         cited = [source_id for source_id in self.cited if source_id in by_id]
         tested = [by_id[source_id] for source_id in cited] or sources
-        return Case(self.statement, cited, tested, self.heading, self.previous, today, bool(cited))
+        place = self.heading, self.previous, today
+        return Case(self.statement, cited, tested, *place, bool(cited), self.shape == "heading")
 
     def asserts(self, case: Case, finding: Finding) -> bool:
         """Tell whether it is a claim. A judge says so; where none has, nearly everything is."""
