@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
+from news_agent.contract.open_values import Open
+
 Credibility = Literal["high", "medium", "unverified"]
 Read = Literal["full", "partial", "snippet"]
 Verdict = Literal["supported", "unsupported", "unsure"]
@@ -23,8 +25,8 @@ class Source(BaseModel, frozen=True):
     title: str
     publisher: str
     published: AwareDatetime | None = Field(description="First publication; null when unknown.")
-    credibility: Credibility = Field(description="Rates the publisher, not the story.")
-    read: Read
+    credibility: Open[Credibility] = Field(description="Rates the publisher, not the story.")
+    read: Open[Read]
     unread_because: str | None = Field(
         None, description="Why only the headline or a snippet was had; otherwise null."
     )
@@ -43,12 +45,12 @@ class Claim(BaseModel, frozen=True):
     id: int
     text: str = Field(description="The sentence, without its citations and its mark.")
     sources: list[int]
-    verdict: Verdict
+    verdict: Open[Verdict]
     evidence: list[Evidence]
     independent_sources: int = Field(description="Distinct stories that back the sentence.")
     reason: str
     checked_by: str
-    kind: ClaimKind = Field(
+    kind: Open[ClaimKind] = Field(
         "fact",
         description="`analysis` is the writer's inference, judgement or advice, `caveat` says what "
         "the sources leave open, and `background` is general knowledge with no source.",
@@ -89,10 +91,10 @@ class Usage(BaseModel, frozen=True):
 class Change(BaseModel, frozen=True):
     """What a watch found to be different."""
 
-    kind: Literal["new", "updated", "contradicted"]
+    kind: Open[Literal["new", "updated", "contradicted"]]
     text: str
     sources: list[int]
-    verdict: Verdict
+    verdict: Open[Verdict]
     previous: str | None = Field(None, description="What the watch had reported before.")
 
 
@@ -108,8 +110,8 @@ class Answer(BaseModel, frozen=True):
     sources: list[Source] = []
     claims: list[Claim] = []
     suggestions: list[str] = []
-    outcome: Outcome = "answered"
-    mode: Mode
+    outcome: Open[Outcome] = "answered"
+    mode: Open[Mode]
     usage: Usage = Usage()
     left_out: int = Field(0, description="Unsupported sentences that strict checking removed.")
     language: str = Field("en", description="The language of the answer's headings and notes.")

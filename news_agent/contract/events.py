@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from news_agent.contract.answers import Answer, Claim, Source
+from news_agent.contract.open_values import Open
 
 Status = Literal["queued", "running", "waiting", "succeeded", "failed", "cancelled"]
 FINAL_STATUSES: frozenset[Status] = frozenset({"succeeded", "failed", "cancelled"})
@@ -24,7 +25,7 @@ class RunEvent(StoredEvent, frozen=True):
 
     type: Literal["run"] = "run"
     thread_id: str
-    status: Status
+    status: Open[Status]
 
 
 class NodeEvent(StoredEvent, frozen=True):
@@ -98,7 +99,7 @@ class DoneEvent(BaseModel, frozen=True):
     """Ends every stream, once, when the run has ended or is waiting. It is not stored."""
 
     type: Literal["done"] = "done"
-    status: Status
+    status: Open[Status]
 
 
 LoggedEvent = (

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
 from news_agent.contract.answers import Answer
 from news_agent.contract.events import Status
+from news_agent.contract.open_values import Open
 
 RunKind = Literal["chat", "brief", "watch"]
 Item = TypeVar("Item")
@@ -29,16 +30,16 @@ class RunWarning(BaseModel, frozen=True):
 
 
 class Feedback(BaseModel, frozen=True):
-    rating: Literal["up", "down"]
+    rating: Open[Literal["up", "down"]]
     comment: str | None = None
 
 
 class Run(BaseModel, frozen=True):
     id: str
     thread_id: str
-    kind: RunKind
+    kind: Open[RunKind]
     query: str
-    status: Status
+    status: Open[Status]
     as_of: date | None = Field(None, description="The date that the run treated as today.")
     answer: Answer | None = None
     error: Failure | None = None
@@ -78,10 +79,10 @@ class ThreadSummary(BaseModel, frozen=True):
 
 
 class ThreadMessage(BaseModel, frozen=True):
-    role: Literal["user", "assistant"]
+    role: Open[Literal["user", "assistant"]]
     content: str
     run_id: str
-    status: Status = Field(description="Of its run: marks a partial answer as such.")
+    status: Open[Status] = Field(description="Of its run: marks a partial answer as such.")
     created_at: AwareDatetime
 
 

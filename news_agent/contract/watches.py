@@ -3,8 +3,9 @@
 from datetime import date
 from typing import Annotated
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, field_validator
 
+from news_agent.contract.open_values import any_text
 from news_agent.contract.requests import Id, RunOptions, RunRequest, Words
 
 FEEDS_PATH = "/v1/feeds/"
@@ -70,6 +71,8 @@ class Watch(WatchSpec, frozen=True):
     last_check_at: AwareDatetime | None
     last_run_id: str | None
     created_at: AwareDatetime
+
+    _open = field_validator("depth", "checking", mode="wrap")(any_text)
 
 
 class WebhookSecret(BaseModel, frozen=True):
