@@ -13,7 +13,8 @@ from news_agent.contract.events import EventType
 from news_agent.contract.requests import RunRequest
 from tests.api.calls import QUESTION, events
 
-MANUAL = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / f"{page}.md").read_text("utf-8") for page in ("api", "openai", "mcp"))
 EXAMPLES = re.findall(r"```(sh|python)\n(.*?)```", MANUAL, re.DOTALL)
 
 
