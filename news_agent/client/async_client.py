@@ -10,6 +10,7 @@ from news_agent.client.connection import AsyncConnection
 from news_agent.client.payloads import (
     CheckedClaims,
     Download,
+    file_path,
     path,
     read_download,
     run_body,
@@ -147,7 +148,7 @@ class AsyncClient(AsyncConnection):
 
     async def download(self, file: File) -> Download:
         """Download one of an answer's `files`."""
-        return read_download(await self._send("GET", "/" + file.path.lstrip("/")))
+        return read_download(await self._send("GET", file_path(file)))
 
     async def create_watch(self, /, query: str, every: str, **options: Any) -> Watch:
         """Watch a story `every` interval, such as `1h`, or cron line. The options are a run's."""

@@ -1,5 +1,6 @@
 """Build the paths and bodies of requests, and read the replies that are not plain records."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.message import EmailMessage
@@ -9,7 +10,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, TypeAdapter
 
-from news_agent.contract.answers import Claim
+from news_agent.contract.answers import Claim, File
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.events import WarningEvent
 from news_agent.contract.records import Run
@@ -39,6 +40,11 @@ def path(*parts: str) -> str:
         raise NewsAgentError(ErrorCode.INVALID_REQUEST, "An id must not be empty.")
     escaped = (quote(storable(str(part)), safe="").replace(".", "%2E") for part in parts)
     return "/v1/" + "/".join(escaped)
+
+
+def file_path(file: File) -> str:
+    """Return the file's route, without any public address: this client may use another."""
+    return "/" + re.sub(r".*(?=/v1/(?:runs|threads)/[^/]+/export)", "", file.path).lstrip("/")
 
 
 def without_none(fields: Mapping[str, Any]) -> dict[str, Any]:

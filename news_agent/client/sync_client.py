@@ -9,6 +9,7 @@ from news_agent.client.connection import Connection
 from news_agent.client.payloads import (
     CheckedClaims,
     Download,
+    file_path,
     path,
     read_download,
     run_body,
@@ -142,7 +143,7 @@ class Client(Connection):
 
     def download(self, file: File) -> Download:
         """Download one of an answer's `files`."""
-        return read_download(self._send("GET", "/" + file.path.lstrip("/")))
+        return read_download(self._send("GET", file_path(file)))
 
     def create_watch(self, /, query: str, every: str, **options: Any) -> Watch:
         """Watch a story `every` interval, such as `1h`, or cron line. The options are a run's."""
