@@ -60,10 +60,13 @@ class Page:
         publisher = term_set(self.document.source.publisher)
         return publisher.union(self.title_terms, *(one.terms for one in self.passages))
 
+    def holds(self, term: Term) -> bool:
+        return not self.terms.isdisjoint(term)
+
     def places(self, term: Term) -> list[int]:
         """The numbers of the passages that hold a term."""
         if term not in self._places:
-            passages = () if self.terms.isdisjoint(term) else enumerate(self.passages)
+            passages = enumerate(self.passages) if self.holds(term) else ()
             self._places[term] = [at for at, one in passages if not one.terms.isdisjoint(term)]
         return self._places[term]
 

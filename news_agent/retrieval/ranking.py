@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from difflib import get_close_matches
 
 from news_agent.contract.answers import Source
 from news_agent.retrieval.passages import Page, Term
@@ -21,6 +22,8 @@ _UNDATED_FRESHNESS = 0.4
 _CREDIBILITY = {"high": 1.0, "medium": 0.96, "unverified": 0.9}
 _USUAL_PASSAGES = 30
 _LONGEST_ITEM = 80
+_SHORTEST_TYPO = 4
+_LEAST_LIKENESS = 0.8
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,19 @@ def rank(query: Mapping[Term, float], pages: Sequence[Page], today: date | None)
     total = sum(weights.values())
     shares = {term: weight / total for term, weight in weights.items()}
     return sorted((_score(page, shares, today) for page in pages), key=lambda one: -one.best)
+
+
+def spellings(term: str, pages: Sequence[Page]) -> Term:
+    """Give a term that no page has the closest that they do have: it may be a typo, or inflected."""
+    if not term.isalpha() or any(term in page.terms for page in pages):
+        return (term,)
+    alike = {other for page in pages for other in page.terms if other[0] == term[0]}
+    if not term.isascii():
+        # Korean, for one, joins particles to its words.
+        joined = [x for x in alike if len(x) > 1 and (term.startswith(x) or x.startswith(term))]
+        return (term, *sorted(joined))
+    is_long = len(term) >= _SHORTEST_TYPO
+    return (term, *get_close_matches(term, alike if is_long else (), 1, _LEAST_LIKENESS))
 
 
 def freshness(source: Source, today: date) -> float:

@@ -11,9 +11,9 @@ from news_agent.retrieval.boilerplate import is_boilerplate
 from news_agent.retrieval.captions import is_caption
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
-from news_agent.retrieval.passages import Page, Passage
+from news_agent.retrieval.passages import Page, Passage, Term
 from news_agent.retrieval.queries import asks_for_any_news
-from news_agent.retrieval.ranking import Ranked, rank
+from news_agent.retrieval.ranking import Ranked, rank, spellings
 from news_agent.text.names import find_names
 from news_agent.text.sentences import Span, split_sentences
 from news_agent.text.words import count_tokens, term_set, terms
@@ -197,18 +197,24 @@ def _distinct(wordings: Sequence[str]) -> list[str]:
 
 
 def _ranking(wording: str, pages: Sequence[Page], today: date | None) -> list[Ranked]:
-    return rank({(term,): 1.0 for term in terms(wording)[:_MOST_TERMS]}, pages, today)
+    return rank(dict.fromkeys(_query(wording, pages), 1.0), pages, today)
+
+
+def _query(wording: str, pages: Sequence[Page]) -> list[Term]:
+    return [spellings(term, pages) for term in list(dict.fromkeys(terms(wording)))[:_MOST_TERMS]]
 
 
 def _relevant(wording: str, ranking: list[Ranked]) -> list[Ranked]:
     """Keep the pages that hold a fair share of a wording, unless none has any of its names."""
-    asked, names = term_set(wording), _names(wording)
+    pages = [one.page for one in ranking]
+    asked = _query(wording, pages)
+    names = {form for term in asked if term[0] in _names(wording) for form in term}
     if not asked:
         return ranking
     if names and all(names.isdisjoint(one.page.terms) for one in ranking):
         return []
     least = _LEAST_COVERAGE * min(len(asked), _LONG_QUERY)
-    kept = [one for one in ranking if len(asked & one.page.terms) > least]
+    kept = [one for one in ranking if sum(map(one.page.holds, asked)) > least]
     best = max((one.coverage for one in kept), default=0.0)
     return [one for one in kept if one.coverage >= _LEAST_SHARE_OF_BEST * best]
 
