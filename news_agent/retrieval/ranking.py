@@ -60,7 +60,7 @@ def rank(query: Mapping[Term, float], pages: Sequence[Page], today: date | None)
 
 
 def spellings(term: str, pages: Sequence[Page]) -> Term:
-    """Give a term that no page has the closest that they do have: it may be a typo, or inflected."""
+    """Give a term that no page has the closest that they have: it may be a typo, or inflected."""
     if not term.isalpha() or any(term in page.terms for page in pages):
         return (term,)
     alike = {other for page in pages for other in page.terms if other[0] == term[0]}

@@ -1,14 +1,20 @@
-"""The dates that a text names, each with only the parts that it states."""
+"""Find the dates that a text names, each with only the parts that it states."""
 
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
-_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+from dateutil.parser import parserinfo
 
-_MONTH = rf"(?:{_MONTHS.replace(' ', '|')}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)"
+_NAMES = parserinfo()
+_MONTHS = [names[-1].lower() for names in _NAMES.MONTHS]
+_WEEKDAYS = [names[-1].lower() for names in _NAMES.WEEKDAYS]
+MONTH_ABBREVIATIONS = [name.lower() for names in _NAMES.MONTHS for name in names[:-1]]
+MONTH_ABBREVIATIONS.remove("may")
+CALENDAR_WORDS = frozenset([*_MONTHS, *_WEEKDAYS, *MONTH_ABBREVIATIONS])
+
+_MONTH = rf"(?:{'|'.join(_MONTHS)}|(?:{'|'.join(MONTH_ABBREVIATIONS)})\b\.?)"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])"
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DATE = re.compile(
@@ -20,7 +26,7 @@ _DATE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ALSO_WORDS = frozenset({"may", "march", "august"})
-DATE_WORDS = frozenset([*_MONTHS.split(), *_WEEKDAYS, *_MONTH_NUMBERS, "sept"]) - _ALSO_WORDS
+DATE_WORDS = CALENDAR_WORDS - _ALSO_WORDS
 _BEFORE_A_MONTH = re.compile(r"\b(?:in|since|until|by|of|from|last|next|early|late|mid)[ -]$", re.I)
 
 
@@ -41,8 +47,16 @@ class NamedDate:
 
 
 def find_dates(text: str) -> list[NamedDate]:
-    """English and ISO dates, months and weekdays. A year on its own is a figure."""
+    """Find English and ISO dates, months and weekdays. A year on its own is a figure."""
     return [named for found in _DATE.finditer(text) if (named := _read(found))]
+
+
+@cache
+def month_names(language: str) -> frozenset[str]:
+    """Return the names of the months in a language, in lower case."""
+    from babel.dates import get_month_names
+
+    return frozenset(map(str.lower, get_month_names(locale=language).values()))
 
 
 def _read(found: re.Match[str]) -> NamedDate | None:
@@ -50,15 +64,15 @@ def _read(found: re.Match[str]) -> NamedDate | None:
     if found["iso"]:
         return NamedDate(*place, *map(int, found["iso"].split("-")))
     if found["weekday"]:
-        return NamedDate(*place, weekday=_WEEKDAYS.index(found["weekday"].casefold()))
+        return NamedDate(*place, weekday=_NAMES.weekday(found["weekday"]))
     name, day, year = found["month"].casefold(), found["before"] or found["after"], found["year"]
     if not (day or year):
-        if name not in _MONTHS.split():
+        if name not in _MONTHS:
             return None
         before = found.string[max(found.start() - 8, 0) : found.start()]
         if name in _ALSO_WORDS and not _BEFORE_A_MONTH.search(before):
             return None
     elif found["month"] == "may" and found["before"] and not year:
         return None
-    month = _MONTH_NUMBERS[name[:3]]
+    month = _NAMES.month(name[:3])
     return NamedDate(*place, int(year) if year else None, month, int(day) if day else None)

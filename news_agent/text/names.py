@@ -1,17 +1,15 @@
-"""Names, as far as capital letters show them."""
+"""Find names, as far as capital letters show them."""
 
 import re
 from typing import NamedTuple
 
+from news_agent.text.dates import CALENDAR_WORDS
 from news_agent.text.words import fold, stop_words
 
 _CAPITALISED = r"(?:(?:[A-Z]\.){2,4}|[A-ZÀ-ÖØ-ÞА-Я][\w&]*+(?:-\w++|['’](?!s\b)\w++){0,3})"
 _RUN = re.compile(
     rf"(?<![\w'’-]){_CAPITALISED}(?: (?:(?:of|de|van|von|al|&) )?{_CAPITALISED}){{0,5}}"
 )
-_NOT_NAMES = """monday tuesday wednesday thursday friday saturday sunday january february march
-    april may june july august september october november december jan feb aug sept oct nov dec"""
-_CALENDAR = frozenset(_NOT_NAMES.split())
 _POSTS = frozenset("CEO CFO COO CTO PM MP".split())
 
 
@@ -22,7 +20,7 @@ class Name(NamedTuple):
 
 
 def find_names(text: str, *, openers: bool = False) -> list[Name]:
-    """Runs of capitalised words. One word that opens a sentence counts only with `openers`."""
+    """Find runs of capitalised words. A sentence's first word alone counts only with `openers`."""
     names = []
     for run in _RUN.finditer(text):
         start, name = run.start(), run[0]
@@ -36,4 +34,6 @@ def find_names(text: str, *, openers: bool = False) -> list[Name]:
 
 def _is_ordinary(word: str) -> bool:
     is_acronym = len(word) > 1 and word.isupper()
-    return word in _POSTS if is_acronym else fold(word) in stop_words() or fold(word) in _CALENDAR
+    if is_acronym:
+        return word in _POSTS
+    return fold(word) in stop_words() or fold(word) in CALENDAR_WORDS

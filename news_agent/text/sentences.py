@@ -2,6 +2,7 @@
 
 import re
 
+from news_agent.text.dates import MONTH_ABBREVIATIONS, month_names
 from news_agent.text.marks import ANY_MARK
 from news_agent.text.names import find_names
 
@@ -17,20 +18,17 @@ _TITLES = frozenset(
 _BEFORE_NUMBERS = frozenset("no nos nr art fig vol p pp sec ch op est tel rs núm".split())
 # May end a sentence: the next word decides.
 _ABBREVIATIONS = frozenset(
-    """jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri inc corp
+    """mon tue tues thu thur thurs fri inc corp
     co ltd plc llc bros jr sr etc dept univ assn ave blvd rd ala ariz calif colo conn fla ga kan
     ky md mich minn mont neb nev okla pa tenn va vt wis wyo ph.d usw ee uu""".split()
-)
+).union(MONTH_ABBREVIATIONS)
 _OPENERS = frozenset(
     """a an the this that these those it its he she they we i you his her their our my there
     but and yet so however meanwhile in on at as if when while after before since for by with
     according some many most both all what who why how now then still also although though
     despite officials""".split()
 )
-_GERMAN_AFTER_ORDINALS = frozenset(
-    """januar februar märz april mai juni juli august september oktober november dezember
-    jahrhundert jahrestag mal platz spieltag minute""".split()
-)
+_GERMAN_AFTER_ORDINALS = frozenset("jahrhundert jahrestag mal platz spieltag minute".split())
 
 _LINE = re.compile(r"[^\n\r\u2028\u2029]+")
 _MARKER = re.compile(r"\s*(?:>\s*){0,8}(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+)?")
@@ -152,7 +150,7 @@ def _is_full_stop(before: str, after: str, *, is_initial: bool) -> bool:
     if lowered in _BEFORE_NUMBERS and after[:1].isdigit():
         return False
     if before.isdigit():
-        return len(before) > 2 or after.lower() not in _GERMAN_AFTER_ORDINALS
+        return len(before) > 2 or after.lower() not in _GERMAN_AFTER_ORDINALS | month_names("de")
     letters = before.split(".")
     is_initials = all(len(part) == 1 and part.isalpha() for part in letters)
     if lowered in _ABBREVIATIONS or (is_initials and (len(letters) > 1 or before.isupper())):

@@ -1,4 +1,4 @@
-"""Words that carry no topic, by language. They also tell the languages apart."""
+"""Words that carry no topic, by language."""
 
 STOP_WORDS = {
     "en": """a about above after again against all also am among an and any are aren't as at be

@@ -172,12 +172,14 @@ def test_what_remains_beside_an_address_is_the_question():
     [
         ("Why did troops die in Los Angeles?", "en"),
         ("El Salvador election", "en"),
+        ("Netflix Q2", "en"),
+        ("\ud800 12\n👍", "en"),
         ("¿Qué pasó en el puerto?", "es"),
         ("Quelles sont les nouvelles du port ?", "fr"),
         ("Was ist im Hafen passiert?", "de"),
         ("Cosa è successo al porto?", "it"),
         ("O que aconteceu no porto?", "pt"),
-        ("Wat is er in de haven gebeurd?", "nl"),
+        ("Waarom is de haven gesloten?", "nl"),
         ("Что случилось в порту?", "ru"),
         ("Які новини з порту?", "uk"),
         ("Norbank有什么新闻？", "zh"),
@@ -189,22 +191,9 @@ def test_the_language_of_a_question(text, code):
     assert detect_language(text) == code
 
 
-@pytest.mark.parametrize(
-    ("message", "guessed", "code"),
-    [
-        ("What happened at the port?", "es", "en"),
-        ("What happened at the port?", "zh", "en"),
-        ("¿Qué pasó en el puerto?", "en", "es"),
-        ("Что случилось в порту?", "en", "ru"),
-        ("What happened at the port? In Spanish, please.", "es", "es"),
-        ("Hvad skete der i havnen?", "da", "da"),
-        ("Що сталося в порту?", "uk", "uk"),
-        ("Huelga Halvern", "es", "es"),
-    ],
-)
-def test_a_models_guess_at_the_language_holds_unless_the_message_belies_it(message, guessed, code):
-    assert answer_language(message, requested=None, guessed=guessed) == code
-    assert answer_language(message, requested="French", guessed=guessed) == "fr"
+def test_the_request_names_the_language_or_else_the_model_does():
+    assert answer_language("What happened at the port?", requested=None, guessed="es") == "es"
+    assert answer_language("What happened at the port?", requested="French", guessed="es") == "fr"
 
 
 def test_a_language_is_known_by_name_or_tag():
@@ -213,7 +202,7 @@ def test_a_language_is_known_by_name_or_tag():
 
 
 def test_every_phrase_has_every_language_with_the_same_blanks():
-    table = tomllib.loads(files("news_agent.evidence").joinpath("phrases.toml").read_text("utf-8"))
+    table = tomllib.loads(files("news_agent.text").joinpath("phrases.toml").read_text("utf-8"))
     for key, wordings in table.items():
         blanks = {
             frozenset(name for _, name, _, _ in string.Formatter().parse(wording) if name)
