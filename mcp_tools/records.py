@@ -64,6 +64,9 @@ class ScrapeArguments(_Arguments):
     max_chars: int = Field(20_000, ge=1, le=500_000, description="The most text to return.")
     offset: int = Field(0, ge=0, description="The next_offset of the part before.")
     fresh: bool = _FRESH
+    no_store: bool = Field(
+        False, description="Keep the page out of the cache, as for a private address."
+    )
 
 
 class Article(BaseModel, frozen=True):

@@ -13,6 +13,7 @@ from mcp_tools.settings import PRODUCT, VERSION
 from mcp_tools.tools import Tools
 from news_common.guard import FetchError
 from news_common.outcomes import META_KEY, collecting_outcomes
+from news_common.shares import USER_META_KEY, acting_for
 from news_common.tracing import annotate, span
 
 log = structlog.get_logger()
@@ -55,6 +56,7 @@ def create_server(tools: Tools) -> Server[Any, Any]:
         with (
             span(f"tools/call {shown}", attributes, kind="SERVER", parent=caller),
             collecting_outcomes() as outcomes,
+            acting_for(str(caller.get(USER_META_KEY) or "")),
         ):
             reply = await _answer(tools, name, arguments)
         reply.meta = {META_KEY: outcomes} if outcomes else None

@@ -54,6 +54,7 @@ class Plugins:
         allowed = dict.fromkeys(settings.plugins, "NEWS_AGENT_PLUGINS")
         allowed |= dict.fromkeys(settings.required_plugins, "NEWS_AGENT_REQUIRED_PLUGINS")
         self._nodes = {name: _load(name, setting) for name, setting in allowed.items()}
+        self._required = settings.required_plugins
 
     @property
     def names(self) -> list[str]:
@@ -68,8 +69,10 @@ class Plugins:
             )
 
     def at(self, place: Place, names: Sequence[str]) -> dict[str, PluginNode]:
+        """Return the nodes to run at a place: the required ones, then those asked for."""
         self.check_names(names)
-        return {name: self._nodes[name] for name in names if self._nodes[name].place == place}
+        wanted = [*self._required, *names]
+        return {name: self._nodes[name] for name in wanted if self._nodes[name].place == place}
 
 
 def _load(name: str, setting: str) -> PluginNode:

@@ -18,9 +18,9 @@ from news_agent.models.metering import Meter
 from news_agent.plugins import Plugins
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
-from news_agent.runs import Runs, allowance
+from news_agent.runs import Runs
 from news_agent.settings import Settings
-from news_agent.store import Store, StoreUnavailable, Transaction, audit, open_store, trials
+from news_agent.store import Store, StoreUnavailable, audit, open_store, trials
 from news_agent.tools import Toolbox
 from news_agent.workflows.bandit import Bandit
 from news_agent.workflows.runner import Workflows
@@ -49,21 +49,12 @@ class Service:
         settings = self.settings
         _at_most(len(request.sources), settings.max_check_sources, "sources")
         _at_most(len(request.claims or ()), settings.max_check_claims, "claims")
-        left = None
-        if settings.daily_token_allowance:
-            left = await self.store.read(lambda tx: allowance.require_some(tx, settings, user_id))
-        meter = Meter(settings.run_token_budget, allowance_left=left)
-
-        def charge(tx: Transaction) -> None:
-            allowance.charge(tx, user_id, meter.usage().steps)
-            allowance.note_if_spent(tx, settings, user_id, meter)
-
-        try:
+        async with self.runs.direct.metered(user_id) as meter:
             return await self._check(request, meter)
-        finally:
-            if meter.usage().steps or meter.refused:
-                with suppress(StoreUnavailable):
-                    await self.store.write(charge)
+
+    async def erase_user(self, user_id: str) -> None:
+        await self.runs.delete_user(user_id)
+        await self.audit("user.delete", user_id, user_id)
 
     async def approve(self, user_id: str, run_id: str, questions: list[str] | None) -> Run:
         run = await self.runs.approve(user_id, run_id, questions)

@@ -127,7 +127,8 @@ class Settings(EnvSettings):
     max_id_chars: PositiveInt = 200
     max_metadata_bytes: PositiveInt = 4096
     max_schema_bytes: PositiveInt = 16_384
-    max_list_items: PositiveInt = 2000
+    max_list_items: PositiveInt = 5000
+    max_body_values: PositiveInt = 50_000
     max_check_claims: PositiveInt = 200
     max_check_sources: PositiveInt = 20
     max_queued_checks: PositiveInt = 100
@@ -144,6 +145,10 @@ class Settings(EnvSettings):
     def link(self, path: str) -> str:
         """Return a route's address under the public one; with none set, the path alone."""
         return (self.public_url or "").rstrip("/") + path
+
+    @property
+    def has_allowances(self) -> bool:
+        return bool(self.daily_token_allowance or self.user_allowances or self.group_allowances)
 
     @property
     def has_model(self) -> bool:

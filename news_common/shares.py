@@ -6,9 +6,12 @@ guarded by a `Shares`, which reads that mark, so the code in between need not pa
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+Work = TypeVar("Work")
 
 USER_META_KEY = "news-agent/user"
 """The key in an MCP request's `_meta` under which the agent gives a pseudonym for its user."""
@@ -52,6 +55,16 @@ class Shares:
     def room_for(self, user: str) -> int:
         """Count the places that this user could take without waiting."""
         return min(self.free, self._per_user - self._held[user]) if user else self.free
+
+    def admissible(self, queued: Iterable[tuple[str, Work]]) -> list[Work]:
+        """Choose from a queue kept elsewhere, of (user, work), what would get a place at once."""
+        load, ranked = self._held.copy(), []
+        for user, work in queued:
+            load[user] += 1
+            if load[user] <= self._per_user:
+                ranked.append((load[user], work))
+        ranked.sort(key=lambda entry: entry[0])
+        return [work for _, work in ranked[: self.free]]
 
     @asynccontextmanager
     async def place(self) -> AsyncIterator[None]:

@@ -1,9 +1,8 @@
 """`scrape_website`: from a URL to one part of its text."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from weakref import WeakValueDictionary
 
 from mcp_tools.credibility import Ratings
@@ -13,9 +12,12 @@ from mcp_tools.providers.base import Provider, Resources
 from mcp_tools.records import Page, ScrapeArguments, ScrapeResult
 from news_common.domains import canonical_url
 from news_common.guard import FetchError, Reply, Target
+from news_common.shares import Shares
 
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.8,*/*;q=0.1"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+# Fewer than the client's connections, so that searches always find one.
+_DOWNLOADS, _DOWNLOADS_PER_USER = 384, 96
 _SETTING_FOR = {
     "blocked_address": "An operator can allow its network with NEWS_TOOLS_ALLOW_NETWORKS.",
     "too_large": "The limit is NEWS_TOOLS_MAX_PAGE_BYTES.",
@@ -33,18 +35,19 @@ class PageReader:
         self._providers = providers
         self._ratings = ratings
         self._robots = Robots(resources.http, resources.settings)
-        self._host_slots = WeakValueDictionary[str | None, asyncio.Semaphore]()
+        self._downloads = Shares(_DOWNLOADS, per_user=_DOWNLOADS_PER_USER)
+        self._hosts = WeakValueDictionary[str | None, Shares]()
 
     async def read(self, asked: ScrapeArguments) -> ScrapeResult:
         has_scheme = _SCHEME.match(asked.url)
         url = canonical_url(asked.url if has_scheme else "https://" + asked.url.removeprefix("//"))
         try:
-            page = await self._page(url, asked.fresh)
+            page = await self._page(url, asked)
         except FetchError as error:
             # As in a browser's address bar, a bare name may be a site without TLS.
             if has_scheme or error.code != "unreachable":
                 raise
-            page = await self._page(url.replace("https", "http", 1), asked.fresh)
+            page = await self._page(url.replace("https", "http", 1), asked)
         if asked.offset and asked.offset >= len(page.markdown):
             message = f"offset: the page has only {len(page.markdown)} characters."
             raise ToolError("invalid_request", message)
@@ -62,11 +65,14 @@ class PageReader:
             credibility_reason=rating.reason,
         )
 
-    async def _page(self, url: str, fresh: bool) -> Page:
+    async def _page(self, url: str, asked: ScrapeArguments) -> Page:
         for provider in self._providers:
             if page := await provider.stored_page(url):
                 return page
-        fresh = fresh or not self._settings.page_cache_seconds
+        if asked.no_store:
+            parsed, _ = await self._fetch(url)
+            return Page.model_validate_json(parsed)
+        fresh = asked.fresh or not self._settings.page_cache_seconds
         kept = await self._resources.cache.get(f"page {url}", lambda: self._fetch(url), fresh=fresh)
         return Page.model_validate_json(kept)
 
@@ -114,11 +120,13 @@ class PageReader:
     @asynccontextmanager
     async def _politely(self, target: Target) -> AsyncIterator[None]:
         await self._robots.require_permission(target)
-        if target.on_allowed_network:
-            yield
-            return
-        slots = asyncio.Semaphore(self._settings.requests_per_host)
-        async with self._host_slots.setdefault(target.url.host, slots):
+        async with AsyncExitStack() as places:
+            if not target.on_allowed_network:
+                most = self._settings.requests_per_host
+                shares = Shares(most, per_user=max(most - 1, 1))
+                host = self._hosts.setdefault(target.url.host, shares)
+                await places.enter_async_context(host.place())
+            await places.enter_async_context(self._downloads.place())
             yield
 
 

@@ -6,13 +6,16 @@ from typing import NoReturn
 from starlette.requests import Request
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.settings import Settings
+from news_common.text import one_line, storable
 
 # Far below the depth at which the parsers that read a stored request give up.
 MAX_DEPTH = 64
 
 
-async def read_json_body(request: Request, max_bytes: int) -> bytes:
+async def read_json_body(request: Request, settings: Settings) -> bytes:
     """Return the body without its byte order mark, or nothing when there is no body."""
+    max_bytes = settings.max_body_bytes
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and float(declared) > max_bytes:
         raise _too_large(max_bytes)
@@ -25,7 +28,7 @@ async def read_json_body(request: Request, max_bytes: int) -> bytes:
         return b""
     _require_json_type(request)
     content = bytes(body).removeprefix(b"\xef\xbb\xbf")
-    _require_json(content)
+    _require_json(content, settings)
     return content
 
 
@@ -45,9 +48,9 @@ def _require_json_type(request: Request) -> None:
         raise NewsAgentError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message)
 
 
-def _require_json(content: bytes) -> None:
+def _require_json(content: bytes, settings: Settings) -> None:
     try:
-        too_deep = _is_too_deep(json.loads(content.decode(), parse_constant=_not_a_number))
+        value = json.loads(content.decode(), parse_constant=_not_a_number)
     except UnicodeDecodeError as error:
         _malformed(f"is not UTF-8 (at byte {error.start})")
     except json.JSONDecodeError as error:
@@ -55,23 +58,41 @@ def _require_json(content: bytes) -> None:
     except ValueError:
         _malformed("has a number with too many digits")
     except RecursionError:
-        too_deep = True
-    if too_deep:
-        _malformed(f"is nested more than {MAX_DEPTH} levels deep")
+        _too_deep()
+    _require_sane_shape(value, settings)
 
 
-def _is_too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
-        if not level:
-            return False
-    return any(isinstance(item, dict | list) for item in level)
+def _require_sane_shape(body: object, settings: Settings) -> None:
+    """Bound depth and length before validation, whose cost for each item is far higher."""
+    level: list[tuple[str, object]] = [("", body)]
+    values = 0
+    for _ in range(MAX_DEPTH + 1):
+        parents = [(field, value) for field, value in level if isinstance(value, dict | list)]
+        if not parents:
+            return
+        for field, parent in parents:
+            values += len(parent)
+            if len(parent) > (most := settings.max_list_items):
+                _over(f"{_shown(field)} has {len(parent):,} items", most, "MAX_LIST_ITEMS")
+            if values > (most := settings.max_body_values):
+                _over("The body has too many items and fields", most, "MAX_BODY_VALUES")
+        level = []
+        for field, parent in parents:
+            level += parent.items() if isinstance(parent, dict) else [(field, v) for v in parent]
+    _too_deep()
+
+
+def _shown(field: str) -> str:
+    return one_line(storable(field), 100) or "The body"
+
+
+def _over(fault: str, limit: int, setting: str) -> NoReturn:
+    message = f"{fault}; the limit is {limit:,} (NEWS_AGENT_{setting})."
+    raise NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message)
+
+
+def _too_deep() -> NoReturn:
+    _malformed(f"is nested more than {MAX_DEPTH} levels deep")
 
 
 def _not_a_number(name: str) -> NoReturn:

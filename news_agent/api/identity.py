@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 
 from news_agent.api.dependencies import Running
 from news_agent.contract.errors import ErrorCode, NewsAgentError
-from news_agent.runs import limits
+from news_agent.runs import allowance, limits
 from news_agent.settings import Settings
 
 _UserHeader = Annotated[
@@ -58,7 +58,11 @@ async def _identity(request: Request, service: Running, header: _UserHeader = No
     # A gateway that appends to a forged header, instead of replacing it, must not go unnoticed.
     if len(set(request.headers.getlist("x-user-id"))) > 1:
         raise NewsAgentError(ErrorCode.FORBIDDEN, "X-User-Id is given twice, with two values.")
-    return Identity(_header_text(header) if header else None, service.settings)
+    identity = Identity(_header_text(header) if header else None, service.settings)
+    if header and service.settings.group_allowances and request.method == "POST":
+        groups = groups_in(request.headers, service.settings)
+        await allowance.remember_groups(service.store, identity.user(), groups)
+    return identity
 
 
 Caller = Annotated[Identity, Depends(_identity)]
@@ -69,6 +73,11 @@ async def _user(caller: Caller) -> str:
 
 
 User = Annotated[str, Depends(_user)]
+
+
+def named_user(headers: Headers) -> str:
+    """Return the user that `X-User-Id` names, unchecked, or an empty string."""
+    return _header_text(headers.get("x-user-id", ""))
 
 
 def groups_in(headers: Headers, settings: Settings) -> list[str]:

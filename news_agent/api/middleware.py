@@ -10,10 +10,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from news_agent.api.access import admit
 from news_agent.api.bodies import read_json_body
+from news_agent.api.identity import named_user
 from news_agent.api.paths import keep_encoded
 from news_agent.api.problems import error_response
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
+from news_common.shares import acting_for
 
 log = structlog.get_logger()
 
@@ -76,8 +78,9 @@ class Gate:
         try:
             request = Request(scope, receive)
             admit(request, self._settings)
-            body = await read_json_body(request, self._settings.max_body_bytes)
-            await self._app(scope, _replay(body, receive), send_noting_start)
+            body = await read_json_body(request, self._settings)
+            with acting_for(named_user(request.headers)):
+                await self._app(scope, _replay(body, receive), send_noting_start)
         except ClientDisconnect:
             return
         except Exception as error:

@@ -1,10 +1,17 @@
 """What a caller may ask for. Limits that are settings are enforced when the run starts."""
 
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    model_validator,
+)
 
 from news_agent.contract.events import EventType
 from news_common.domains import require_site
@@ -56,13 +63,16 @@ def _letters(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "").removesuffix("s")
 
 
+Item = TypeVar("Item")
+Items = Annotated[list[Item], Field(fail_fast=True)]
+"""A list in a request. Its validation stops at the first bad item."""
 Text = Annotated[str, AfterValidator(require_storable)]
 Words = Annotated[Text, AfterValidator(require_words)]
 Id = Annotated[Words, BeforeValidator(_number_as_id, json_schema_input_type=str | int)]
 Zone = Annotated[Text, Field(max_length=64), AfterValidator(_known_zone)]
 JsonObject = Annotated[dict[str, JsonValue], AfterValidator(_storable_json)]
 Domain = Annotated[Words, Field(max_length=300), AfterValidator(require_site)]
-Domains = Annotated[list[Domain], Field(max_length=100)]
+Domains = Annotated[Items[Domain], Field(max_length=100)]
 Depth = Literal["auto", "basic", "advanced"]
 
 
@@ -88,7 +98,7 @@ class RunOptions(BaseModel, frozen=True):
     checking: Literal["mark", "strict"] = Field(
         "mark", description="`mark` streams live and flags; `strict` sends only checked text."
     )
-    nodes: list[Words] = Field([], max_length=20, description="Plug-in nodes to switch on.")
+    nodes: Items[Words] = Field([], max_length=20, description="Plug-in nodes to switch on.")
     metadata: JsonObject = Field({}, description="Your own labels, returned with the run.")
     webhook: Words | None = Field(
         None, max_length=2000, description="An address to notify when the run ends."
@@ -117,7 +127,7 @@ class RunRequest(RunOptions, frozen=True):
         le=date(2999, 12, 31),
         description="A date to treat as today; nothing published later is used.",
     )
-    history: list[Message] = Field(
+    history: Items[Message] = Field(
         [], description="Earlier messages, for callers that keep the conversation themselves."
     )
     search: bool = Field(
@@ -132,7 +142,7 @@ class RunRequest(RunOptions, frozen=True):
         None, description="When the thread has a run. By default enqueue, or steer a brief."
     )
     reply: Literal["stream", "wait", "background"] = "stream"
-    events: list[EventType] | None = Field(None, description="The event types to send.")
+    events: Items[EventType] | None = Field(None, description="The event types to send.")
 
     def inheriting(self, earlier: "RunRequest") -> Self:
         """With the earlier request's way of researching, wherever this one has the default."""
@@ -158,14 +168,14 @@ def _or_string(schema: dict[str, Any]) -> None:
 
 class CheckRequest(BaseModel, frozen=True):
     user_id: Id | None = Field(None, description="Must match `X-User-Id` where both are given.")
-    claims: list[Words] | None = Field(
+    claims: Items[Words] | None = Field(
         None,
         min_length=1,
         description="Sentences. A plain string is taken as `text`.",
         json_schema_extra=_or_string,
     )
     text: Words | None = Field(None, description="Split into sentences, in place of `claims`.")
-    sources: list[CheckSource] = Field(min_length=1, description="Numbered from 1, in this order.")
+    sources: Items[CheckSource] = Field(min_length=1, description="Numbered from 1, in this order.")
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,5 @@
 """Render in a child process: a renderer holds the GIL, and would stall every live stream."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import Self
 
@@ -13,19 +12,21 @@ from news_agent.exports.downloads import file_name, turns_of
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.jobs import Job, Rendered, Report
 from news_agent.exports.options import ExportOptions
+from news_common.shares import Shares, current_user
 from news_common.workers import CallFailed, WorkerDied, WorkerPool
 
 log = structlog.get_logger()
 
 _WORKERS = 2
+_USERS_WAITING = 8
 
 
 class Exporter:
     """Makes files in a pool of workers. A user's exports take turns, beside other users'."""
 
-    def __init__(self, *, deadline_seconds: float = 60, max_waiting: int = 64) -> None:
+    def __init__(self, *, deadline_seconds: float = 60, max_waiting: int = 16) -> None:
         self._deadline_seconds = deadline_seconds
-        self._places = asyncio.Semaphore(max_waiting)
+        self._places = Shares(max_waiting * _USERS_WAITING, per_user=max_waiting)
         self._pool = WorkerPool(_WORKERS, seconds=deadline_seconds)
 
     async def __aenter__(self) -> Self:
@@ -40,12 +41,12 @@ class Exporter:
         """One run, or a conversation's runs from the oldest, as a file."""
         FORMATS[format].require_libraries()
         name = file_name(turns_of(runs), format)
-        if self._places.locked():
+        if not self._places.room_for(current_user()):
             message = "Too many exports are waiting. Try again shortly."
             raise NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message, status=429, retry_after=5)
         job = Job(runs=list(runs), format=format, options=options or ExportOptions())
         try:
-            async with self._places:
+            async with self._places.place():
                 reply = await self._pool.run(
                     "news_agent.exports.worker:reply_to", job.model_dump_json()
                 )

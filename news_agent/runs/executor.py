@@ -17,11 +17,12 @@ from news_agent.runs.backlog import Backlog
 from news_agent.runs.job import make_job
 from news_agent.runs.journal import AttemptOver, Journal, Timers, patiently
 from news_agent.settings import Settings
-from news_agent.store import Store, StoreUnavailable, Transaction, runs
+from news_agent.store import Store, StoreUnavailable, Transaction, runs, usage
 from news_agent.store.base import Changes
 from news_agent.store.runs import RunRow
 from news_agent.telemetry.runs import RunWatch
 from news_agent.workflows.job import Finished, Handover, Waiting, Workflow
+from news_common.shares import acting_for
 from news_common.text import storable
 from news_common.tracing import annotate
 
@@ -48,14 +49,14 @@ class Executor:
         self.doubts = Backlog(self._stop_the_replaced)
 
     async def execute(self, run_id: str, attempt: int) -> None:
-        """Raises nothing. What it could not settle, the sweep finds."""
+        """Make one attempt, and raise nothing. The sweep finds what it could not settle."""
         task = asyncio.create_task(self._execute(run_id, attempt))
         self._attempts.add(task)
         task.add_done_callback(self._attempts.discard)
         await asyncio.wait([task])
 
     def notice(self, changes: Changes) -> None:
-        """A run that was changed by anything but its own tokens may have been taken from us."""
+        """Have changed runs looked at again, since a change may have taken them from us."""
         self._watch.committed(changes.runs)
         changed = {id_ for id_, new in changes.runs.items() if not new or new[-1].type == "run"}
         if changed or changes.unknown:
@@ -95,11 +96,13 @@ class Executor:
         return crashes > 0 and crashes + 1 >= self._settings.max_attempts
 
     async def _attempt(self, run_id: str, attempt: int) -> bool:
-        """False if the run may still be ours, and unfinished."""
+        """Run the workflow. Return False if the run is unfinished and may still be ours."""
         settings = self._settings
 
         def begin(tx: Transaction) -> tuple[RunRow, int, int | None] | None:
             begun = lifecycle.begin(tx, run_id, attempt)
+            if begun and attempt > 1:
+                usage.close_reservation(tx, run_id)
             return begun and (*begun, allowance.tokens_left(tx, settings, begun[0].user_id))
 
         begun = await patiently(lambda: self._store.write(begin), repeatable=True)
@@ -107,11 +110,10 @@ class Executor:
             return True
         run, last_seq, left = begun
         structlog.contextvars.bind_contextvars(thread_id=run.thread_id, **(run.trace or {}))
-        budget = settings.brief_token_budget if run.kind == "brief" else settings.run_token_budget
-        meter = Meter(budget, Usage(**run.usage) if run.usage else None, allowance_left=left)
+        meter = self._meter(run, left)
         journal = self._journals[run_id, attempt] = Journal(self._timers, run, last_seq, meter)
         try:
-            with self._watch.attempt(run):
+            with self._watch.attempt(run), acting_for(run.user_id):
                 outcome = await self._work(journal, meter)
                 if isinstance(outcome, Failure):
                     annotate({}, error=str(outcome.code))
@@ -121,21 +123,36 @@ class Executor:
         finally:
             self._journals.pop((run_id, attempt), None)
             journal.stop(AttemptOver())
-            if unstored := meter.since(journal.stored_usage):
+            unstored = meter.since(journal.stored_usage)
+            if unstored or left is not None:
                 with suppress(StoreUnavailable):
                     await self._store.write(
-                        lambda tx: allowance.charge_late(tx, run.user_id, unstored)
+                        lambda tx: allowance.charge_late(tx, run.user_id, run_id, unstored)
                     )
 
+    def _meter(self, run: RunRow, allowance_left: int | None) -> Meter:
+        settings = self._settings
+        budget = settings.brief_token_budget if run.kind == "brief" else settings.run_token_budget
+        before = Usage(**run.usage) if run.usage else None
+        if allowance_left is None:
+            return Meter(budget, before)
+        ledger = allowance.StoredLedger(
+            self._store,
+            settings,
+            run.user_id,
+            run.id,
+            seconds=getattr(settings, _deadline_setting(run)),
+            spent=before.total_tokens if before else 0,
+        )
+        return Meter(budget, before, allowance_left=allowance_left, ledger=ledger)
+
     async def _work(self, journal: Journal, meter: Meter) -> Outcome | None:
-        """None if the workflow was interrupted, through no fault of its own."""
+        """Await the workflow until its deadline. Return None if it was interrupted."""
 
         async def call() -> Finished | Waiting | Handover:
             return await self._workflow(make_job(self._store, journal, meter))
 
-        setting = (
-            "brief_deadline_seconds" if journal.run.kind == "brief" else "run_deadline_seconds"
-        )
+        setting = _deadline_setting(journal.run)
         seconds = getattr(self._settings, setting)
         work = asyncio.create_task(call())
         ends: list[asyncio.Future[Any]] = [work, journal.stopped, self._out_of_time]
@@ -150,6 +167,8 @@ class Executor:
             return None if done else Failure(code=ErrorCode.DEADLINE_EXCEEDED, message=late)
         try:
             return None if journal.stopped.done() else work.result()
+        except AttemptOver:
+            return None
         except NewsAgentError as error:
             return Failure(code=error.code, message=error.message, node_name=error.node_name)
         except (Exception, asyncio.CancelledError) as error:
@@ -205,6 +224,10 @@ class Executor:
             live = await self._store.read(lambda tx: runs.live_attempts(tx, run_ids))
             for key in doubted.keys() - live:
                 doubted[key].stop(AttemptOver())
+
+
+def _deadline_setting(run: RunRow) -> str:
+    return "brief_deadline_seconds" if run.kind == "brief" else "run_deadline_seconds"
 
 
 def _internal_error(error: BaseException) -> Failure:

@@ -212,6 +212,8 @@ def _end(
             tx.trim_checkpoints(run.checkpoint_key)
     if run.usage:
         usage.charge(tx, run.user_id, run.usage["steps"])
+    if run.begun_attempt:
+        usage.close_reservation(tx, run.id)
     turn = threads.next_turn(tx, run.thread_key) if remembered else None
     ended = {"status": status, "turn": turn, "waiting_since": None, "finished_at": now()}
     if run.begun_attempt and status != "succeeded":

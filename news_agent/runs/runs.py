@@ -19,6 +19,7 @@ from news_agent.contract.records import (
 )
 from news_agent.contract.requests import RunRequest
 from news_agent.runs import controls, lifecycle, limits, steering
+from news_agent.runs.direct import DirectWork
 from news_agent.runs.executor import Executor
 from news_agent.runs.feeds import Feeds, shutting_down
 from news_agent.runs.intake import Intake, NewRun
@@ -26,7 +27,7 @@ from news_agent.runs.upkeep import PRUNE_SECONDS, Pruned, Upkeep, every
 from news_agent.runs.watches import SCHEDULE_SECONDS, Watches
 from news_agent.runs.webhooks import Webhooks
 from news_agent.settings import Settings
-from news_agent.store import Store, StoreUnavailable, Transaction, erasure, runs, threads
+from news_agent.store import Store, Transaction, erasure, runs, threads
 from news_agent.store.runs import RunRow
 from news_agent.store.tasks import background
 from news_agent.workflows.job import Workflow
@@ -56,6 +57,7 @@ class Runs:
         self._dispatcher = store.dispatcher(self._executor.execute, own_runs_only=own_runs_only)
         self._upkeep = Upkeep(settings, store, self._dispatcher)
         self._drained: asyncio.Task[None] | None = None
+        self.direct = DirectWork(settings, store)
         self.webhooks = Webhooks(settings, store, self._dispatcher)
         self.watches = Watches(settings, store, lambda: self.intake, self.webhooks, self._vet)
 
@@ -222,12 +224,10 @@ class Runs:
     async def prune(self) -> Pruned:
         return await self._upkeep.prune()
 
-    async def ready(self) -> bool:
-        try:
-            await self._store.read(lambda tx: runs.user_of(tx, ""))
-        except StoreUnavailable:
-            return False
-        return self._drained is None
+    async def require_ready(self) -> None:
+        """Raise, with the cause, unless this replica can take work."""
+        self.refuse_while_draining()
+        await self._store.probe()
 
     async def drain(self) -> None:
         """Take no more work, finish or hand over what runs, then let the followers go."""
@@ -236,7 +236,7 @@ class Runs:
 
     async def _drain(self) -> None:
         self._dispatcher.stop_taking_work()
-        await self._executor.drain()
+        await asyncio.gather(self._executor.drain(), self.direct.drain())
         self._feeds.close()
 
     async def _change(

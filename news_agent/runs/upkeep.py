@@ -110,7 +110,7 @@ class Upkeep:
 
 def _delete_old_records(tx: Transaction) -> None:
     oldest = _days_ago(RECORD_DAYS)
-    usage.delete_before(tx, oldest.date())
+    usage.prune(tx, oldest.date())
     audit.delete_before(tx, oldest)
 
 

@@ -1,10 +1,12 @@
 """Keep a user's watches, and start their checks. Another user's watch does not exist."""
 
 import builtins
+import json
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from datetime import date, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 import structlog
@@ -31,6 +33,8 @@ Result = TypeVar("Result")
 SCHEDULE_SECONDS = 0.5
 _STARTS_AT_A_TIME = 50
 _PAUSE_AFTER_REFUSAL = timedelta(seconds=30)
+_CORRECT_EVERY_SECONDS = 15
+_CLOCK_TOLERANCE = timedelta(minutes=1)
 
 
 class Watches:
@@ -49,6 +53,7 @@ class Watches:
         self._intake = intake
         self._webhooks = webhooks
         self._vet = vet
+        self._next_correction = 0.0
 
     async def create(self, user_id: str, spec: WatchSpec) -> Watch:
         self._check_ids(user_id)
@@ -149,7 +154,10 @@ class Watches:
         return await self._store.read(read)
 
     async def start_due(self) -> None:
-        """A check is stored in the transaction that moves its watch on, so it starts once."""
+        """Start each due check, in the transaction that moves its watch on, and so once."""
+        if time.monotonic() >= self._next_correction:
+            self._next_correction = time.monotonic() + _CORRECT_EVERY_SECONDS
+            await self.correct_schedules()
         due = await self._store.read(lambda tx: stored.due(tx, now(), _STARTS_AT_A_TIME))
         for user_id, watch_id in due:
             try:
@@ -159,6 +167,12 @@ class Watches:
             except NewsAgentError as error:
                 log.warning("watch_postponed", watch_id=watch_id, cause=error.code)
                 await self._store.write(partial(_postpone, user_id, watch_id))
+
+    async def correct_schedules(self) -> None:
+        """Bring back the checks that lie beyond their watch's next slot, as after a clock jump."""
+        for row in await self._store.read(_scheduled_too_late):
+            log.warning("watch_rescheduled", watch_id=row.id)
+            await self._store.write(partial(_reschedule, row))
 
     def _take_slot(self, user_id: str, watch_id: str, tx: Transaction) -> None:
         if row := _still_due(tx, user_id, watch_id):
@@ -220,6 +234,25 @@ def _still_due(tx: Transaction, user_id: str, watch_id: str) -> WatchRow | None:
 def _postpone(user_id: str, watch_id: str, tx: Transaction) -> None:
     if row := _still_due(tx, user_id, watch_id):
         stored.change(tx, row, next_check_at=now() + _PAUSE_AFTER_REFUSAL)
+
+
+def _scheduled_too_late(tx: Transaction) -> list[WatchRow]:
+    moment = now()
+    next_slot = cache(partial(next_check, after=moment))
+    late = []
+    for row in stored.scheduled_after(tx, moment + _CLOCK_TOLERANCE):
+        spec = json.loads(row.spec)
+        latest = next_slot(spec["every"], spec["timezone"]) + _CLOCK_TOLERANCE
+        if row.next_check_at and row.next_check_at > latest:
+            late.append(row)
+    return late
+
+
+def _reschedule(seen: WatchRow, tx: Transaction) -> None:
+    tx.lock_user(seen.user_id)
+    row = stored.get(tx, seen.user_id, seen.id)
+    if row and row.next_check_at == seen.next_check_at:
+        stored.change(tx, row, next_check_at=_next_check(_spec(row)))
 
 
 def _live_checks(tx: Transaction, row: WatchRow) -> list[str]:

@@ -26,6 +26,7 @@ from news_agent.store.dispatch import Dispatcher
 from news_agent.store.tables import now
 from news_agent.store.tasks import background
 from news_common.guard import FetchError, GuardedHttp, deadline
+from news_common.shares import Shares, acting_for
 
 log = structlog.get_logger()
 
@@ -34,7 +35,7 @@ _LOOK_UP_SECONDS = 2
 _REPLY_SECONDS = 10
 _CLAIM = timedelta(seconds=_REPLY_SECONDS + 5)
 _CLOSING_SECONDS = 2
-_MOST_IN_FLIGHT = 100
+_AT_ONCE, _AT_ONCE_PER_USER = 200, 20
 _MOST_ATTEMPTS = 36
 _LONGEST_PAUSE_SECONDS = 3600
 _GONE = 410
@@ -50,6 +51,7 @@ class Webhooks:
         self._connections = AsyncExitStack()
         self._guarded: GuardedHttp | None = None
         self._in_flight: set[asyncio.Task[None]] = set()
+        self._shares = Shares(_AT_ONCE, per_user=_AT_ONCE_PER_USER)
         self._polling: asyncio.Task[None] | None = None
 
     @asynccontextmanager
@@ -102,13 +104,19 @@ class Webhooks:
         await asyncio.shield(self._polling)
 
     async def _send_due(self) -> None:
-        room, owner = _MOST_IN_FLIGHT - len(self._in_flight), self._dispatcher.owner
-        if not room or not await self._store.read(lambda tx: deliveries.any_due(tx, owner)):
+        """Claim only what can be sent at once, since a claim runs out while its delivery waits."""
+        owner = self._dispatcher.owner
+        due = await self._store.read(
+            lambda tx: deliveries.due(tx, owner, per_user=_AT_ONCE_PER_USER)
+        )
+        chosen = self._shares.admissible(due)
+        if not chosen:
             return
         for delivery in await self._store.write(
-            lambda tx: deliveries.claim(tx, owner, limit=room, until=now() + _CLAIM)
+            lambda tx: deliveries.claim(tx, chosen, until=now() + _CLAIM)
         ):
-            task = asyncio.create_task(self._attempt(delivery))
+            with acting_for(delivery.user_id):
+                task = asyncio.create_task(self._attempt(delivery))
             self._in_flight.add(task)
             task.add_done_callback(self._in_flight.discard)
 
@@ -128,7 +136,8 @@ class Webhooks:
 
     async def _attempt(self, delivery: Delivery) -> None:
         with suppress(StoreUnavailable):
-            outcome = await self._post(delivery)
+            async with self._shares.place():
+                outcome = await self._post(delivery)
             fields = {"run_id": delivery.run_id, "attempts": delivery.attempts, "outcome": outcome}
             if isinstance(outcome, int) and 200 <= outcome < 300:
                 log.info("webhook_delivered", **fields)

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from sqlalchemy import Connection, Insert, Table
+from sqlalchemy import Connection, Insert, Table, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -29,10 +29,10 @@ _SILENT_SECONDS = 3
 
 
 class StoreUnavailable(NewsAgentError):
-    def __init__(self, *, maybe_committed: bool = False) -> None:
+    def __init__(self, problem: str = "is not answering", *, maybe_committed: bool = False) -> None:
         super().__init__(
             ErrorCode.STORE_UNAVAILABLE,
-            "The database is not answering. Try again in a moment.",
+            f"The database {problem}. Try again in a moment.",
             retry_after=2,
         )
         self.maybe_committed = maybe_committed
@@ -124,6 +124,10 @@ class Store(ABC):
     async def write(self, work: Callable[[Transaction], Result]) -> Result:
         """All or nothing. Cancelling the caller does not stop it."""
         return await self._see_through(work, writing=True)
+
+    async def probe(self) -> None:
+        """Raise `StoreUnavailable` unless the database is fit for work."""
+        await self.read(lambda tx: tx.execute(select(1)).all())
 
     @abstractmethod
     async def scrub(self) -> None:

@@ -2,10 +2,11 @@
 
 import base64
 import secrets
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Select, bindparam, delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from news_agent.store.base import Transaction
 from news_agent.store.runs import RunRow
@@ -22,27 +23,31 @@ class Delivery(NamedTuple):
     """The present one included."""
 
 
-_DUE = (
-    select(deliveries.c.run_id)
-    .where(deliveries.c.due_at <= bindparam("now"))
-    .order_by(deliveries.c.due_at)
-)
-
-
 def add(tx: Transaction, run: RunRow, url: str) -> None:
     ensure_secret(tx, run.user_id)
     names = {"run_id": run.id, "user_id": run.user_id, "owner": run.owner}
     tx.execute(insert(deliveries), {**names, "url": url, "attempts": 0, "due_at": now()})
 
 
-def any_due(tx: Transaction, owner: str | None) -> bool:
-    return tx.execute(_due(owner).limit(1), {"now": now()}).first() is not None
+def due(tx: Transaction, owner: str | None, *, per_user: int) -> list[tuple[str, str]]:
+    """List each user's longest overdue deliveries, as (user, run), the users taking turns.
+
+    With an `owner`, list only that process's runs.
+    """
+    place = func.row_number().over(partition_by=deliveries.c.user_id, order_by=deliveries.c.due_at)
+    owed = select(deliveries.c["user_id", "run_id", "due_at"], place.label("place"))
+    owed = owed.where(deliveries.c.due_at <= now())
+    line = (owed.where(deliveries.c.owner == owner) if owner else owed).subquery()
+    first = select(line.c.user_id, line.c.run_id).where(line.c.place <= per_user)
+    return [(user, run) for user, run in tx.execute(first.order_by(line.c.place, line.c.due_at))]
 
 
-def claim(tx: Transaction, owner: str | None, *, limit: int, until: datetime) -> list[Delivery]:
-    """Nobody else sends these before `until`. With an `owner`, only that process's runs."""
-    free = _due(owner).limit(limit).with_for_update(skip_locked=True)
-    ids = tx.execute(free, {"now": now()}).scalars().all()
+def claim(tx: Transaction, run_ids: Collection[str], *, until: datetime) -> list[Delivery]:
+    """Take those that nobody else has taken. No other replica sends them before `until`."""
+    free = select(deliveries.c.run_id).where(
+        deliveries.c.run_id.in_(run_ids), deliveries.c.due_at <= now()
+    )
+    ids = tx.execute(free.with_for_update(skip_locked=True)).scalars().all()
     claimed = (
         update(deliveries)
         .where(deliveries.c.run_id.in_(ids))
@@ -50,10 +55,6 @@ def claim(tx: Transaction, owner: str | None, *, limit: int, until: datetime) ->
         .returning(*deliveries.c[*Delivery._fields])
     )
     return [Delivery(*row) for row in tx.execute(claimed)]
-
-
-def _due(owner: str | None) -> Select[str]:
-    return _DUE.where(deliveries.c.owner == owner) if owner else _DUE
 
 
 def postpone(tx: Transaction, delivery: Delivery, until: datetime) -> None:

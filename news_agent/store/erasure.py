@@ -29,6 +29,8 @@ def erase_thread(tx: Transaction, user_id: str, thread_id: str) -> bool:
 def erase_user(tx: Transaction, user_id: str) -> None:
     tx.lock_user(user_id)
     _clear_outside_our_tables(tx, runs.c.user_id == user_id)
+    usage.charge_unfinished(tx, user_id, runs.c.user_id == user_id)
+    usage.remove_name(tx, user_id)
     for table in reversed(metadata.sorted_tables):
         if "user_id" in table.c:
             tx.execute(delete(table).where(table.c.user_id == user_id))

@@ -87,6 +87,11 @@ def due(tx: Transaction, moment: datetime, limit: int) -> list[tuple[str, str]]:
     return [(user, id_) for user, id_ in tx.execute(_DUE, {"now": moment, "limit": limit})]
 
 
+def scheduled_after(tx: Transaction, moment: datetime) -> list[WatchRow]:
+    rows = tx.execute(_ROWS.where(watches.c.next_check_at > moment))
+    return [WatchRow(**row._asdict()) for row in rows]
+
+
 def memory(tx: Transaction, thread_key: str) -> str | None:
     return tx.execute(select(watches.c.memory).where(watches.c.thread_key == thread_key)).scalar()
 

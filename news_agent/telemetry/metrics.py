@@ -68,7 +68,7 @@ PROVIDER_SEARCHES = _counter("provider_searches", "Searches.", provider=(), outc
 CACHE_LOOKUPS = _counter("cache_lookups", "Look-ups in a cache.", cache=(), result=())
 
 # These are set at each scrape.
-STORE_UP = _gauge("store_up", "1 if the database answers.")
+STORE_UP = _gauge("store_up", "1 if the database answers and is not full.")
 QUEUE_RUNS = _gauge("queue_runs", "Unfinished runs of all replicas.", "state")
 QUEUE_OLDEST = _gauge("queue_oldest_seconds", "The age of the oldest run that lacks only a worker.")
 BREAKER_OPEN = _gauge("model_breaker_open", "1 until a failing model answers again.", "model")

@@ -1,7 +1,7 @@
 """One kept connection to an MCP server, held by its own task and renewed when it breaks."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -53,9 +53,12 @@ class _Link:
     def start(
         self, request: types.ClientRequest, seconds: float
     ) -> asyncio.Task[types.CallToolResult]:
-        """Outlives its caller: cancelling a request as its reply arrives ends the whole session."""
-        # Not `call_tool`: it compiles the output schema anew for every result, which costs more
-        # than the call, and results are distrusted field by field anyway.
+        """Send a call in a task that outlives its caller.
+
+        Cancelling a request just as its reply arrives would end the whole session.
+        """
+        # `call_tool` would refuse a whole result for one field that breaks its schema, and compile
+        # that schema each time. We read results field by field.
         call = asyncio.create_task(
             self.session.send_request(request, types.CallToolResult, timedelta(seconds=seconds))
         )
@@ -88,10 +91,6 @@ class Connection:
         """The allowed tools that the server has; none while it is down."""
         return self._link.tools if self._link else {}
 
-    @property
-    def calls_under_way(self) -> int:
-        return len(self._link.calls) if self._link else 0
-
     def health(self) -> ServerHealth:
         if not self._link:
             return ServerHealth(self.name, "down" if self._error else "connecting", self._error, [])
@@ -117,9 +116,16 @@ class Connection:
             await asyncio.wait([self._attempt], timeout=seconds)
 
     async def call(
-        self, name: str, arguments_for: Callable[[types.Tool], dict[str, Any]], *, repeatable: bool
+        self,
+        name: str,
+        arguments_for: Callable[[types.Tool], dict[str, Any]],
+        *,
+        repeatable: bool,
+        meta: Mapping[str, str] | None = None,
     ) -> types.CallToolResult:
+        """Call a tool, and once more if the connection broke and a second call does no harm."""
         deadline = asyncio.get_running_loop().time() + self._seconds
+        sent_meta = {**trace_context(), **(meta or {})}
         for _ in range(2):
             await self._reach(deadline)
             if not (link := self._link):
@@ -127,7 +133,10 @@ class Connection:
             if not (tool := link.tools.get(name)):
                 raise CallFailed(f"has no tool named {name}")
             try:
-                return await self._send(link, name, arguments_for(tool), deadline)
+                params = types.CallToolRequestParams.model_validate(
+                    {"name": name, "arguments": arguments_for(tool), "_meta": sent_meta or None}
+                )
+                return await self._send(link, params, deadline)
             except _LinkLost as lost:
                 self._drop(link)
                 if lost.sent and not (repeatable or _says_repeatable(tool)):
@@ -135,7 +144,7 @@ class Connection:
         raise CallFailed("lost its connection during the call")
 
     async def _reach(self, deadline: float) -> None:
-        """An HTTP server that was there moments ago is probably restarting, and is waited for."""
+        """Connect if need be. Wait for an HTTP server that has just gone: it may be restarting."""
         now = asyncio.get_running_loop().time
         await self.settle(deadline - now())
         while not self._link and now() + _KNOCK_SECONDS < min(deadline, self._expected_until):
@@ -143,12 +152,8 @@ class Connection:
             await self.settle(deadline - now())
 
     async def _send(
-        self, link: _Link, name: str, arguments: dict[str, Any], deadline: float
+        self, link: _Link, params: types.CallToolRequestParams, deadline: float
     ) -> types.CallToolResult:
-        meta = (
-            types.RequestParams.Meta.model_validate(trace) if (trace := trace_context()) else None
-        )
-        params = types.CallToolRequestParams(name=name, arguments=arguments, _meta=meta)
         request = types.ClientRequest(types.CallToolRequest(params=params))
         call = link.start(request, 2 * self._seconds)
         await asyncio.wait([call], timeout=deadline - asyncio.get_running_loop().time())
@@ -183,7 +188,7 @@ class Connection:
                 self._interruptible.cancel()
 
     async def _hold(self) -> None:
-        """Its own task, since the library's failures cancel the task that opened a session."""
+        """Keep a session open, in a task of its own: a failure cancels the task that opened it."""
         pause = _FIRST_PAUSE_SECONDS
         while not self._closing:
             attempt = self._attempt
@@ -211,7 +216,7 @@ class Connection:
         start_seconds = max(self._seconds, _CHILD_START_SECONDS if self.server.command else 0)
         async with asyncio.timeout(start_seconds) as limit:
             async with open_session(
-                self.server, self._seconds, lambda: self._drop(link)
+                self.name, self.server, self._seconds, lambda: self._drop(link)
             ) as session:
                 try:
                     with anyio.CancelScope() as self._interruptible:

@@ -78,7 +78,7 @@ def read_servers(path: Path, env: Mapping[str, str]) -> dict[str, Server]:
         where = f"{path}, server {name!r}"
         if not isinstance(entry, dict):
             raise ConfigError(f'{where}: expected an object with "command" or "url".')
-        if entry.get("disabled") is True:
+        if _is_turned_off(entry, where):
             continue
         if not _SERVER_NAME.fullmatch(name) or "__" in name or name == NEWS_SERVER:
             raise ConfigError(
@@ -88,6 +88,14 @@ def read_servers(path: Path, env: Mapping[str, str]) -> dict[str, Server]:
         server = _validate(_expand(entry, env, where), where)
         servers[name] = _located(server, path.resolve().parent, env) if server.command else server
     return servers
+
+
+def _is_turned_off(entry: Mapping[str, Any], where: str) -> bool:
+    """Read either of the switches that MCP clients use."""
+    for switch in ("enabled", "disabled"):
+        if not isinstance(entry.get(switch), bool | None):
+            raise ConfigError(f'{where}: "{switch}" must be true or false, without quotes.')
+    return entry.get("enabled") is False or entry.get("disabled") is True
 
 
 def _entries(path: Path) -> dict[str, Any]:

@@ -6,26 +6,44 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 import httpx
-from langchain_mcp_adapters.sessions import Connection, create_session
+from langchain_mcp_adapters.client import MultiServerMCPClient
+from langchain_mcp_adapters.sessions import Connection
 from mcp import ClientSession, McpError
 
 from news_agent.tools.servers import Server
-from news_agent.transport import Transport
 
 PROCESS_ENDED = "its process ended; see its output in the log"
+# Below the five seconds after which many servers close an idle connection.
+_KEEP_ALIVE_SECONDS = 4
+_CONNECT_SECONDS = 10
 
 
 def open_session(
-    server: Server, seconds: float, on_cut: Callable[[], None]
+    name: str, server: Server, seconds: float, on_cut: Callable[[], None]
 ) -> AbstractAsyncContextManager[ClientSession]:
-    """`on_cut` is called when a reply breaks off, which the MCP library would wait on for ever."""
-    if not (url := server.url):
+    """Open a session that the caller initialises and keeps.
+
+    `on_cut` is called when a reply breaks off, which the MCP library would wait on for ever.
+    """
+    if server.url:
+        transport = _over_http(server.url, server, seconds, on_cut)
+    else:
         child = server.model_dump(include={"command", "args", "env", "cwd"})
-        stdio = {"transport": "stdio", "encoding_error_handler": "replace", **child}
-        return create_session(cast(Connection, stdio))
+        transport = {"transport": "stdio", "encoding_error_handler": "replace", **child}
+    client = MultiServerMCPClient({name: cast(Connection, transport)})
+    return client.session(name, auto_initialize=False)
+
+
+def _over_http(
+    url: str, server: Server, seconds: float, on_cut: Callable[[], None]
+) -> dict[str, Any]:
     old_style = server.transport == "sse" or (
         not server.transport and urlsplit(url).path.endswith("/sse")
     )
+
+    # A proxy meant for the internet cannot reach this machine, or a container by its name.
+    host = urlsplit(url).netloc.rpartition("@")[2]
+    is_near = "." not in host or host.startswith("127.")
 
     async def watch(response: httpx.Response) -> None:
         if response.request.method == "POST" and response.status_code == 200:
@@ -36,21 +54,28 @@ def open_session(
         return httpx.AsyncClient(
             headers=headers,
             # Longer than a call's deadline: it only frees the sockets of calls given up on.
-            timeout=None if old_style else seconds * 2,
-            transport=Transport(url),
+            timeout=httpx.Timeout(None if old_style else seconds * 2, connect=_CONNECT_SECONDS),
+            # Each open call takes a connection, so a limit would let slow calls block quick ones.
+            limits=httpx.Limits(
+                max_connections=None,
+                max_keepalive_connections=20,
+                keepalive_expiry=_KEEP_ALIVE_SECONDS,
+            ),
+            mounts={f"all://{host}": None} if is_near else None,
             event_hooks={"response": [watch]},
         )
 
-    http = {
+    return {
         "transport": "sse" if old_style else "streamable_http",
         "url": url,
         "headers": server.headers,
         "httpx_client_factory": client,
     }
-    return create_session(cast(Connection, http))
 
 
 class _Watched(httpx.AsyncByteStream):
+    """A reply's body, which reports when it ends with no result."""
+
     def __init__(self, stream: Any, on_cut: Callable[[], None], *, events: bool) -> None:
         self._stream: httpx.AsyncByteStream = stream
         self._on_cut = on_cut
@@ -71,12 +96,10 @@ class _Watched(httpx.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._stream.aclose()
-        # It refers back to the response, whose whole body would wait for the garbage collector.
-        self._stream = httpx.ByteStream(b"")
 
 
 def describe(error: BaseException, server: Server) -> str:
-    """Never the exception's own text, which may hold an address with a key in it."""
+    """Say why a session failed, without the exception's text, which may hold a key."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     match error:

@@ -2,8 +2,9 @@
 
 import asyncio
 import hashlib
+import hmac
 import re
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -19,13 +20,13 @@ from news_agent.telemetry import steps
 from news_agent.telemetry.providers import ProviderWatch
 from news_agent.tools import results
 from news_agent.tools.connection import CallFailed, Connection, ServerHealth
-from news_agent.tools.lanes import Lanes
 from news_agent.tools.results import SearchResult, ToolError
 from news_agent.tools.servers import NEWS_SERVER, news_server, read_servers
 from news_agent.tools.sessions import PROCESS_ENDED
 from news_agent.tools.untrusted import line, web_url
 from news_common.files import ConfigError
 from news_common.settings import environment
+from news_common.shares import USER_META_KEY, current_user
 
 _SEARCH, _READ = "get_latest_news", "scrape_website"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
@@ -47,10 +48,10 @@ class ExtraTool:
 
 
 class Toolbox:
-    def __init__(self, news: Lanes, extras: Sequence[Connection], seconds: float) -> None:
+    def __init__(self, news: Connection, extras: Sequence[Connection], seconds: float) -> None:
         self._news = news
         self._extras = extras
-        self._servers = [news.first, *extras]
+        self._servers = [news, *extras]
         self._seconds = seconds
         self.providers = ProviderWatch()
         self._routes = {
@@ -64,12 +65,12 @@ class Toolbox:
     async def open(
         cls, settings: Settings, env: Mapping[str, str] | None = None
     ) -> AsyncIterator["Toolbox"]:
-        """Returns at once; the servers connect in the background."""
+        """Start connecting to every server, without waiting for any."""
         env = environment() if env is None else env
         own = news_server(settings, env)
         others = read_servers(settings.mcp_servers, env) if settings.mcp_servers else {}
         seconds = settings.tool_timeout_seconds
-        news = Lanes(partial(Connection, NEWS_SERVER, own, seconds))
+        news = Connection(NEWS_SERVER, own, seconds)
         extras = [Connection(name, server, seconds) for name, server in others.items()]
         try:
             # Lets the children be started before the caller's own start-up takes the loop.
@@ -87,8 +88,8 @@ class Toolbox:
         return self.health()
 
     async def require_own_child(self) -> None:
-        """Our child ends at once on a bad setting, and no later attempt would fare better."""
-        own = self._news.first
+        """Stop the start if our own tools server has ended, as it does on a bad setting."""
+        own = self._news
         if own.server.command:
             await own.settle(self._seconds)
             if own.health().error == PROCESS_ENDED:
@@ -123,24 +124,28 @@ class Toolbox:
             _failing_as(ErrorCode.SEARCH_UNAVAILABLE, NEWS_SERVER),
         ):
             arguments = partial(_declared, query, options)
-            result = await self._news.freest().call(_SEARCH, arguments, repeatable=True)
+            result = await self._call_news(_SEARCH, arguments)
             self.providers.note(result.meta)
             return results.search_result(result, _SEARCH, max_results)
 
-    async def read(self, url: str, max_chars: int = 20_000, *, fresh: bool = False) -> Document:
+    async def read(
+        self, url: str, max_chars: int = 20_000, *, fresh: bool = False, public: bool = False
+    ) -> Document:
+        """Read a page. Only a `public` address, which a search gave, may be cached."""
+        options = {"max_chars": max_chars, "fresh": fresh, "no_store": not public}
         with (
             steps.tool_call(NEWS_SERVER, _READ),
             _failing_as(ErrorCode.PAGE_UNREADABLE, NEWS_SERVER),
         ):
             if not (address := web_url(url if _SCHEME.match(url) else f"https://{url}")):
                 raise ToolError("Only http and https addresses, with no password, can be read.")
-            arguments = partial(_to_read, url, address, {"max_chars": max_chars, "fresh": fresh})
-            result = await self._news.freest().call(_READ, arguments, repeatable=True)
+            arguments = partial(_to_read, url, address, options)
+            result = await self._call_news(_READ, arguments)
             self.providers.note(result.meta)
             return results.page(result, _READ, address, max_chars)
 
     async def extra_tools(self) -> list[ExtraTool]:
-        """A server that is down offers none; `health` says why."""
+        """List the operator's tools. A server that is down offers none, and `health` says why."""
         await asyncio.gather(*map(self._settle, self._extras))
         return [
             ExtraTool(
@@ -163,6 +168,16 @@ class Toolbox:
             result = await connection.call(own_name, lambda _: arguments, repeatable=False)
             asked = ", ".join(value for value in arguments.values() if isinstance(value, str))
             return results.private_documents(result, name, asked)
+
+    async def _call_news(
+        self, tool: str, arguments: Callable[[types.Tool], dict[str, Any]]
+    ) -> types.CallToolResult:
+        """Call the news server, with a pseudonym by which it can share its quota fairly."""
+        meta = {}
+        if user := current_user():
+            key = self._news.server.headers.get("Authorization", "").encode()
+            meta[USER_META_KEY] = hmac.digest(key, user.encode(), "sha256").hex()[:16]
+        return await self._news.call(tool, arguments, repeatable=True, meta=meta)
 
     async def _settle(self, connection: Connection) -> None:
         was_down = connection.health().state == "down"

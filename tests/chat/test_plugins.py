@@ -19,7 +19,8 @@ async def add(view):
 
 footnote = PluginNode("after_checking", add)
 tone = PluginNode("before_writer", lambda view: NodeResult(instructions=view.metadata["tone"]))
-broken = vital = PluginNode("before_writer", lambda view: 1 / 0)
+broken = PluginNode("before_writer", lambda view: 1 / 0)
+vital = PluginNode("before_writer", lambda view: 1 / 0 if view.metadata.get("fail") else None)
 stuck = PluginNode("after_gathering", lambda view: time.sleep(5))
 """
 
@@ -78,8 +79,9 @@ def test_a_plugin_that_raises_or_hangs_is_a_warning(user, name):
     assert (log.status, log.warnings) == ("succeeded", ["plugin_failed"])
 
 
-def test_a_required_plugin_fails_the_run(user):
-    error = user.ask(STRIKE_QUESTION, nodes=["vital"]).error
+@pytest.mark.parametrize("kind", ["chat", "brief"])
+def test_a_required_plugin_runs_unasked_and_its_failure_fails_the_run(user, kind):
+    error = user.ask(STRIKE_QUESTION, kind=kind, approve_plan=False, metadata={"fail": True}).error
     assert (error["code"], error["node_name"]) == ("plugin_failed", "vital")
 
 

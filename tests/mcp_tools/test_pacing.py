@@ -26,3 +26,16 @@ async def test_a_caller_who_gives_up_leaves_no_gap():
     waiting.cancel()
     await asyncio.wait([waiting])
     assert pacer.next_turn() == 100
+
+
+async def test_one_user_cannot_use_up_a_period():
+    now = 0
+    pacer = Pacer(Rate(100, 60), clock=lambda: now)
+
+    async def calls_let_through(user):
+        with acting_for(user):
+            return sum([await pacer.take_turn(within=5) for _ in range(100)])
+
+    assert [await calls_let_through(user) for user in "abc"] == [75, 19, 5]
+    now = 60
+    assert await calls_let_through("a") == 75

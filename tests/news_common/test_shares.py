@@ -82,3 +82,11 @@ def test_cancelling_at_any_moment_neither_loses_a_place_nor_leaves_one_idle(step
         assert shares.free == 3 and all(task.done() for task in crowd.tasks)
 
     asyncio.run(play())
+
+
+async def test_work_queued_elsewhere_is_chosen_by_each_users_load():
+    shares = Shares(4, per_user=3)
+    queued = [("greedy", "g1"), ("greedy", "g2"), ("greedy", "g3"), ("other", "o1")]
+    with acting_for("greedy"):
+        async with shares.place():
+            assert shares.admissible(queued) == ["o1", "g1", "g2"]

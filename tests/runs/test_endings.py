@@ -127,7 +127,7 @@ async def test_a_draining_replica_hands_over_and_that_is_no_strike(replica):
         follower = runs.follow(USER, run.id)
         await anext(follower)
         await runs.drain()
-        assert not await runs.ready()
+        assert (await refusal(runs.require_ready())).status == 503
         assert (await refusal(start(runs, "more"))).status == 503
         with pytest.raises(NewsAgentError, match="shutting down"):
             _ = [event async for event in follower]

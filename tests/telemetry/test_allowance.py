@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import select, update
@@ -110,15 +111,48 @@ async def test_yesterdays_remainder_does_not_close_today(replica):
     assert (await ask(runs, "1")).answer.text == "950"
 
 
-async def test_a_late_charge_does_not_bring_an_erased_user_back(replica):
-    runs = await replica(spender, shutdown_seconds=30)
-    await ask(runs, "100")
-    await ask(runs, "100 hang")
+async def test_calls_made_at_once_on_two_replicas_cannot_overdraw(replica):
+    async def call(meter):
+        async with meter.reserve(300, 300) as reservation:
+            await asyncio.sleep(0.02)
+            reservation.spent = 100
+            spend(SimpleNamespace(meter=meter), 100)
 
-    await runs.delete_user("u")
+    async def caller(job):
+        await call(job.meter)
+        return Finished(answer=Answer(text="", body_end=0, mode="model"))
+
+    async def check(runs):
+        async with runs.direct.metered("u") as meter:
+            await call(meter)
+
+    both = [await replica(caller, daily_token_allowance=1000) for _ in range(2)]
+    turns = [ask(both[n % 2], "call", thread=str(n)) for n in range(8)]
+    await asyncio.gather(*turns, *map(check, both * 4), return_exceptions=True)
+
+    # Each call waits for the others' reservations, until less than one of its own is left.
+    assert await charged(replica) == {"u": 800}
+    assert await replica.store.read(lambda tx: usage.today(tx, "u")) == (800, 0, 1000)
+
+
+async def test_erasure_keeps_the_count_and_drops_the_name(replica):
+    runs = await replica(spender, shutdown_seconds=30, daily_token_allowance=1000)
+    await ask(runs, "100", user="nadia")
+    await ask(runs, "100 hang", user="nadia")
+
+    await runs.delete_user("nadia")
     await runs.drain()
 
-    assert await charged(replica) == {}
+    [(name, tokens)] = (await charged(replica)).items()
+    assert (tokens, "nadia" in name) == (207, False)
+    again = await replica(spender, daily_token_allowance=1000)
+    assert (await ask(again, "0", user="nadia")).answer.text == "793"
+
+    yesterday = now().date() - timedelta(days=1)
+    await replica.store.write(lambda tx: tx.execute(update(daily_usage).values(day=yesterday)))
+    await again.prune()
+    rows = await replica.store.read(lambda tx: usage.totals(tx, "user_id", yesterday, 9))
+    assert (rows[0]["name"], rows[0]["total_tokens"]) == ("erased", 207)
 
 
 async def test_a_new_day_renews_it_and_old_records_are_pruned(replica):
@@ -137,5 +171,5 @@ async def test_a_new_day_renews_it_and_old_records_are_pruned(replica):
     await write(lambda tx: audit.add(tx, audit.entry("run.export", "u", "run_1")))
 
     assert await backdate(1) == [1, 1]
-    assert await write(lambda tx: usage.tokens_left(tx, "u", 1000)) == 1000
+    assert await write(lambda tx: usage.today(tx, "u").spent) == 0
     assert await backdate(91) == [0, 0]

@@ -15,7 +15,6 @@ from news_agent.contract.errors import NewsAgentError
 from news_agent.settings import Settings
 from news_agent.tools import Toolbox
 from news_agent.tools.connection import CallFailed, Connection
-from news_agent.tools.lanes import Lanes
 from news_agent.tools.servers import Server
 from tests.support.processes import free_port, wait_until
 from tests.tools.conftest import OTHER_SERVER, start_other_server
@@ -68,26 +67,13 @@ async def test_a_hanging_call_ends_at_its_deadline_and_holds_up_no_other(other_u
         hanging = asyncio.create_task(toolbox.search("hang"))
         assert (await toolbox.search("port")).documents
         with (
-            impatient(toolbox._news.first),
+            impatient(toolbox._news),
             pytest.raises(NewsAgentError, match="NEWS_AGENT_TOOL_TIMEOUT_SECONDS"),
         ):
             await toolbox.search("hang")
         assert (await toolbox.search("port")).documents
         assert not hanging.done()
         hanging.cancel()
-
-
-async def test_a_busy_connection_gets_another_beside_it(other_uri):
-    server = Server(url=other_uri, allowed_tools=["get_latest_news"])
-    async with aclosing(Lanes(lambda: Connection("other", server, 60))) as lanes:
-        await pid_of(lanes.freest())
-        assert lanes.freest() is lanes.first
-        hanging = [asyncio.create_task(pid_of(lanes.first, "hang")) for _ in range(4)]
-        while lanes.freest() is lanes.first:
-            await pid_of(lanes.first)
-        assert await pid_of(lanes.freest())
-        for call in hanging:
-            call.cancel()
 
 
 async def test_a_server_that_never_speaks_holds_up_neither_start_nor_end():

@@ -96,6 +96,7 @@ def test_a_file_written_for_another_client_is_read(tmp_path, encoding):
     servers = {
         "a": {"type": "stdio", "command": "bin/a", "env": {"PORT": 80}, "allowedTools": ["t"]},
         "off": {"disabled": True},
+        "also-off": {"enabled": False, "command": "bin/b", "allowed_tools": ["t"]},
     }
     (server,) = read_servers(write(tmp_path, {"mcpServers": servers}, encoding), {}).values()
     assert (server.command, server.env) == (str(tmp_path.resolve() / "bin/a"), {"PORT": "80"})

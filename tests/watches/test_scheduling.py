@@ -7,7 +7,7 @@ from sqlalchemy import func, select, update
 
 from news_agent.contract.watches import WatchChange, WatchSpec
 from news_agent.store import tables
-from tests.runs.workflows import USER, Held, answer
+from tests.runs.workflows import USER, Held, answer, echo
 
 SPEC = WatchSpec(query="flood", every="1h")
 
@@ -15,6 +15,19 @@ SPEC = WatchSpec(query="flood", every="1h")
 async def make_due(store, hours_ago=0):
     moment = tables.now() - timedelta(hours=hours_ago)
     await store.write(lambda tx: tx.execute(update(tables.watches).values(next_check_at=moment)))
+
+
+async def test_a_check_beyond_the_interval_is_brought_back(replica):
+    runs = await replica(echo)
+    watch = await runs.watches.create(USER, SPEC)
+    await runs.watches.correct_schedules()
+    assert (await runs.watches.get(USER, watch.id)).next_check_at == watch.next_check_at
+
+    await make_due(replica.store, hours_ago=-24 * 365)
+    await runs.watches.correct_schedules()
+
+    next_check_at = (await runs.watches.get(USER, watch.id)).next_check_at
+    assert watch.next_check_at < next_check_at <= tables.now() + timedelta(hours=1)
 
 
 async def rows(store, table):

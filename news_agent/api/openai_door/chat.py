@@ -21,6 +21,7 @@ from news_agent.api.openai_door.requests import (
 )
 from news_agent.api.routes.starting import IdempotencyKey
 from news_agent.contract.errors import NewsAgentError
+from news_agent.contract.requests import Items
 from news_agent.contract.users import LOCAL_USER
 
 router = APIRouter()
@@ -36,7 +37,7 @@ class ResponseFormat(BaseModel, frozen=True):
 
 
 class CompletionRequest(OpenAIRequest, frozen=True):
-    messages: list[ChatMessage] = Field(min_length=1)
+    messages: Items[ChatMessage] = Field(min_length=1)
     stream_options: StreamOptions | None = None
     response_format: ResponseFormat | None = None
 

@@ -9,7 +9,16 @@ from pydantic import BaseModel, Field, ValidationError
 
 from news_agent.api.openai_door.models import run_kind
 from news_agent.api.problems import InvalidFields
-from news_agent.contract.requests import Depth, Domains, Id, JsonObject, RunRequest, Text, Zone
+from news_agent.contract.requests import (
+    Depth,
+    Domains,
+    Id,
+    Items,
+    JsonObject,
+    RunRequest,
+    Text,
+    Zone,
+)
 from news_common.text import one_line, storable
 
 _MOST_OTHER_FIELDS = 100
@@ -45,7 +54,7 @@ class ContentPart(BaseModel, frozen=True):
 
 class ChatMessage(BaseModel, frozen=True):
     role: str
-    content: Text | list[ContentPart] | None = None
+    content: Text | Items[ContentPart] | None = None
 
     @property
     def text(self) -> str:

@@ -8,7 +8,7 @@ from news_agent.api.openai_door.errors import ErrorDetail
 from news_agent.api.openai_door.exchange import AnswerDetails
 from news_agent.api.openai_door.message import UrlCitation
 from news_agent.api.openai_door.requests import ChatMessage, JsonSchemaFormat, OpenAIRequest
-from news_agent.contract.requests import Domains, Text
+from news_agent.contract.requests import Domains, Items, Text
 
 ResponseStatus = Literal["in_progress", "completed", "incomplete", "failed"]
 
@@ -54,10 +54,10 @@ class ClientTool(BaseModel, frozen=True):
 
 
 class ResponseRequest(OpenAIRequest, frozen=True):
-    input: Text | list[InputItem]
+    input: Text | Items[InputItem]
     previous_response_id: Text | None = Field(None, description="Continue that reply's thread.")
     text: TextOptions | None = None
-    tools: list[ClientTool] | None = Field(None, max_length=128)
+    tools: Items[ClientTool] | None = Field(None, max_length=128)
 
 
 class TextAnnotation(UrlCitation, frozen=True):

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 
 from news_agent.api.dependencies import Running
+from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.records import PAGE_SIZE, Page
@@ -115,3 +116,9 @@ async def get_audit_trail(
     return await service.store.read(
         lambda tx: audit.page(tx, user_id=user_id, cursor=cursor or None, limit=limit)
     )
+
+
+@router.delete("/users/{user_id:path}", status_code=204)
+async def delete_user(user_id: PathId, service: Admin) -> None:
+    """Erase a user, which also stops their runs, watches, feeds and deliveries."""
+    await service.erase_user(user_id)

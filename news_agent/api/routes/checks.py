@@ -1,9 +1,10 @@
 """Check the caller's own sentences against the caller's own sources."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from news_agent.api.dependencies import Running
+from news_agent.api.hang_ups import while_connected
 from news_agent.api.identity import Caller
 from news_agent.contract.answers import Claim
 from news_agent.contract.requests import CheckRequest
@@ -16,6 +17,9 @@ class CheckReply(BaseModel, frozen=True):
 
 
 @router.post("/v1/checks")
-async def check_claims(body: CheckRequest, caller: Caller, service: Running) -> CheckReply:
+async def check_claims(
+    request: Request, body: CheckRequest, caller: Caller, service: Running
+) -> CheckReply:
     """Give each sentence a verdict, the verbatim passage behind it and a reason."""
-    return CheckReply(claims=await service.check(caller.user(body.user_id), body))
+    checking = service.check(caller.user(body.user_id), body)
+    return CheckReply(claims=await while_connected(request, checking))

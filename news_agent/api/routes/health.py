@@ -25,8 +25,9 @@ async def liveness() -> Health:
 @router.get("/readyz")
 @router.head("/readyz", include_in_schema=False)
 async def readiness(service: Running) -> Health:
-    """503 while the replica is stopping or the database does not answer."""
-    if not await service.runs.ready():
-        message = "This replica is stopping, or its database does not answer."
-        raise NewsAgentError(ErrorCode.SERVICE_UNAVAILABLE, message)
+    """503 while the replica is stopping, or its database does not answer or is full."""
+    try:
+        await service.runs.require_ready()
+    except NewsAgentError as error:
+        raise NewsAgentError(ErrorCode.SERVICE_UNAVAILABLE, error.message) from None
     return Health()

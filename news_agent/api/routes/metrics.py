@@ -1,5 +1,7 @@
 """The Prometheus scrape."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
@@ -13,13 +15,14 @@ router = APIRouter(include_in_schema=False)
 @router.get("/metrics")
 async def scrape(service: Running) -> Response:
     """Answers without the database too, which is when it is wanted most."""
-    try:
+    queue, is_up = None, False
+    with suppress(StoreUnavailable):
         queue = await service.store.read(status.queue)
-    except StoreUnavailable:
-        queue = None
+        await service.store.probe()
+        is_up = True
     for gauge in (metrics.QUEUE_RUNS, metrics.BREAKER_OPEN, metrics.MCP_SERVER_UP):
         gauge.clear()
-    metrics.STORE_UP.set(queue is not None)
+    metrics.STORE_UP.set(is_up)
     metrics.QUEUE_OLDEST.set(queue.oldest_seconds if queue else float("nan"))
     for state in ("queued", "running", "waiting") if queue else ():
         metrics.QUEUE_RUNS.labels(state).set(getattr(queue, state))

@@ -29,10 +29,3 @@ async def delete_thread(thread_id: PathId, user: User, service: Running) -> None
     """Erase the thread with its runs, even a live one."""
     await service.runs.delete_thread(user, thread_id)
     await service.audit("thread.delete", user, thread_id)
-
-
-@router.delete("/me", status_code=204)
-async def delete_user(user: User, service: Running) -> None:
-    """Erase everything that is kept for the user."""
-    await service.runs.delete_user(user)
-    await service.audit("user.delete", user, user)

@@ -7,34 +7,40 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+import structlog
 from filelock import FileLock
 from langgraph.checkpoint.sqlite import SqliteSaver
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, NullPool, create_engine, delete
 from sqlalchemy.exc import DBAPIError
 
 from news_agent.settings import Settings
+from news_agent.store import audit
 from news_agent.store.base import Changes, Result, Store, StoreUnavailable, Transaction
 from news_agent.store.checkpoints import SqliteRecorder
 from news_agent.store.dispatch import Dispatcher, Execute
 from news_agent.store.schema import migrate
 from news_agent.store.sqlite.dispatcher import TaskGroupDispatcher
 from news_agent.store.sqlite.transaction import SqliteTransaction
+from news_agent.store.tables import audit_entries
 from news_agent.store.tasks import background
 from news_common.files import ConfigError
+
+log = structlog.get_logger()
 
 LOCKS_FOLDER = "locks"
 MIGRATION_LOCK = "migration"
 
 _WATCH_SECONDS = 0.05
 _BUSY_SECONDS = 3
-_OUT_OF_SERVICE = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_READONLY,
-    sqlite3.SQLITE_CANTOPEN,
+_BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}
+_DISK_FAULTS = {
+    sqlite3.SQLITE_FULL: "its disk is full",
+    sqlite3.SQLITE_IOERR: "its disk is full or failing",
+    sqlite3.SQLITE_READONLY: "its file is read-only",
+    sqlite3.SQLITE_CANTOPEN: "its file cannot be opened",
 }
+# About what one run writes.
+_ROOM_TO_RECOVER_BYTES = 256 * 1024
 
 
 def database_path(settings: Settings) -> Path:
@@ -64,6 +70,7 @@ class SqliteStore(Store):
         self.description = f"SQLite at {path}"
         self.recorder = SqliteRecorder()
         self._settings = settings
+        self._disk_fault: str | None = None
         self._locks = path.with_name(LOCKS_FOLDER)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._locks.mkdir(exist_ok=True)
@@ -86,7 +93,7 @@ class SqliteStore(Store):
         )
 
     async def watch_other_processes(self) -> None:
-        """`data_version` moves only when a connection other than the asking one commits."""
+        """Poll `data_version`, which moves only when another connection commits."""
         seen = None
         while True:
             if (version := await self._pragma("data_version")) != seen:
@@ -94,11 +101,25 @@ class SqliteStore(Store):
                 self.publish(Changes(unknown=True))
             await asyncio.sleep(_WATCH_SECONDS)
 
+    async def probe(self) -> None:
+        """Try a write, since a full disk can still be read. After a fault, try a large one."""
+        fault = self._disk_fault
+        entry = audit.entry("probe", None, " " * (_ROOM_TO_RECOVER_BYTES if fault else 1))
+
+        def write_and_delete(tx: Transaction) -> None:
+            audit.add(tx, entry)
+            tx.execute(delete(audit_entries).where(audit_entries.c.id == entry.id))
+
+        await self.write(write_and_delete)
+        if fault and self._disk_fault:
+            self._disk_fault = None
+            log.warning("database_writable_again")
+
     async def scrub(self) -> None:
         await self._pragma("wal_checkpoint(TRUNCATE)")
 
     async def _pragma(self, pragma: str) -> object:
-        """None if the file is busy."""
+        """Run a pragma on the writing connection. Return None if the file is busy."""
 
         def ask() -> object:
             with suppress(sqlite3.OperationalError):
@@ -124,8 +145,13 @@ class SqliteStore(Store):
             return await loop.run_in_executor(self._reading, work, reading), Changes()
         except (sqlite3.Error, DBAPIError) as error:
             code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
-            if code & 0xFF in _OUT_OF_SERVICE:
+            if code & 0xFF in _BUSY:
                 raise StoreUnavailable from None
+            if fault := _DISK_FAULTS.get(code & 0xFF):
+                if fault != self._disk_fault:
+                    log.error("database_unwritable", cause=fault)
+                self._disk_fault = fault
+                raise StoreUnavailable(f"cannot be written: {fault}") from None
             raise
 
 

@@ -75,7 +75,8 @@ async def _key(deps: Deps) -> str:
         # Having asked the same thing before is no new context.
         [(turn.query, turn.text) for turn in conversation.turns if _plain(turn.query) != question],
         request.model_dump(mode="json", exclude=_DELIVERY),
-        request.metadata if request.nodes else None,
+        settings.required_plugins,
+        request.metadata if request.nodes or settings.required_plugins else None,
         window.start and str(window.today),
         settings.has_model and settings.main_model,
     ]

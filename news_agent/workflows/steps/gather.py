@@ -172,7 +172,7 @@ class _Round:
     async def _read_hit(self, url: str, hit: Document) -> None:
         seconds = self._deps.settings.page_wait_seconds
         try:
-            page = await self._deps.pages.read(url, seconds)
+            page = await self._deps.pages.read(url, seconds, public=True)
         except TimeoutError:
             self._found[url] = _unread(hit, f"The page did not come within {seconds:g} s.")
             outcome = "too slow, using its snippet"

@@ -14,10 +14,12 @@ class PageReader:
         self._fresh = fresh
         self._reads: dict[str, asyncio.Task[Document]] = {}
 
-    async def read(self, url: str, seconds: float | None = None) -> Document:
+    async def read(
+        self, url: str, seconds: float | None = None, *, public: bool = False
+    ) -> Document:
         """Return the page, or raise `TimeoutError`. The read goes on, for whoever asks next."""
         if url not in self._reads:
-            reading = self._toolbox.read(url, _PAGE_CHARS, fresh=self._fresh)
+            reading = self._toolbox.read(url, _PAGE_CHARS, fresh=self._fresh, public=public)
             self._reads[url] = asyncio.create_task(reading)
         async with asyncio.timeout(seconds):
             return await asyncio.shield(self._reads[url])
