@@ -21,6 +21,8 @@ x-agent: &agent
     args:
       EXTRAS: ${NEWS_IMAGE_EXTRAS:-exports}
   networks: [front, database, tools]
+  # For a model server on the host. Docker Desktop has this name already.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   volumes: ["./config:/home/news/config:ro", "./secrets/agent:/secrets:ro"]
   env_file: .env
   environment:

@@ -98,11 +98,10 @@ async def _models(settings: Settings) -> list[Finding]:
         findings = []
         for probe in await models.probe():
             part = f"{probe.role} model"
-            advice = (
-                f"Check OPENAI_BASE_URL, OPENAI_API_KEY and NEWS_AGENT_{probe.role.upper()}_MODEL."
-            )
+            server = probe.server
+            advice = f"Check {server.url_setting}, {server.key_setting} and {server.model_setting}."
             if probe.ok:
-                findings.append(Finding(part, True, f"{probe.model} {probe.detail}"))
+                findings.append(Finding(part, True, f"{server.model} {probe.detail}"))
             else:
                 findings.append(_failed(part, probe.detail, advice))
         return findings

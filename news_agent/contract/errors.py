@@ -39,6 +39,8 @@ class WarningCode(StrEnum):
     WINDOW_WIDENED = "window_widened"
     MODEL_UNAVAILABLE = "model_unavailable"
     BUDGET_SPENT = "budget_spent"
+    MODEL_FALLBACK = "model_fallback"
+    CONTENT_FILTERED = "content_filtered"
     ANSWER_CUT_OFF = "answer_cut_off"
     CHECKER_FAILED = "checker_failed"
     DATA_INVALID = "data_invalid"

@@ -2,18 +2,22 @@
 
 from news_agent.models.calls import Message, ToolCall
 from news_agent.models.errors import (
+    ContentRefused,
     ContextOverflow,
     ModelMisconfigured,
     ModelUnavailable,
+    ToolsUnsupported,
     UnusableReply,
 )
 from news_agent.models.metering import BudgetSpent
 from news_agent.models.models import ModelProbe, Models
-from news_agent.models.run_models import Role, RunModels
+from news_agent.models.run_models import RunModels
+from news_agent.models.servers import Role
 from news_agent.models.text_stream import TextStream
 
 __all__ = [
     "BudgetSpent",
+    "ContentRefused",
     "ContextOverflow",
     "Message",
     "ModelMisconfigured",
@@ -24,5 +28,6 @@ __all__ = [
     "RunModels",
     "TextStream",
     "ToolCall",
+    "ToolsUnsupported",
     "UnusableReply",
 ]

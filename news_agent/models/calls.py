@@ -1,13 +1,18 @@
 """What is asked of a model, and what comes back."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
+
+from news_agent.text.words import count_tokens
 
 Message = dict[str, Any]
 JsonSchema = dict[str, Any]
 OnText = Callable[[str | None], None]
-"""Takes each piece of a stream. None takes back those so far: they were the model's thoughts."""
+"""Takes each piece of a stream. None takes back those so far."""
+Ending = Literal["whole", "cap", "filtered", "broken"]
 
 
 @dataclass(frozen=True)
@@ -37,25 +42,40 @@ class Request:
     on_text: OnText | None = None
     """Set to stream the reply."""
 
+    @cached_property
+    def prompt_tokens(self) -> int:
+        """An estimate."""
+        texts = [str(message.get("content") or "") for message in self.messages]
+        return sum(count_tokens(text) + 4 for text in [*texts, *map(json.dumps, self.tools)])
+
 
 @dataclass
-class Reply:
-    """Filled as the reply arrives, so that a call that is cut short can still be counted."""
+class Tokens:
+    """The server's counts, which are zero where it gives none."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    """Part of `input`, as is `cache_write`."""
+    cache_write: int = 0
+    thought: int = 0
+    """Part of `output`."""
+
+
+@dataclass
+class Completion:
+    """A model's reply, filled as it arrives, so that a call that is cut short can be counted."""
 
     pieces: list[str] = field(default_factory=list)
     tool_calls: list[ToolCall] = field(default_factory=list)
-    cut_off: bool = False
+    ending: Ending = "whole"
     thought_chars: int = 0
-    input_tokens: int | None = None
-    output_tokens: int | None = None
+    tokens: Tokens = field(default_factory=Tokens)
 
     @property
     def text(self) -> str:
         return "".join(self.pieces)
 
-    def count(self, usage: object) -> None:
-        if isinstance(usage, dict):
-            read, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
-            # Servers that do not count send zeros.
-            if isinstance(read, int) and isinstance(written, int) and read > 0 and written >= 0:
-                self.input_tokens, self.output_tokens = read, written
+    @property
+    def cut_off(self) -> bool:
+        return self.ending != "whole"

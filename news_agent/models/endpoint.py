@@ -9,18 +9,20 @@ import structlog
 
 from news_agent.contract.errors import NewsAgentError
 from news_agent.models.breaker import Breaker
-from news_agent.models.calls import Reply, Request
+from news_agent.models.calls import Completion, OnText, Request
 from news_agent.models.dialect import Concessions, Dialect
 from news_agent.models.errors import (
+    ContentRefused,
     ContextOverflow,
     ModelMisconfigured,
     ModelTimedOut,
     ModelUnavailable,
+    ToolsUnsupported,
     UnusableReply,
 )
 from news_agent.models.faults import Fault
 from news_agent.models.prices import Price
-from news_agent.models.stream_reader import StreamReader
+from news_agent.models.servers import ModelServer
 from news_agent.settings import Settings
 from news_common.pacing import Pacer, Rate
 from news_common.text import one_line, storable
@@ -38,21 +40,15 @@ _LONGEST_REST_SECONDS = 120
 
 class Endpoint:
     def __init__(
-        self,
-        model: str,
-        *,
-        variable: str,
-        wire: "Wire",
-        dialect: Dialect,
-        price: Price | None,
-        settings: Settings,
+        self, server: ModelServer, wire: "Wire", price: Price | None, settings: Settings
     ) -> None:
-        self.model = model
+        self.server = server
+        self.model = server.model
         self.price = price
-        self.dialect = dialect
+        effort = settings.reasoning_effort
+        self.dialect = Dialect(server, effort, temperature=wire.takes_temperature)
         self.breaker = Breaker()
         self._timeout = settings.model_timeout_seconds
-        self._variable = variable
         self._wire = wire
         self._retries = settings.model_retries
         per_minute = settings.model_requests_per_minute
@@ -61,7 +57,7 @@ class Endpoint:
     def timeout_for(self, request: Request) -> float:
         return self._timeout / 3 if request.urgent else self._timeout
 
-    async def call(self, request: Request, on_spent: Callable[[Reply], None]) -> Reply:
+    async def call(self, request: Request, on_spent: Callable[[Completion], None]) -> Completion:
         """`on_spent` gets each attempt that may be billed, even a failed or cancelled one."""
         if not self.breaker.admit():
             raise ModelUnavailable(f"The model {self.model} keeps failing, and is being rested.")
@@ -75,9 +71,10 @@ class Endpoint:
             body = self.dialect.body(request, concessions)
             if request.tools and "tools" not in body:
                 self.dialect.learn(request, concessions)
-                return Reply()
+                raise ToolsUnsupported(f"The model {self.model} cannot call tools.")
             try:
-                reply = await self._attempt(request, body, deadline, on_spent)
+                cap = self.dialect.cap(request, concessions)
+                reply = await self._attempt(request, body, cap, deadline, on_spent)
             except TimeoutError:
                 self.breaker.failed()
                 log.warning("model_timed_out", model=self.model)
@@ -89,20 +86,23 @@ class Endpoint:
                 log.info(
                     "model_attempt_failed", model=self.model, status=fault.status, kind=fault.kind
                 )
-                if fault.kind == "request" and self.dialect.concede(
-                    request, body, fault, concessions
-                ):
-                    continue
-                if fault.kind == "overflow" and self.dialect.lift_cap(body, fault, concessions):
+                if self.dialect.adapt(request, body, fault, concessions):
                     continue
                 failures += 1
                 if fault.kind == "passing" and await self._back_off(fault, failures, deadline):
                     continue
                 raise self._give_up(fault) from None
+            if reply.ending == "broken":
+                self.breaker.failed()
+                return reply
             self.breaker.succeeded()
             self.dialect.learn(request, concessions)
-            if not self._needs_room_to_think(request, body, reply):
+            if reply.ending == "filtered" and not (request.on_text and reply.pieces):
+                raise ContentRefused(self.model)
+            if not self.dialect.make_room(request, body, reply, concessions):
                 return reply
+            if request.on_text and reply.pieces:
+                request.on_text(None)
 
     async def _wait_for_turn(self, deadline: float) -> None:
         wait = self._pacer.book(within=deadline - asyncio.get_running_loop().time())
@@ -118,17 +118,19 @@ class Endpoint:
         self,
         request: Request,
         body: dict[str, Any],
+        cap: int,
         deadline: float,
-        on_spent: Callable[[Reply], None],
-    ) -> Reply:
-        reply, billed = Reply(), True
+        on_spent: Callable[[Completion], None],
+    ) -> Completion:
+        reply, billed = Completion(), True
         try:
-            if request.on_text:
-                reader = StreamReader(reply, request.on_text, self.dialect.cap(request))
-                await self._stream(body, reader, reply, deadline)
+            if request.on_text and "stream" in body:
+                await self._stream(body, reply, cap, request.on_text, deadline)
             else:
                 async with asyncio.timeout_at(deadline):
                     await self._wire.complete(body, reply)
+                if request.on_text and reply.pieces:
+                    request.on_text(reply.text)
         except Fault:
             billed = bool(reply.thought_chars)
             raise
@@ -138,7 +140,7 @@ class Endpoint:
         return reply
 
     async def _stream(
-        self, body: dict[str, Any], reader: StreamReader, reply: Reply, deadline: float
+        self, body: dict[str, Any], reply: Completion, cap: int, on_text: OnText, deadline: float
     ) -> None:
         """While the model writes or thinks, the deadline measures only its silences."""
         clock = asyncio.get_running_loop().time
@@ -149,26 +151,20 @@ class Endpoint:
             if (wanted := clock() + self._timeout) - deadline > self._timeout / 20:
                 deadline = wanted
                 timer.reschedule(deadline)
-                self.breaker.succeeded()
 
         try:
             async with asyncio.timeout_at(deadline) as timer:
-                await self._wire.stream(body, reader, on_progress)
-        except (Fault, TimeoutError):
-            # Text that was given out cannot be taken back, so there is no second attempt.
+                await self._wire.stream(
+                    body, reply, cap=cap, on_text=on_text, on_progress=on_progress
+                )
+        except (Fault, TimeoutError) as error:
+            # Once there is text, it is for the caller to keep it or to have it written again.
             if not reply.pieces:
                 raise
-            if not reader.ended:
+            if isinstance(error, Fault) and error.kind == "filtered":
+                reply.ending = "filtered"
+            elif reply.ending == "broken":
                 log.warning("model_stream_broke", model=self.model)
-                reply.cut_off = True
-
-    def _needs_room_to_think(self, request: Request, body: dict[str, Any], reply: Reply) -> bool:
-        """Thoughts count against the cap, so a model that thinks can spend it all on them."""
-        starved = reply.cut_off and not reply.text and not reply.tool_calls
-        if starved or reply.thought_chars > 20:
-            self.dialect.reasons = True
-        sent_cap = body.get("max_tokens") or body.get("max_completion_tokens")
-        return starved and sent_cap == request.max_tokens
 
     async def _back_off(self, fault: Fault, failures: int, deadline: float) -> bool:
         """Waits for the next attempt. False when there is to be none."""
@@ -183,28 +179,30 @@ class Endpoint:
 
     def _give_up(self, fault: Fault) -> NewsAgentError:
         """The server's own words are left out: they may quote the key, the account or a prompt."""
-        if fault.kind in ("passing", "quota"):
+        if fault.kind in ("passing", "quota", "tls", "proxy"):
             self.breaker.failed()
         log.warning("model_call_failed", model=self.model, status=fault.status, kind=fault.kind)
-        log.debug(
-            "model_server_said", text=one_line(storable(self._wire.hide_key(fault.message)), 500)
-        )
+        server, said = self.server, fault.message
+        if server.key:
+            said = said.replace(server.key.get_secret_value(), "[key]")
+        log.debug("model_server_said", text=one_line(storable(said), 500))
         status = f"HTTP {fault.status}"
         match fault.kind:
             case "key":
                 return ModelMisconfigured(
-                    f"The model server refused the key ({status}). Check OPENAI_API_KEY, "
+                    f"The model server refused the key ({status}). Check {server.key_setting}, "
                     f"and that it may use {self.model}."
                 )
             case "model":
                 return ModelMisconfigured(
                     f"The model server has no model {self.model} for this key. "
-                    f"Set {self._variable} to one that it serves."
+                    f"Set {server.model_setting} to one that it serves."
                 )
             case "address":
+                hint = ", which usually ends in /v1," if server.provider == "openai" else ""
                 return ModelMisconfigured(
                     f"The model server has no chat completions for {self.model} there ({status}). "
-                    f"Check OPENAI_BASE_URL, which usually ends in /v1, and {self._variable}."
+                    f"Check {server.url_setting}{hint} and {server.model_setting}."
                 )
             case "overflow":
                 return ContextOverflow(
@@ -215,6 +213,18 @@ class Endpoint:
                 return ModelUnavailable(f"The account's quota for {self.model} is spent.")
             case "request":
                 return UnusableReply(f"The model {self.model} refused the request ({status}).")
-            case "passing":
+            case "filtered":
+                return ContentRefused(self.model)
+            case "tls":
+                return ModelUnavailable(
+                    f"TLS failed with the server of {self.model}: {said.rstrip('.')}. Check "
+                    f"{server.url_setting}, or name your authority's certificate in SSL_CERT_FILE."
+                )
+            case "proxy":
+                return ModelUnavailable(
+                    f"The proxy refused the connection to the server of {self.model}. "
+                    "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
+                )
+            case "passing" | "no_stream":
                 cause = status if fault.status else "no usable reply from its server"
                 return ModelUnavailable(f"The model {self.model} is unavailable ({cause}).")

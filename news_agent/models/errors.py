@@ -22,6 +22,17 @@ class UnusableReply(ModelUnavailable):
     """The model answered, with no text or not with the JSON asked for."""
 
 
+class ContentRefused(ModelUnavailable):
+    """The provider's content filter refused the prompt or the reply, and would do so again."""
+
+    def __init__(self, model: str) -> None:
+        super().__init__(f"The content filter of {model} refused this material.")
+
+
+class ToolsUnsupported(ModelUnavailable):
+    """The model's server refuses requests that offer tools."""
+
+
 class ModelMisconfigured(NewsAgentError):
     """Fail the run: only the operator can mend this, and a fallback would hide it."""
 

@@ -1,11 +1,10 @@
-"""Find the JSON in a reply that may have fences, prose or a missing end."""
+"""Read the JSON in a reply, which may have fences, prose around it or slips of syntax."""
 
-import json
-import re
-from collections.abc import Iterator
-from typing import Any, NoReturn, TypeVar
+import math
+from contextlib import suppress
+from typing import Any, TypeVar
 
-import pydantic_core
+import json_repair
 from pydantic import BaseModel, ValidationError
 
 from news_agent.models.calls import JsonSchema
@@ -14,80 +13,52 @@ from news_common.text import storable
 
 T = TypeVar("T", bound=BaseModel)
 
-_OPENING = re.compile(r"[{\[]")
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,(?=\s*+[}\]])', re.DOTALL)
-_MAX_STARTS = 50
-
-
-def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not JSON.")
-
-
-_DECODER = json.JSONDecoder(strict=False, parse_constant=_refuse)
+# Repair takes time on the event loop. Only a server that ignores the cap writes this much.
+_MAX_CHARS = 200_000
 
 
 def parse_as(model: type[T], text: str) -> T:
     """Raises ValueError when nothing in the text fits."""
     schema = schema_of(model)
     fields = schema["properties"]
-    for value in _values(text, salvage=True):
-        if isinstance(value, list) and len(fields) == 1:
-            value = dict.fromkeys(fields, value)
-        elif isinstance(value, dict) and len(value) == 1 and not value.keys() & fields:
-            (value,) = value.values()
-        if isinstance(value, dict) and (not value or value.keys() & fields):
-            try:
-                return model.model_validate(fit(value, schema))
-            except ValidationError:
-                continue
+    value = _load(text)
+    # Several values in one text come as a list, and some models wrap theirs in an object.
+    values = value if isinstance(value, list) else [value]
+    inner = [part for v in values if isinstance(v, dict) and len(v) == 1 for part in v.values()]
+    candidates = [v for v in values + inner if isinstance(v, dict) and v.keys() & fields]
+    if value == {}:
+        candidates.append(value)
+    elif isinstance(value, list) and len(fields) == 1 and not candidates:
+        candidates.append(dict.fromkeys(fields, value))
+    for candidate in candidates:
+        with suppress(ValidationError):
+            return model.model_validate(fit(candidate, schema))
     raise ValueError(f"No {model.__name__} in the reply.")
 
 
 def parse_json(schema: JsonSchema, text: str) -> Any:
-    """The first whole value of the schema's kind. Raises ValueError when there is none."""
+    """Return the value of the schema's kind. Raises ValueError when there is none."""
     kind = {"object": dict, "array": list}.get(str(schema.get("type")), object)
-    for value in _values(text, salvage=False):
-        if isinstance(value, kind):
-            return value
+    value = _load(text)
+    for candidate in (value, *(value if isinstance(value, list) else ())):
+        if candidate != "" and isinstance(candidate, kind):
+            return candidate
     raise ValueError("No JSON in the reply.")
 
 
-def _values(text: str, *, salvage: bool) -> Iterator[Any]:
-    position = 0
-    for _ in range(_MAX_STARTS):
-        opening = _OPENING.search(text, position)
-        # Without a bracket, the reply can only be a bare string or number.
-        if not opening and position:
-            return
-        start = opening.start() if opening else 0
-        text = _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or "", text[start:].strip())
-        try:
-            value, position = _DECODER.raw_decode(text)
-            yield _clean(value)
-        except (ValueError, RecursionError) as error:
-            if salvage and (value := _whole_part(text)):
-                yield _clean(value)
-            # Going on from the fault keeps a part of a broken value from passing as the reply.
-            position = max(1, getattr(error, "pos", len(text)))
-
-
-def _whole_part(text: str) -> Any:
-    """What was complete of an object when the reply hit its cap."""
+def _load(text: str) -> Any:
+    """Return the text's value, or "" if it has none."""
     try:
-        value = pydantic_core.from_json(text, allow_partial=True, allow_inf_nan=False)
-    except ValueError:
-        return None
-    if not isinstance(value, dict) or not value:
-        return None
-    last = next(reversed(value.values()))
-    if isinstance(last, list) and last and not isinstance(last[-1], str):
-        last.pop()
-    return value
+        return _clean(json_repair.loads(text)) if len(text) <= _MAX_CHARS else ""
+    except (ValueError, RecursionError):
+        return ""
 
 
 def _clean(value: Any) -> Any:
     if isinstance(value, str):
         return storable(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"{value} is not JSON.")
     if isinstance(value, list):
         return [_clean(item) for item in value]
     if isinstance(value, dict):

@@ -3,20 +3,38 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, JsonValue
 
 from news_agent.contract.answers import StepUsage
-from news_agent.models.calls import Format, JsonSchema, Message, OnText, Reply, Request, ToolCall
+from news_agent.contract.errors import WarningCode
+from news_agent.models.calls import (
+    Completion,
+    Format,
+    JsonSchema,
+    Message,
+    OnText,
+    Request,
+    ToolCall,
+)
 from news_agent.models.endpoint import Endpoint
-from news_agent.models.errors import ModelTimedOut, UnusableReply
+from news_agent.models.errors import (
+    ContentRefused,
+    ContextOverflow,
+    ModelMisconfigured,
+    ModelTimedOut,
+    ModelUnavailable,
+    ToolsUnsupported,
+    UnusableReply,
+)
 from news_agent.models.json_replies import parse_as, parse_json
-from news_agent.models.metering import Meter, Reservation
+from news_agent.models.metering import BudgetSpent, Meter, Reservation
 from news_agent.models.schemas import format_of
+from news_agent.models.servers import Role
 from news_agent.models.text_stream import TextStream
 from news_agent.telemetry import steps
 from news_agent.text.words import count_tokens
@@ -24,7 +42,7 @@ from news_agent.text.words import count_tokens
 if TYPE_CHECKING:
     from news_agent.models.cache import Cache
 
-Role = Literal["main", "small"]
+Warn = Callable[[str, str], None]
 S = TypeVar("S", bound=BaseModel)
 T = TypeVar("T")
 
@@ -39,20 +57,19 @@ class RunModels:
         meter: Meter,
         cache: "Cache | None",
         cache_seconds: float,
+        warn: Warn,
     ) -> None:
         self._endpoints = endpoints
         self._meter = meter
         self._cache = cache if cache_seconds else None
         self._cache_seconds = cache_seconds
-        self._timed_out: dict[str, tuple[float, str]] = {}
+        self._warn = warn
+        self._timed_out: dict[Endpoint, tuple[float, str]] = {}
 
     @property
     def tokens_left(self) -> int:
         """Less what the calls now under way may spend."""
         return self._meter.tokens_free
-
-    def model_name(self, role: Role) -> str:
-        return self._endpoints[role].model
 
     async def structured(
         self,
@@ -68,7 +85,8 @@ class RunModels:
         """`urgent` shortens the deadline, for a call that holds up the run and has a fallback."""
         wanted = format_of(schema)
         request = Request(messages=messages, max_tokens=max_tokens, format=wanted, urgent=urgent)
-        return await self._parsed(request, partial(parse_as, schema), step, role, cached)
+        parse = partial(parse_as, schema)
+        return await self._ask(role, partial(self._parsed, request, parse, step, cached))
 
     async def json(
         self,
@@ -83,31 +101,86 @@ class RunModels:
         wanted = Format(name, schema, strict=False)
         request = Request(messages=messages, max_tokens=max_tokens, format=wanted)
         parse: Callable[[str], JsonValue] = partial(parse_json, schema)
-        return await self._parsed(request, parse, step, "small", cached=False)
+        return await self._ask("small", partial(self._parsed, request, parse, step, False))
 
     async def choose_tools(
         self, messages: Sequence[Message], tools: Sequence[dict[str, Any]], *, step: str
     ) -> list[ToolCall]:
-        """Empty when the model wants none, or its server cannot call tools."""
+        """Empty when the model wants none. Raises ToolsUnsupported if it cannot call any."""
         request = Request(messages=messages, max_tokens=_TOOL_CALL_TOKENS, tools=tools)
-        reply = await self._call(request, step, "small")
+        reply = await self._ask("small", partial(self._call, request, step))
         offered = {tool["function"]["name"] for tool in tools}
         return [call for call in reply.tool_calls if call.name in offered]
 
     def stream(self, messages: Sequence[Message], *, step: str, max_tokens: int) -> TextStream:
-        async def write(on_text: OnText) -> Reply:
-            request = Request(messages=messages, max_tokens=max_tokens, on_text=on_text)
-            reply = await self._call(request, step, "main")
+        request = Request(messages=messages, max_tokens=max_tokens)
+        return TextStream(partial(self._write, request, step))
+
+    async def _ask(self, role: Role, attempt: Callable[[Endpoint], Awaitable[T]]) -> T:
+        """Make `attempt` with the role's model, and with the fallback if that one is down."""
+        endpoint = self._endpoints[role]
+        try:
+            return await attempt(endpoint)
+        except (ContextOverflow, ContentRefused, ToolsUnsupported):
+            raise
+        except ModelUnavailable as error:
+            if not (fallback := self._fallback_for(endpoint)):
+                raise
+            failure = error.message
+        try:
+            result = await attempt(fallback)
+        except ContextOverflow:
+            raise
+        except (ModelUnavailable, ModelMisconfigured) as error:
+            raise ModelUnavailable(f"{failure} The fallback failed too. {error.message}") from None
+        self._warn(
+            WarningCode.MODEL_FALLBACK, f"{failure} The fallback, {fallback.model}, stood in."
+        )
+        return result
+
+    def _fallback_for(self, endpoint: Endpoint) -> Endpoint | None:
+        fallback = self._endpoints.get("fallback")
+        return None if fallback is endpoint else fallback
+
+    async def _write(self, request: Request, step: str, on_text: OnText) -> Completion:
+        broken: Completion | None = None
+        """A text that broke off. It stands until the fallback has some to put in its place."""
+
+        def give(text: str | None) -> None:
+            nonlocal broken
+            if broken:
+                broken = None
+                on_text(None)
+            on_text(text)
+
+        async def attempt(endpoint: Endpoint) -> Completion:
+            nonlocal broken
+            reply = await self._call(replace(request, on_text=give), step, endpoint)
             if not reply.pieces:
-                raise UnusableReply(f"The model {self.model_name('main')} wrote nothing.")
+                raise UnusableReply(f"The model {endpoint.model} wrote nothing.")
+            if reply.ending == "filtered":
+                self._warn(WarningCode.CONTENT_FILTERED, ContentRefused(endpoint.model).message)
+            elif reply.ending == "broken" and self._fallback_for(endpoint):
+                broken = reply
+                raise ModelUnavailable(f"The model {endpoint.model} broke off.")
             return reply
 
-        return TextStream(write)
+        try:
+            return await self._ask("main", attempt)
+        except (ModelUnavailable, BudgetSpent) as error:
+            if not broken:
+                raise
+            self._warn(error.code, error.message)
+            return broken
 
     async def _parsed(
-        self, request: Request, parse: Callable[[str], T], step: str, role: Role, cached: bool
+        self,
+        request: Request,
+        parse: Callable[[str], T],
+        step: str,
+        cached: bool,
+        endpoint: Endpoint,
     ) -> T:
-        endpoint = self._endpoints[role]
         cache = self._cache if cached else None
         key = _cache_key(endpoint.model, request) if cache is not None else ""
         if cache is not None:
@@ -115,28 +188,33 @@ class RunModels:
             steps.cache_lookup("model", hit=isinstance(saved, str))
             if isinstance(saved, str):
                 return parse(saved)
-        for show_schema in (False, True):
-            reply = await self._call(replace(request, show_schema=show_schema), step, role)
+        for _ in range(2):
+            reply = await self._call(request, step, endpoint)
+            # Repaired, a reply that was cut off would pass for a whole one that says less.
+            if reply.cut_off and not _is_json(reply.text):
+                problem = "was cut off before the end of its reply"
+                request = replace(request, max_tokens=request.max_tokens * 2)
+                continue
             try:
                 value = parse(reply.text)
             except ValueError:
-                if reply.cut_off:
-                    break
+                problem = "did not give the JSON asked for"
+                request = replace(request, show_schema=True)
                 continue
-            if show_schema:
+            if request.show_schema:
                 endpoint.dialect.ignores_format = True
-            if cache is not None and not reply.cut_off:
+            if cache is not None:
                 await cache.put(key, reply.text, seconds=self._cache_seconds)
             return value
-        raise UnusableReply(f"The model {endpoint.model} did not give the JSON asked for.")
+        raise UnusableReply(f"The model {endpoint.model} {problem}.")
 
-    async def _call(self, request: Request, step: str, role: Role) -> Reply:
-        endpoint = self._endpoints[role]
-        # Several waits in a row would use up the run's deadline, and with it the fallback.
-        until, message = self._timed_out.get(endpoint.model, (0, ""))
-        if not request.on_text and time.monotonic() < until:
+    async def _call(self, request: Request, step: str, endpoint: Endpoint) -> Completion:
+        # Several waits in a row would use up the run's deadline. The writer is worth a second
+        # one only if no other model can write.
+        until, message = self._timed_out.get(endpoint, (0, ""))
+        if time.monotonic() < until and (not request.on_text or self._fallback_for(endpoint)):
             raise ModelTimedOut(message)
-        prompt_tokens = _estimate_prompt(request)
+        prompt_tokens = request.prompt_tokens
         least = prompt_tokens + min(request.max_tokens, _SHORTEST_USEFUL_REPLY)
         try:
             async with self._meter.reserve(least, prompt_tokens + request.max_tokens) as held:
@@ -146,30 +224,45 @@ class RunModels:
                     return await endpoint.call(replace(request, max_tokens=room), count)
         except ModelTimedOut as error:
             until = time.monotonic() + endpoint.timeout_for(request)
-            self._timed_out[endpoint.model] = (until, error.message)
+            self._timed_out[endpoint] = (until, error.message)
             raise
 
     def _count(
-        self, step: str, endpoint: Endpoint, prompt_tokens: int, held: Reservation, reply: Reply
+        self,
+        step: str,
+        endpoint: Endpoint,
+        prompt_tokens: int,
+        held: Reservation,
+        reply: Completion,
     ) -> None:
-        read = reply.input_tokens or prompt_tokens
-        written = reply.output_tokens or count_tokens(reply.text) + reply.thought_chars // 4
+        read = reply.tokens.input or prompt_tokens
+        estimate = count_tokens(reply.text) + reply.thought_chars // 4
+        # A stream that broke has at most the count that it began with.
+        written = (
+            max(reply.tokens.output, estimate)
+            if reply.ending == "broken"
+            else reply.tokens.output or estimate
+        )
+        tokens = replace(reply.tokens, input=read, output=written)
         spent = StepUsage(
             step=step,
             model=endpoint.model,
             calls=1,
             input_tokens=read,
             output_tokens=written,
-            cost=endpoint.price.cost(read, written) if endpoint.price else None,
+            cost=endpoint.price.cost(tokens) if endpoint.price else None,
         )
         held.spent += read + written
         self._meter.add(spent)
         steps.model_spent(spent)
 
 
-def _estimate_prompt(request: Request) -> int:
-    texts = [str(message.get("content") or "") for message in request.messages]
-    return sum(count_tokens(text) + 4 for text in [*texts, *map(json.dumps, request.tools)])
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _cache_key(model: str, request: Request) -> str:

@@ -54,7 +54,7 @@ class Workflows:
             aclosing(Stream(job.emit)) as stream,
             aclosing(PageReader(self.toolbox, fresh=job.request.fresh)) as pages,
         ):
-            models = self.models.for_run(job.meter, job.cache) if self.models else None
+            models = self.models.for_run(job.meter, job.cache, stream.warn) if self.models else None
             check_calls = 12 if job.run.kind == "brief" else 3
             yield Deps(
                 job=job,

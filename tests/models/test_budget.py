@@ -26,7 +26,7 @@ async def test_usage_and_cost_are_counted_by_step_and_model(server, open_models)
 
 
 async def test_usage_is_estimated_when_the_server_gives_none(server, open_models):
-    server.script("writer", Reply(chunks=[{"reasoning": "x" * 400}, "y" * 80], usage=False))
+    server.script("writer", Reply(chunks=[*[{"reasoning": "word"}] * 100, "y" * 80], usage=False))
     meter = Meter(10_000)
     await write((await open_models()).for_run(meter))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.models.asking import decide, new_run, refusing, write
+from tests.models.asking import QUESTION, TOOLS, decide, new_run, refusing, write
 from tests.support.model import Reply
 
 
@@ -77,3 +77,54 @@ async def test_room_for_thought_is_not_what_overflows_the_context(server, open_m
 async def test_a_password_in_the_address_is_sent_as_basic_authentication(server, open_models):
     await decide(new_run(await open_models(openai_base_url=server.url.replace("//", "//u:p@"))))
     assert server.requests[0].headers["authorization"] == "Basic dTpw"
+
+
+async def test_hidden_thoughts_that_leave_little_text_are_given_room(server, open_models):
+    server.script("writer", [Reply("The port", finish="length"), "The port closed."])
+    run = new_run(await open_models(main_model="thinker"))
+
+    assert await write(run) == ("The port closed.", False)
+    assert [request.body["max_tokens"] for request in server.requests] == [500, 4500]
+
+
+async def test_a_cap_that_counts_against_a_limit_is_lowered_from_then_on(server, open_models):
+    def within_limit(request):
+        requested = request.body["max_tokens"] + 10
+        message = f"Request too large on tokens per minute: Limit 2000, Requested {requested}"
+        return Reply(status=413, error={"message": message}) if requested > 2000 else None
+
+    server.script("*", within_limit)
+    run = new_run(await open_models())
+    await write(run)
+    await write(run)
+
+    first, lowered, later = (request.body["max_tokens"] for request in server.requests)
+    assert (first, lowered) == (4500, 1990)
+    assert 1900 < later <= 1990
+
+
+async def test_decisions_get_temperature_0_until_it_is_refused(server, open_models):
+    refusal = Reply(status=400, error={"param": "temperature"})
+    server.script("FetchDecision", [None, refusal, None])
+    run = new_run(await open_models(main_model="local", small_model="local"))
+
+    await write(run)
+    for _ in range(3):
+        await decide(run)
+
+    assert [r.body.get("temperature") for r in server.requests] == [None, 0, 0, None, None]
+
+
+@pytest.mark.parametrize(("model", "attempts"), [("gpt-5.6-terra", 1), ("a-deployment", 2)])
+async def test_tools_are_offered_at_effort_none_where_they_must_be(
+    server, open_models, model, attempts
+):
+    refusal = Reply(status=400, error={"message": "Tools with reasoning_effort are not supported"})
+    called = Reply(calls=[("docs__find", {})])
+    server.script(
+        "tools", lambda r: called if r.body.get("reasoning_effort") == "none" else refusal
+    )
+    run = new_run(await open_models(small_model=model))
+
+    assert await run.choose_tools(QUESTION, TOOLS, step="research")
+    assert len(server.requests) == attempts

@@ -141,7 +141,7 @@ async def test_a_key_pasted_with_stray_characters_is_refused_at_the_start(open_m
 
 
 async def test_a_request_refused_in_every_form_teaches_nothing(server, open_models):
-    server.script("*", Reply(status=400, error={"code": "content_policy_violation"}))
+    server.script("*", Reply(status=400, error={"code": "unheard_of"}))
     models = await open_models()
     with pytest.raises(UnusableReply, match="refused"):
         await decide(new_run(models))
@@ -221,6 +221,6 @@ async def test_the_probe_reports_each_model(server, open_models):
     server.script("Probe", Reply(status=404, error={"message": "model 'x' not found"}))
     main, small = await (await open_models()).probe()
 
-    assert (main.role, main.model, main.ok) == ("main", "gpt-6.2-sol", True)
+    assert (main.role, main.server.model, main.ok) == ("main", "gpt-6.2-sol", True)
     assert not small.ok
     assert "NEWS_AGENT_SMALL_MODEL" in small.detail

@@ -5,16 +5,17 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from langgraph.graph import START, MessagesState, StateGraph
 
 from news_agent.models import ModelUnavailable, UnusableReply
-from news_agent.models.calls import Reply as Received
 from news_agent.models.metering import Meter
-from news_agent.models.stream_reader import StreamReader
 from news_agent.models.thoughts import ThoughtFilter
 from news_common.text import is_storable
-from tests.models.asking import QUESTION, new_run, write
+from tests.models.asking import QUESTION, decide, new_run, write
 from tests.support.model import Gate, Reply
 from tests.support.processes import wait_until
+
+_STOP = b'data: {"choices": [{"delta": {}, "finish_reason": "stop"}]}\n\n'
 
 
 async def test_text_comes_while_the_model_is_still_writing(server, open_models):
@@ -42,7 +43,7 @@ async def test_text_comes_while_the_model_is_still_writing(server, open_models):
         (["A\x00 \ud83d", "\ude00 \udc00", " \ud83d"], "A 😀 \ufffd \ufffd"),
         ([b": keep-alive\r\n\r\n", b'data:{"choices":null}\r\n\r\n', "Yes."], "Yes."),
         ([{"content": [{"type": "thinking"}, {"type": "text", "text": "Yes."}]}], "Yes."),
-        (["Yes.", b"data: [DONE]\n\n", Gate()], "Yes."),
+        (["Yes.", _STOP, b"data: [DONE]\n\n", Gate()], "Yes."),
     ],
 )
 async def test_only_clean_text_is_given(server, open_models, chunks, text):
@@ -67,16 +68,6 @@ def test_splitting_never_changes_the_text(text, cuts):
     pieces = [text[a:b] for a, b in itertools.pairwise([0, *sorted(cuts), None])]
     assert filtered(pieces) == filtered([text])
     assert is_storable(filtered(pieces))
-
-
-def test_a_stream_may_be_split_at_any_byte():
-    event = {"choices": [{"delta": {"content": "港 é\u2028x"}, "finish_reason": "stop"}]}
-    texts = []
-    reader = StreamReader(Received(), texts.append, max_tokens=10)
-    for byte in f"data: {json.dumps(event, ensure_ascii=False)}".encode():
-        reader.feed(bytes([byte]))
-    reader.finish()
-    assert texts == ["港 é\u2028x"]
 
 
 @pytest.mark.parametrize(
@@ -114,13 +105,16 @@ async def test_an_empty_reply_is_a_failure(server, open_models, chunks):
 
 
 async def test_a_reply_in_one_piece_is_read(server, open_models):
-    body = {"choices": [{"message": {"content": "Whole."}}]}
-    server.script("writer", Reply(raw=json.dumps(body, indent=2).encode()))
-    assert await write(new_run(await open_models())) == ("Whole.", False)
+    body = {"choices": [{"message": {"role": "assistant", "content": "Whole."}}]}
+    server.script("*", Reply(raw=json.dumps(body, indent=2).encode()))
+    run = new_run(await open_models())
+    for _ in range(3):
+        assert await write(run) == ("Whole.", False)
+    assert [request.name for request in server.requests] == ["writer", "text"] * 2 + ["text"]
 
 
 async def test_an_error_in_place_of_the_stream_is_a_failure(server, open_models):
-    server.script("writer", Reply(raw=b'{"error": "Overloaded"}'))
+    server.script("*", Reply(raw=b'{"error": "Overloaded"}'))
     with pytest.raises(ModelUnavailable):
         await write(new_run(await open_models(model_retries=0)))
 
@@ -156,6 +150,20 @@ async def test_leaving_the_loop_closes_the_connection(server, open_models):
     async for _ in stream:
         break
     await asyncio.to_thread(wait_until, lambda: server.requests[0].closed)
+
+
+async def test_no_call_shows_in_the_message_stream_of_a_hosting_graph(server, open_models):
+    run = new_run(await open_models())
+
+    async def node(state):
+        await decide(run)
+        await write(run)
+
+    graph = StateGraph(MessagesState).add_node(node).add_edge(START, "node").compile()
+    shown = [item async for item in graph.astream({"messages": []}, stream_mode="messages")]
+
+    assert shown == []
+    assert [request.name for request in server.requests] == ["FetchDecision", "writer"]
 
 
 async def test_streams_do_not_queue_for_connections(server, open_models):

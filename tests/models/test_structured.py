@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.models import ToolCall, UnusableReply
-from news_agent.models.json_replies import parse_as, parse_json
+from news_agent.models import ToolCall, ToolsUnsupported, UnusableReply
+from news_agent.models.json_replies import parse_as
 from news_agent.models.metering import Meter
 from news_common.text import is_storable
 from tests.models.asking import QUESTION, TOOLS, FetchDecision, Gap, decide, new_run, refusing
@@ -23,7 +23,7 @@ async def test_asks_by_a_strict_schema_named_after_the_class(server, open_models
     assert (asked["name"], asked["strict"]) == ("FetchDecision", True)
     assert request.model == "gpt-6-luna"
     assert request.messages == QUESTION
-    assert not request.body["stream"]
+    assert not request.body.get("stream")
     assert not request.body.keys() & {"temperature", "top_p"}
     for part in (asked["schema"], asked["schema"]["properties"]["gaps"]["items"]):
         assert part["required"] == list(part["properties"])
@@ -41,8 +41,7 @@ async def test_asks_by_a_strict_schema_named_after_the_class(server, open_models
         f'{{"FetchDecision": {GOOD}}}',
         '{"fetch": "yes", "queries": "port", "depth": null, "gaps": null}',
         '{"fetch": true, "queries": ["po\\u0000rt", null,], "depth": "deep",}',
-        '{"fetch": true, "depth": "Basic", "queries": ["port", "cut off in the midd',
-        '{"fetch": true, "queries": ["port"], "gaps": [{"title": "half", "urg',
+        "{'fetch': True, 'depth': 'Basic', queries: ['port']",
     ],
 )
 def test_untidy_json_is_understood(text):
@@ -74,10 +73,16 @@ def test_what_is_not_the_reply_is_refused(text):
         parse_as(FetchDecision, text)
 
 
-def test_part_of_a_cut_reply_never_passes_as_a_callers_data():
-    for text in ('{"ports": [{"name": "Veldmar"}, {"na', '{"port": {"name": "V"}, "note": "cu'):
-        with pytest.raises(ValueError, match="No JSON"):
-            parse_json({"type": "object"}, text)
+async def test_a_cut_reply_gets_more_room_once_and_is_never_accepted(server, open_models):
+    server.script("*", Reply('{"fetch": true, "queries": ["port", "stri', finish="length"))
+    with pytest.raises(UnusableReply, match="cut off"):
+        await decide(new_run(await open_models()))
+    assert [request.body["max_tokens"] for request in server.requests] == [4300, 4600]
+
+
+async def test_whole_json_that_runs_on_in_blanks_is_accepted(server, open_models):
+    server.script("*", Reply(GOOD + "\n" * 50, finish="length"))
+    assert (await decide(new_run(await open_models()))).queries == ["port"]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -172,12 +177,13 @@ async def test_only_well_formed_calls_of_offered_tools_are_returned(server, open
     assert server.requests[0].body["reasoning_effort"] == "none"
 
 
-async def test_a_server_without_tools_gives_no_calls_and_is_asked_once(server, open_models):
+async def test_a_server_without_tools_is_named_and_is_asked_once(server, open_models):
     server.script("*", refusing("tools", "This model does not support tools"))
     run = new_run(await open_models())
 
-    assert await run.choose_tools(QUESTION, TOOLS, step="research") == []
-    assert await run.choose_tools(QUESTION, TOOLS, step="research") == []
+    for _ in range(2):
+        with pytest.raises(ToolsUnsupported):
+            await run.choose_tools(QUESTION, TOOLS, step="research")
     assert len(server.requests) == 1
 
 

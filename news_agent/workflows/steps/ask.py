@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from news_agent.contract.errors import NewsAgentError, WarningCode
-from news_agent.models import BudgetSpent, Message, ModelUnavailable
+from news_agent.models import BudgetSpent, ContentRefused, Message, ModelUnavailable
 from news_agent.workflows.steps.deps import Deps
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -57,6 +57,9 @@ async def beside_writer(deps: Deps, work: Coroutine[Any, Any, Result]) -> Result
 
 
 def warn_no_model(deps: Deps, error: NewsAgentError) -> None:
-    spent = isinstance(error, BudgetSpent)
-    code = WarningCode.BUDGET_SPENT if spent else WarningCode.MODEL_UNAVAILABLE
+    code = WarningCode.MODEL_UNAVAILABLE
+    if isinstance(error, BudgetSpent):
+        code = WarningCode.BUDGET_SPENT
+    elif isinstance(error, ContentRefused):
+        code = WarningCode.CONTENT_FILTERED
     deps.stream.warn(code, error.message)
