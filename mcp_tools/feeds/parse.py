@@ -8,20 +8,21 @@ from urllib.parse import urljoin
 import feedparser
 import lxml.etree
 import lxml.html
+from w3lib.encoding import html_to_unicode
 
 from mcp_tools.dates import AmbiguousDate, DateOrder, order_shown_by, parse_date
 from mcp_tools.errors import ToolError
-from mcp_tools.pages.decode import decode
 from news_common.text import one_line, storable
 
 _MOST_ITEMS = 1000
 
 
 def parse_feed(
-    body: bytes, url: str, content_type: str, order: DateOrder | None
+    body: bytes, url: str, order: DateOrder | None
 ) -> tuple[list[dict[str, Any]], list[str]]:
-    """The fields of each `Entry`, and a note if some dates could not be read."""
-    text = decode(body, content_type).strip()
+    """Return the fields of each `Entry`, and a note if some dates could not be read."""
+    # A feed declares its own encoding, and the header is often just the web server's default.
+    text = html_to_unicode(None, body, url=url)[1].strip()
     # Entities that a feed declares itself are never expanded.
     text = re.sub(r"<!ENTITY\b", "<!IGNORED", text)
     headers = {"content-type": "application/xml; charset=utf-8"}

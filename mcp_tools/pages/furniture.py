@@ -1,13 +1,13 @@
-"""What surrounds a story, by the words that templates everywhere use for it."""
+"""Remove what surrounds a story, by the words that templates everywhere use for it."""
 
 import re
 from functools import lru_cache
 
 from lxml.html import HtmlElement
 
-_TAGS = {"aside", "nav", "footer", "header", "figcaption", "form", "menu", "dialog"}
-_ROLES = {"navigation", "complementary", "contentinfo", "banner", "dialog", "alertdialog", "menu"}
-_PROPERTIES = {"author", "datePublished", "dateModified", "caption", "keywords", "comment"}
+from mcp_tools.pages.text import HEADINGS, length_of, prose_in, text_of
+
+_ROLES = {"navigation", "complementary", "contentinfo", "dialog", "alertdialog", "menu"}
 _WORDS = re.compile(
     r"\b(?:ads?|adv|nav|tags?|meta|bio|cta|dek|date|time|menu|rail|login|print|tools|modal"
     r"|popup|promos?|share|author|authors|credits?|rating|signup|sign up|subnav|navbar|teaser"
@@ -18,68 +18,77 @@ _WORDS = re.compile(
     r"|subscribe\b|sharing|share(?:daddy|bar|this)|social|related|recommend|recirc|caption"
     r"|byline|timestamp|copyright|disclaimer|banner|gallery|donat|werbung|anzeige"
     r"|publicid|relacionad|correlat"
-)
-_NEVER_THE_STORY = re.compile(
-    r"comment(?!ary|aries)|kommentare|comentarios|disqus|cookie|consent|gdpr"
+    r"|comment(?!ary|aries)|kommentare|comentarios|disqus|cookie|consent|gdpr"
 )
 # These name the page's subject, its state or its style, not the element's purpose.
 _INCIDENTAL = re.compile(
     r"(?:tag|category|author|topic|has|no|with|is|js|format|type)-(?!bio|box|info)|.*[:\[]"
 )
 _STORY = re.compile(r"(?:article|story|entry|post|news) ?(?:body|content|text)")
-_HIDING_CLASSES = {"hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "d-none",
-                   "screen-reader-text", "element-invisible"}  # fmt: skip
-HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
 
-FOREIGN, FURNITURE, PLAIN = 0.05, 0.3, 1.0
-
-
-def standing(element: HtmlElement) -> float:
-    """How much the text inside counts towards being the story."""
-    attributes = element.attrib
-    named = PLAIN
-    if attributes:
-        if attributes.get("itemprop") == "articleBody":
-            return PLAIN
-        named = _by_name(f"{attributes.get('class', '')} {attributes.get('id', '')}")
-        if attributes.get("role") in _ROLES or attributes.get("itemprop") in _PROPERTIES:
-            named = min(named, FURNITURE)
-    return min(named, FURNITURE) if element.tag in _TAGS else named
+# A story's own wrappers have names such as "sidebar-right" too, but they hold much of the text.
+_LARGEST_SHARE = 0.25
+_MOST_TEXT = 600
+_KEPT_WHOLE = {"p", "table", "a", "blockquote", "pre", *HEADINGS}
 
 
-def is_named_story(element: HtmlElement) -> bool:
-    names = f"{element.get('itemprop', '')} {element.get('class', '')} {element.get('id', '')}"
-    return any(_STORY.fullmatch(_words(name)) for name in names[:400].split())
+def drop_furniture(tree: HtmlElement) -> None:
+    """Remove bylines, captions, teasers, comments and their like."""
+    most_text = min((prose_in(tree) or length_of(tree)) * _LARGEST_SHARE, _MOST_TEXT)
+    boxes = tree.findall("body/*")
+    while boxes:
+        box = boxes.pop()
+        if box.tag in _KEPT_WHOLE:
+            continue
+        if (
+            (box.get("role") in _ROLES or _names_furniture(box.get("class"), box.get("id")))
+            and next(box.iter("h1", "blockquote"), None) is None
+            and length_of(box) - sum(map(length_of, box.iter("a"))) <= most_text
+        ):
+            box.drop_tree()
+        else:
+            boxes += box
 
 
-def is_hidden(element: HtmlElement) -> bool:
-    attributes = element.attrib
-    return bool(attributes) and (
-        # React streams a page's parts in hidden boxes, and moves them into place at once.
-        ("hidden" in attributes and not attributes.get("id", "").startswith("S:"))
-        or ("style" in attributes and bool(HIDING_STYLE.search(attributes["style"])))
-        or ("class" in attributes and _hidden_by_class(attributes["class"]))
-    )
+def drop_later_stories(tree: HtmlElement, title: str) -> None:
+    """Remove the articles that follow the one whose headline is the page's."""
+    headlines = {
+        article: headline
+        for article in tree.iter("article")
+        if (headline := _headline(article)) is not None and prose_in(article)
+    }
+    articles = list(headlines)
+    titled = [one for one in articles if (text := text_of(headlines[one])) and text in title]
+    stories = titled or [one for one in articles if headlines[one].tag == "h1"]
+    if not stories:
+        return
+    story = stories[0]
+    for later in articles[articles.index(story) + 1 :]:
+        # An article inside the story is one of its parts, unless it is headed like a page.
+        is_part = story in later.iterancestors("article") and headlines[later].tag != "h1"
+        if not is_part and text_of(headlines[later]) != text_of(headlines[story]):
+            later.drop_tree()
 
 
-@lru_cache(maxsize=4096)
-def _hidden_by_class(classes: str) -> bool:
-    # "hidden md:block" and "d-none d-md-block" hide on small screens only.
-    shown = ":" in classes or "-block" in classes or "-flex" in classes
-    return not shown and not _HIDING_CLASSES.isdisjoint(classes.split())
-
-
-@lru_cache(maxsize=4096)
-def _by_name(names: str) -> float:
-    words = [_words(name) for name in names[:400].split() if not _INCIDENTAL.match(name)]
-    text = "|".join(words)
-    if _NEVER_THE_STORY.search(text):
-        return FOREIGN
-    if _WORDS.search(text) and not any(_STORY.fullmatch(name) for name in words):
-        return FURNITURE
-    return PLAIN
+def _headline(article: HtmlElement) -> HtmlElement | None:
+    """Return the heading that an article opens with."""
+    first = next(article.iter("p", *HEADINGS), None)
+    return next(article.iter("h1"), first if first is not None and first.tag != "p" else None)
 
 
 @lru_cache(maxsize=4096)
+def _names_furniture(classes: str | None, identifier: str | None) -> bool:
+    names = [_words(name) for name in f"{classes or ''} {identifier or ''}"[:400].split()]
+    return any(map(_is_furniture_word, names)) and not any(map(_STORY.fullmatch, names))
+
+
+@lru_cache(maxsize=8192)
+def _is_furniture_word(name: str) -> bool:
+    return bool(_WORDS.search(name))
+
+
+@lru_cache(maxsize=8192)
 def _words(name: str) -> str:
+    if _INCIDENTAL.match(name):
+        return ""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()

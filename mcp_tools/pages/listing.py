@@ -1,87 +1,79 @@
-"""Tell a front or section page from a story, and collect its headlines."""
+"""Tell a front or section page from a story, and collect a page's links."""
 
 import re
+from collections import defaultdict
 from urllib.parse import urljoin, urlsplit
 
+from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
 from mcp_tools.pages.metadata import Metadata
-from mcp_tools.pages.outline import Box
-from mcp_tools.pages.text import weight
-from news_common.domains import canonical_url
+from mcp_tools.pages.text import HEADINGS, text_of, weight
+from news_common.domains import canonical_url, site_of
 from news_common.text import one_line
 
 _MOST_HEADLINES = 100
+_MOST_STORY_LINKS = 25
 _LONG_STORY = 1500
-_LONG_TEASER = 600
-_LINKED_HEADINGS = "(//h2 | //h3)[(.//a or ancestor::a) and not(ancestor::aside)]"
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5")
+_LONG_SUMMARY = 700
+_FRAME = ("head", "nav", "footer", "aside")
 
 
-def _is_front_page(url: str) -> bool:
-    parts = urlsplit(url)
-    return not parts.query and bool(re.fullmatch(r"/?(index\.\w+|home/?)?", parts.path))
-
-
-def _headlines(tree: HtmlElement, url: str) -> dict[str, str]:
-    """Titles by address, in the page's order."""
-    base = tree.find(".//base[@href]")
-    found: dict[str, str] = {}
-    for link in tree.iterfind(".//a[@href]"):
-        inner = next(link.iter(*_HEADINGS), None)
-        title = one_line(" ".join((link if inner is None else inner).itertext()), 250)
-        is_heading = inner is not None or next(link.iterancestors(*_HEADINGS), None) is not None
-        if weight(title) < (12 if is_heading else 25) or _in_navigation(link):
-            continue
-        try:
-            start = url if base is None else urljoin(url, base.get("href", ""))
-            target = canonical_url(urljoin(start, link.get("href", "").strip()))
-        except ValueError:
-            continue
-        if target.startswith(("http://", "https://")) and target != url and len(target) < 2000:
-            if is_heading or target not in found:
-                found[target] = title
-            if len(found) == _MOST_HEADLINES:
-                break
-    return found
-
-
-def listed_headlines(
-    page: Box, story: Box, blocks: list[str], metadata: Metadata, url: str
-) -> dict[str, str]:
-    """Titles by address when the page is a list of other stories; else nothing."""
-    tree, prose = page.element, sum(map(weight, blocks))
-    front = _is_front_page(url)
-    if metadata.says_article and prose > (_LONG_STORY if front else 0):
+def listed_headlines(tree: HtmlElement, metadata: Metadata, url: str) -> dict[str, str]:
+    """Return titles by address when the page is a list of other stories, or else nothing."""
+    is_front = _is_front_page(url)
+    if metadata.says_live or (metadata.says_article and not is_front):
         return {}
-    links = _headlines(tree, url)
-    linked = sum(map(weight, links.values()))
-    if front:
-        return links if len(links) >= (8 if prose > _LONG_STORY else 3) or prose < linked else {}
-    if prose and tree.xpath("//article//h1[not(.//a)]"):
+    headlines = _headlines(tree, url)
+    links: dict[str, str] = {}
+    for title, target in headlines.values():
+        if len(links) < _MOST_HEADLINES:
+            links.setdefault(target, title)
+    if not links:
         return {}
-    # Teasers are a paragraph or so under each headline; a story runs on without any.
-    inside = _text_after_headlines(story, links)
-    if len(inside) >= 3 and max(inside) < _LONG_TEASER and prose < sum(inside) * 1.5:
+    own, *summaries = _text_between(tree, set(headlines))
+    longest, linked = max([own, *summaries]), sum(map(weight, links.values()))
+    if is_front:
+        is_story = longest > _LONG_STORY and (metadata.says_article or len(links) < 8)
+        return {} if is_story or (len(links) < 3 and longest > linked) else links
+    # A summary is a paragraph or so under each headline; a story runs on without any.
+    if longest > _LONG_SUMMARY or sum(site_of(link) == site_of(url) for link in links) < 3:
+        return {}
+    has_own_text = own > 150 and own > max(summaries, default=0)
+    is_story = bool(tree.xpath("//article[not(.//article)]//h1[not(.//a)]/following::p[1]"))
+    if is_story and (has_own_text or _has_closed_story(tree, set(headlines))):
+        return {}
+    if sum(size * 4 > longest > 0 for size in summaries) >= 3 and own < sum(summaries):
         return links
-    if prose > _LONG_TEASER:
-        return {}
     # With no text of its own, a few links are more likely the frame around a script's work.
-    if len(links) < 5 and len(tree.xpath(_LINKED_HEADINGS)) < 3:
-        return {}
-    aside = sum(weight(link.text_content()) for link in tree.xpath("//aside//a"))
-    one_of_many = sum(size * 2 > prose for size in _text_after_headlines(page, links)) > 3
-    return links if prose < (linked - aside) * 2 or (one_of_many and not aside) else {}
+    in_headings = sum(map(_is_heading, headlines))
+    is_many = len(summaries) >= 5 or (len(summaries) >= 3 and in_headings >= 3)
+    return links if is_many and not has_own_text and longest < linked else {}
 
 
-def _text_after_headlines(box: Box, links: dict[str, str]) -> list[int]:
-    titles, sizes = set(links.values()), []
-    for line in box.lines():
-        if line.text in titles:
-            sizes.append(0)
-        elif sizes:
-            sizes[-1] += line.size - line.linked
-    return sizes
+def links_by_line(tree: HtmlElement) -> dict[str, list[HtmlElement]]:
+    """Group a page's links by the text of the paragraph or item that they stand in."""
+    by_line = defaultdict[HtmlElement, list[HtmlElement]](list)
+    for link in tree.xpath("//a[@href][not(ancestor::nav or ancestor::footer)]"):
+        line = next(link.iterancestors("p", "li", "div", "td", *HEADINGS), None)
+        if line is not None and next(line.iterdescendants("p", "li", "div"), None) is None:
+            by_line[line].append(link)
+    return {text_of(line): links for line, links in by_line.items()}
+
+
+def story_links(
+    tree: HtmlElement, lines: dict[str, list[HtmlElement]], story: str, url: str
+) -> dict[str, str]:
+    """Return the words of the first links in the lines that the `story` has, by address."""
+    base = _base(tree, url)
+    kept = {re.sub(r"^\s*(?:[#>-]+|\d+\.) ", "", line) for line in story.splitlines()}
+    found: dict[str, str] = {}
+    for link in (link for line, links in lines.items() if line in kept for link in links):
+        if (words := text_of(link)) and (target := _target(url, base, link.get("href"))):
+            found.setdefault(target, one_line(words, 250))
+        if len(found) == _MOST_STORY_LINKS:
+            break
+    return found
 
 
 def listing_markdown(links: dict[str, str]) -> str:
@@ -92,5 +84,68 @@ def listing_markdown(links: dict[str, str]) -> str:
     return "\n".join(lines)
 
 
-def _in_navigation(link: HtmlElement) -> bool:
-    return next(link.iterancestors("nav", "footer"), None) is not None
+def _is_front_page(url: str) -> bool:
+    parts = urlsplit(url)
+    return not parts.query and bool(re.fullmatch(r"/?(index\.\w+|home/?)?", parts.path))
+
+
+def _headlines(tree: HtmlElement, url: str) -> dict[HtmlElement, tuple[str, str]]:
+    """Find the links that are a line of their own, each with its title and address."""
+    base = _base(tree, url)
+    found = {}
+    for link in tree.xpath("//a[@href][not(ancestor::nav or ancestor::footer)]"):
+        title = one_line(" ".join(next(link.iter(*HEADINGS), link).itertext()), 250)
+        if weight(title) < (12 if _is_heading(link) else 25):
+            continue
+        line = link.getparent()
+        is_in_sentence = line.tag == "p" and len(text_of(line)) > len(title) * 1.5
+        if not is_in_sentence and (target := _target(url, base, link.get("href"))):
+            found[link] = title, target
+    return found
+
+
+def _is_heading(link: HtmlElement) -> bool:
+    return any(True for _ in (*link.iter(*HEADINGS), *link.iterancestors(*HEADINGS)))
+
+
+def _base(tree: HtmlElement, url: str) -> str:
+    stated = tree.xpath("string(head/base/@href)")
+    return (stated and _target("", url, stated)) or url
+
+
+def _target(page: str, base: str, href: str) -> str | None:
+    """Resolve a link, unless it leads off the web or back to the `page`."""
+    try:
+        target = canonical_url(urljoin(base, href.strip()))
+    except ValueError:
+        return None
+    is_usable = target.startswith(("http://", "https://")) and len(target) < 2000
+    return target if is_usable and target != page else None
+
+
+def _text_between(tree: HtmlElement, headlines: set[HtmlElement]) -> list[int]:
+    """Weigh the unlinked text that follows the page's own heading, and then each headline."""
+    sizes, current = [0], 0
+    walk = iterwalk(tree, events=("start", "end"))
+    for event, element in walk:
+        if event == "end":
+            text = element.tail
+        elif element.tag in (*_FRAME, "a", "h1") and element.find(".//h1") is None:
+            if element.tag in ("a", "h1") and not headlines.isdisjoint(element.iter("a")):
+                current = len(sizes)
+                sizes.append(0)
+            elif element.tag == "h1":
+                current = 0
+            walk.skip_subtree()
+            continue
+        else:
+            text = element.text
+        if text:
+            sizes[current] += weight(text.strip())
+    return sizes
+
+
+def _has_closed_story(tree: HtmlElement, headlines: set[HtmlElement]) -> bool:
+    """Whether the page's heading is in an article with paragraphs and none of the headlines."""
+    stories = tree.xpath("//article[.//h1][.//p]")
+    return any(headlines.isdisjoint(story.iter("a")) for story in stories)

@@ -1,13 +1,15 @@
-"""A story's box as Markdown blocks, without inline markup, so that quotes stay verbatim."""
+"""Write trafilatura's tree as Markdown without inline markup, so that quotes stay verbatim."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from unicodedata import normalize
 
-from mcp_tools.pages.body import HEADINGS
-from mcp_tools.pages.furniture import PLAIN
-from mcp_tools.pages.outline import Box, Line
+from lxml.etree import _Element
+
 from mcp_tools.pages.text import weight
 
+_BLOCKS = {"p", "head", "list", "item", "quote", "table", "row", "cell", "div", "body"}
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _SENTENCE_END = re.compile(r"[.!?…。！？:][\"'”’»)\]]*$")
 _LABEL = re.compile(
     r"\W*(advertisement|advertising|anzeige|werbung|publicit[éeà]|publicidade?|pubblicità|sponsored"
@@ -18,8 +20,13 @@ _LABEL = re.compile(
 _SMALL_PRINT = re.compile(r"©|ⓒ|^copyright\b|all rights reserved", re.IGNORECASE)
 
 
-def story_blocks(story: Box, title: str) -> list[str]:
-    blocks = [block for block in _blocks(story) if block.lstrip("# ") != title]
+def story_blocks(story: _Element, title: str, linked: Mapping[str, int]) -> list[str]:
+    """Return the story's blocks. `linked` tells how much of a line of the page is links."""
+    blocks = [
+        block
+        for block in _blocks(story)
+        if (line := block.lstrip("# ")) != title and not _is_clutter(line, linked.get(line, 0))
+    ]
     start = next((n for n, block in enumerate(blocks) if not block.startswith("#")), len(blocks))
     # Above the first paragraph stand the title and its kicker; below the last, widgets' headings.
     blocks = blocks[start:]
@@ -35,88 +42,79 @@ def has_prose(blocks: list[str]) -> bool:
     return any(weight(block) > 80 or _SENTENCE_END.search(block) for block in blocks)
 
 
-def _blocks(box: Box, keep_links: bool = False) -> Iterator[str]:
-    for part in box.parts:
-        if isinstance(part, Line):
-            if keep_links or not _is_clutter(part):
-                yield part.text
-        elif part.standing == PLAIN or _holds_embedded_post(part):
-            yield from filter(None, _rendered(part, keep_links))
+def _blocks(box: _Element) -> Iterator[str]:
+    text = box.text or ""
+    for child in box:
+        is_code_block = child.tag == "code" and "\n" in _raw_text(child).strip()
+        if child.tag in _BLOCKS or child.tag == "lb" or is_code_block:
+            yield from filter(None, [_line(text), *_rendered(child)])
+            text = ""
+        else:
+            text += _raw_text(child)
+        text += child.tail or ""
+    yield from filter(None, [_line(text)])
 
 
-def _holds_embedded_post(box: Box) -> bool:
-    names = box.element.get("class", "").lower()
-    return "social" in names and box.element.find(".//blockquote") is not None
+def _line(text: str) -> str:
+    """Put text on one line, without the invisible marks that would spoil a quotation."""
+    return " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
-def _is_clutter(line: Line) -> bool:
-    if line.size < 60 and _LABEL.fullmatch(line.text):
+def _is_clutter(text: str, linked: int) -> bool:
+    if len(text) < 60 and _LABEL.fullmatch(text):
         return True
-    if line.text.startswith("<") and line.text.endswith(">") and '="' in line.text:
-        return True  # Markup that the site escaped by mistake.
-    if line.linked < line.size * 0.5 or "://" in line.text or "www." in line.text:
+    if linked < len(text) * 0.5 or "://" in text or "www." in text:
         return False
     # A sentence that is mostly links is still a sentence; "Read more: a headline" is not.
-    labelled = ":" in line.text[:25] or "：" in line.text[:25]
-    return labelled or line.linked > line.size * 0.95 or not _SENTENCE_END.search(line.text)
+    labelled = ":" in text[:25] or "：" in text[:25]
+    return labelled or not _SENTENCE_END.search(text)
 
 
-def _rendered(box: Box, keep_links: bool) -> Iterator[str]:
-    if box.tag in HEADINGS:
-        # A heading may link to itself; one that links elsewhere is another story's.
-        anchored = any(a.get("href", "#").startswith("#") for a in box.element.iter("a"))
-        if text := " ".join(_blocks(box, keep_links=anchored)):
-            yield f"{'#' * int(box.tag[1])} {text}"
-    elif box.tag in ("ul", "ol"):
-        items = filter(None, ("\n  ".join(_item(part)) for part in box.parts))
-        marks = ((f"{n}." if box.tag == "ol" else "-", item) for n, item in enumerate(items, 1))
-        yield "\n".join(f"{mark} {item}" for mark, item in marks)
-    elif box.tag == "blockquote":
-        yield from ("> " + block.replace("\n", "\n> ") for block in _blocks(box, keep_links=True))
-    elif box.tag == "pre":
-        yield f"```\n{box.lines()[0].text}\n```"
+def _rendered(box: _Element) -> Iterator[str]:
+    if box.tag == "head":
+        level = re.sub(r"\D", "", box.get("rend", "")) or "2"
+        if text := " ".join(_blocks(box)):
+            yield f"{'#' * int(level[0])} {text}"
+    elif box.tag == "list":
+        items = filter(None, ("\n".join(_blocks(item)).replace("\n", "\n  ") for item in box))
+        is_numbered = box.get("rend") == "ol"
+        marked = (f"{f'{n}.' if is_numbered else '-'} {item}" for n, item in enumerate(items, 1))
+        yield "\n".join(marked)
+    elif box.tag == "code" or box.get("rend") == "pre":
+        yield "```\n" + _raw_text(box).strip("\n") + "\n```"
+    elif box.tag == "quote":
+        yield from ("> " + block.replace("\n", "\n> ") for block in _blocks(box))
     elif box.tag == "table":
         yield from _table(box)
-    elif (
-        box.tag != "figure"
-        or next(box.element.iter("table", "blockquote", "pre"), None) is not None
-    ):
-        yield from _blocks(box, keep_links)
+    else:
+        yield from _blocks(box)
 
 
-def _item(part: Box | Line) -> list[str]:
-    if isinstance(part, Line):
-        return [part.text]
-    return "\n".join(_blocks(part)).splitlines() if part.standing == PLAIN else []
-
-
-def _table(table: Box) -> Iterator[str]:
-    lines = table.lines()
-    rows = [_cells(row) for row in _rows(table)]
+def _table(table: _Element) -> Iterator[str]:
+    rows = [[_cell(cell) for cell in row.iterchildren("cell")] for row in table.iter("row")]
+    filled = [[cell for cell in row if cell] for row in rows]
     # Older sites lay out the whole story in a table.
-    is_layout = len(rows) < 2 or table.element.find(".//table") is not None
-    if is_layout or max(line.size for line in lines) > 400 or max(map(len, rows)) < 2:
+    if sum(len(row) > 1 for row in filled) < 1 + (len(rows) < 2) or any(
+        len(cell) > 400 for row in rows for cell in row
+    ):
         yield from _blocks(table)
-    elif sum(line.linked for line in lines) < 0.9 * sum(line.size for line in lines):
-        width = max(map(len, rows))
-        rows[0] += [""] * (width - len(rows[0]))
-        rows.insert(1, ["---"] * width)
-        yield from (_text(part) for part in table.parts if getattr(part, "tag", "") == "caption")
-        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return
+    width = max(map(len, rows))
+    if width > 2 and rows[0][:1] == filled[0] and len(rows) > 2:
+        yield rows.pop(0)[0]  # Its caption.
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    rows.insert(1, ["---"] * width)
+    yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _rows(box: Box) -> Iterator[Box]:
-    for part in box.parts:
-        if isinstance(part, Box):
-            yield from [part] if part.tag == "tr" else _rows(part)
+def _cell(cell: _Element) -> str:
+    return _line(_raw_text(cell)).replace("|", "\\|")
 
 
-def _cells(row: Box) -> list[str]:
-    """With the empty ones, which have no box, so that figures stay under their headings."""
-    texts = {part.element: _text(part) for part in row.parts if isinstance(part, Box)}
-    return [texts.get(cell, "") for cell in row.element if cell.tag in ("td", "th")]
-
-
-def _text(part: Box | Line) -> str:
-    lines = part.lines() if isinstance(part, Box) else [part]
-    return " ".join(line.text for line in lines).replace("|", "\\|")
+def _raw_text(element: _Element) -> str:
+    """Return the text inside, with a line break between its blocks."""
+    parts = [element.text or ""]
+    for child in element:
+        gap = "\n" if child.tag == "lb" or child.tag in _BLOCKS else ""
+        parts += [gap, _raw_text(child), gap if child.tag != "lb" else "", child.tail or ""]
+    return "".join(parts)

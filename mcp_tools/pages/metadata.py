@@ -41,6 +41,7 @@ class Metadata:
     authors: list[str]
     language: str | None
     says_article: bool
+    says_live: bool
     says_paywalled: bool
     body_words: int | None
     """The length that the page claims for its whole story."""
@@ -78,6 +79,7 @@ def read_metadata(tree: HtmlElement, url: str, content_language: str) -> Metadat
             content_language,
         ),
         says_article=len(stories) in (1, 2) or "article:published_time" in tags,
+        says_live=any("LiveBlogPosting" in str(thing.get("@type")) for thing in stories),
         says_paywalled=tags.get("article:content_tier", "").lower() == "locked"
         or any(_is_locked(thing) for thing in [story, *_as_list(story.get("hasPart"))]),
         body_words=int(words) if re.fullmatch(r"[0-9]{1,7}", words) else None,
@@ -92,7 +94,7 @@ def language_code(*candidates: object) -> str | None:
 
 
 def _day_then_detail(moment: datetime) -> tuple[int, bool]:
-    """Sites put the time of an update in one tag or another: the earliest day is the first."""
+    """Sort the earliest day first, since sites put an update's time in one tag or another."""
     return moment.toordinal(), moment.time() == time.min
 
 

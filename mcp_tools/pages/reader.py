@@ -1,5 +1,6 @@
 """`scrape_website`: from a URL to one part of its text."""
 
+import json
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -77,19 +78,29 @@ class PageReader:
         return Page.model_validate_json(kept)
 
     async def _fetch(self, url: str) -> tuple[bytes, float]:
-        reply = await self._download(url)
-        parsed = await self._resources.parsers.run(
-            "mcp_tools.pages.parse:parse_page",
-            reply.body,
-            canonical_url(reply.url),
-            reply.headers.get("Content-Type", ""),
-            reply.headers.get("Content-Language", ""),
-        )
+        parsed = await self._follow_refreshes(url)
         seconds = self._settings.page_cache_seconds
         if Page.model_validate_json(parsed).kind == "listing":
             # Headlines go stale as fast as searches do.
             seconds = min(seconds, self._settings.search_cache_seconds)
         return parsed, seconds
+
+    async def _follow_refreshes(self, url: str) -> bytes:
+        """Download and parse a page, and go on wherever a `<meta>` refresh sends a browser."""
+        most = self._settings.max_redirects
+        for _ in range(most + 1):
+            reply = await self._download(url)
+            parsed = await self._resources.parsers.run(
+                "mcp_tools.pages.parse:parse_page",
+                reply.body,
+                canonical_url(reply.url),
+                reply.headers.get("Content-Type", ""),
+                reply.headers.get("Content-Language", ""),
+            )
+            if not (url := json.loads(parsed).get("moved_to")):
+                return parsed
+        limit = _SETTING_FOR["too_many_redirects"]
+        raise FetchError("too_many_redirects", f"More than {most} redirects. {limit}")
 
     async def _download(self, url: str) -> Reply:
         try:
@@ -131,7 +142,7 @@ class PageReader:
 
 
 def _end_of_part(text: str, offset: int, max_chars: int) -> int:
-    """At a paragraph, a sentence or a word where one ends in the part's second half."""
+    """Find where to cut: after a paragraph, a sentence or a word in the part's second half."""
     end = offset + max_chars
     if end >= len(text):
         return len(text)

@@ -1,15 +1,15 @@
-"""Recognise what stands in front of a story: consent walls, bot checks, paywalls.
+"""Recognise what stands in front of a story: consent walls, bot checks, errors, paywalls.
 
 A wall is short and speaks to the reader. A story about cookies or captchas does neither.
 """
 
 import re
+from http import HTTPStatus
 
 from lxml.html import HtmlElement
 
-from mcp_tools.pages.furniture import HIDING_STYLE
+from mcp_tools.pages.markup import HIDING_STYLE
 from mcp_tools.pages.metadata import Metadata
-from mcp_tools.pages.outline import Box
 from mcp_tools.pages.text import weight
 
 
@@ -28,6 +28,12 @@ _WALLS = {
         r"you don['’]t have permission to access|you have been blocked|ray id:|incident id:",
         r"dass sie (ein mensch|kein roboter)|vous (n['’]êtes pas un robot|êtes (un )?humain)",
         r"no eres un robot|que eres (un )?humano|вы не робот",
+    ),
+    "an error notice": _any_of(
+        r"(page|url|article|story|content|resource) (that )?you( are|['’]re| were| have)? "
+        r"(looking for|requested|tried|trying)",
+        r"(requested|this) (page|url|resource) (was not|could not|cannot|does not|is no longer)",
+        r"we (could ?n[o'’]t|can ?n?['’o]t) (seem to )?find (the|that|this) page",
     ),
     "a shell that needs JavaScript": _any_of(
         r"(please|you need to|you must|to continue,?) (enable|turn on|activate) (javascript|js)\b",
@@ -63,13 +69,39 @@ _PAYWALL = _any_of(
     r"jetzt weiterlesen mit|exclusivo para (suscriptores|assinantes)|para seguir leyendo",
     r"riservato agli abbonati|有料会員限定|この記事は有料",
 )
+_ERROR_HEADINGS = {status.phrase.lower() for status in HTTPStatus if status >= 400} | {
+    *("access denied", "access restricted", "blocked", "unavailable", "something went wrong"),
+    *("just a moment", "attention required", "security check", "human verification"),
+    *("nicht gefunden", "zugriff verweigert", "introuvable", "non trouvée", "accès refusé"),
+    *("no encontrada", "acceso denegado", "non trovata", "accesso negato", "não encontrada"),
+    *("acesso negado", "niet gevonden", "не найдена", "доступ запрещен"),
+    *("ページが見つかりません", "页面不存在"),
+}
+_ERROR_FILLER = re.compile(
+    r"\b(?:[45]\d\d|error|erreur|fehler|http|oops|sorry|temporarily|page|article|file|request"
+    r"|seite|p[aá]gina|страница)\b"
+)
+_LONGEST_ERROR = 1200
 _QUOTED = re.compile(r"[“\"«„][^“”\"«»„]{25,300}[”\"»“]")
 _LONGEST_WALL = 4000
 _LONGEST_TEASER = 2500
 
 
+def is_error_page(headings: list[str], blocks: list[str]) -> bool:
+    """Whether a short page is headed by nothing but a status, as in "404: Page not found"."""
+    if sum(map(weight, blocks)) > _LONGEST_ERROR:
+        return False
+    for part in (part for text in headings for part in re.split(r" [|–—·-] ", text.lower())):
+        words = re.findall(r"\w+", part)
+        rest = " ".join(_ERROR_FILLER.sub("", " ".join(words)).split())
+        is_bare_status = not rest and any(w in ("403", "404", "error") for w in words)
+        if is_bare_status or rest in _ERROR_HEADINGS or " ".join(words) in _ERROR_HEADINGS:
+            return True
+    return False
+
+
 def wall(blocks: list[str]) -> str | None:
-    """The kind of wall that the text mostly is."""
+    """Name the kind of wall that the text mostly is."""
     total = sum(map(weight, blocks))
     if total > _LONGEST_WALL:
         return None
@@ -86,18 +118,18 @@ def is_paywall_notice(block: str) -> bool:
     return len(block) < 400 and bool(_PAYWALL.search(_unquoted(block)))
 
 
-def is_teaser(page: Box, blocks: list[str], metadata: Metadata) -> bool:
+def is_teaser(lines: list[str], blocks: list[str], metadata: Metadata) -> bool:
     """Whether the page holds only the start of its story."""
     if metadata.says_paywalled:
         words = sum(len(block.split()) for block in blocks)
         return not metadata.body_words or words < metadata.body_words * 0.9
     if sum(map(weight, blocks)) > _LONGEST_TEASER:
         return any(map(is_paywall_notice, blocks[-2:]))
-    return any(is_paywall_notice(line.text) for line in page.lines() if line.size > 15)
+    return any(is_paywall_notice(line) for line in lines if len(line) > 15)
 
 
 def drop_locked_parts(tree: HtmlElement) -> None:
-    """Text that a paywalled page sends but does not show is not ours to read."""
+    """Remove the text that a paywalled page sends but does not show: it is not ours to read."""
     rules = (rule for sheet in tree.iter("style") for rule in (sheet.text or "").split("}"))
     hidden = {
         selector.strip()
@@ -113,5 +145,5 @@ def drop_locked_parts(tree: HtmlElement) -> None:
 
 
 def _unquoted(block: str) -> str:
-    """A story may quote a notice; a notice quotes only the names of its buttons."""
+    """Leave out quotations: a story may quote a notice, which quotes only its own buttons."""
     return _QUOTED.sub("", block).lstrip("#->* ").lower()

@@ -97,7 +97,8 @@ class Feeds(Provider):
             raise ToolError("http_error", f"HTTP {reply.status}.")
         parsed = await self.resources.parsers.run(
             "mcp_tools.feeds.parse:parse_feed",
-            *(reply.body, reply.url, reply.headers.get("Content-Type", "")),
+            reply.body,
+            reply.url,
             self.settings.date_order,
         )
         return parsed, self.settings.search_cache_seconds
