@@ -2,8 +2,9 @@
 
     python -m benchmarks.extraction --data extraction.jsonl.gz
 
-The data is gzipped JSON Lines with `id`, `url`, `html` and `text`. Pages are served on loopback
-and read through a real `news-tools` over MCP. CPU figures need Linux.
+The data is gzipped JSON Lines with `id`, `html`, and either the true `text` or the lists `with`
+and `without` of strings that must and must not be in it. Pages are served on loopback and read
+through a real `news-tools` over MCP. CPU figures need Linux.
 """
 
 import argparse
@@ -14,7 +15,6 @@ import os
 import re
 import statistics
 import time
-import zlib
 from collections import Counter
 from pathlib import Path
 
@@ -44,9 +44,17 @@ def f1(pages, texts):
     return 2 * precision * recall / (precision + recall)
 
 
-def is_held_out(page):
-    """Split by publisher, so that no site's layout is in both halves."""
-    return zlib.crc32(page["url"].split("/")[2].encode()) % 2 == 1
+def snippets_f1(pages, texts):
+    """Score the strings that must, and must not, be in each text. Marks and spaces don't count."""
+
+    def found(kind):
+        return sum(bare(part) in bare(texts[page["id"]]) for page in pages for part in page[kind])
+
+    def bare(text):
+        return re.sub(r"[\s*_#>|`\\-]+", "", text)
+
+    right, wrong = found("with"), found("without")
+    return 2 * right / (right + wrong + sum(len(page["with"]) for page in pages))
 
 
 def descendants(pid):
@@ -98,19 +106,12 @@ def main():
     options = parser.parse_args()
     with gzip.open(options.data, "rt", encoding="utf-8") as lines:
         pages = [json.loads(line) for line in lines]
-    held_out = [page for page in pages if is_held_out(page)]
-    groups = [pages, [page for page in pages if not is_held_out(page)], held_out]
-    names = [
-        f"{n} ({len(g)})" for n, g in zip(("all", "development", "held out"), groups, strict=True)
-    ]
-    print("| | " + " | ".join(f"F1, {name}" for name in names) + " | No text | CPU a page |")
-    print("|---" * 6 + "|")
+    score = snippets_f1 if "with" in pages[0] else f1
+    print(f"| {len(pages)} pages | F1 | No text | CPU a page |\n|---|---|---|---|")
     for name, (texts, cpu) in asyncio.run(measure(pages, options.rounds)).items():
-        scores = " | ".join(f"{f1(group, texts):.3f}" if group else "-" for group in groups)
         failed = sum(not text for text in texts.values())
-        print(
-            f"| {name} | {scores} | {failed} | {cpu / len(pages) / options.rounds * 1000:.1f} ms |"
-        )
+        milliseconds = cpu / len(pages) / options.rounds * 1000
+        print(f"| {name} | {score(pages, texts):.3f} | {failed} | {milliseconds:.1f} ms |")
 
 
 if __name__ == "__main__":

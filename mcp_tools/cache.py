@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
+import shutil
 import sqlite3
+import zlib
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
@@ -17,6 +19,7 @@ T = TypeVar("T")
 log = structlog.get_logger()
 
 _DISK_ERRORS = (OSError, sqlite3.Error, diskcache.Timeout)
+_DAMAGE = ("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_CORRUPT_INDEX")
 
 
 class SharedWork(Generic[T]):
@@ -38,21 +41,19 @@ class SharedWork(Generic[T]):
 
 
 class Cache:
-    """A full, locked or read-only disk makes calls slower, never fail."""
+    """Keeps results on disk. A full, locked or damaged one makes calls slower, never fail."""
 
     def __init__(self, settings: Settings) -> None:
         # Servers share the folder: none may be handed a page that its own guard would refuse.
         self._scope = f"{VERSION} {settings.allow_networks}"
         self._shared = SharedWork[bytes]()
         self._thread = ThreadPoolExecutor(1, "cache")
-        self._disk = None
+        self._folder = settings.cache_dir / "results"
+        self._size_limit = settings.cache_megabytes * 2**20
+        self._disk: Any = None
         try:
             settings.cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._disk = diskcache.Cache(
-                settings.cache_dir / "results",
-                timeout=0.5,
-                size_limit=settings.cache_megabytes * 2**20,
-            )
+            self._with_disk(lambda _: None)
         except _DISK_ERRORS as error:
             log.warning("cache_unusable", setting="NEWS_TOOLS_CACHE_DIR", error=str(error))
 
@@ -63,21 +64,22 @@ class Cache:
         *,
         fresh: bool,
     ) -> bytes:
-        """`compute` returns a value and the seconds to keep it. What it raises is not kept.
+        """Return the kept value, or call `compute` for one and the seconds to keep it.
 
-        The first word of `name` is the kind of entry, by which hits are counted.
+        What it raises is not kept. The first word of `name` is the kind of entry, by which hits
+        are counted.
         """
         key = hashlib.sha256(f"{self._scope} {name}".encode()).hexdigest()
 
         async def look_up() -> bytes:
             if not fresh:
-                kept = await self._on_disk(lambda disk: disk.get(key))
+                kept = _intact(await self._on_disk(lambda disk: disk.get(key)))
                 note_outcome("cache", name.partition(" ")[0], "hit" if kept else "miss")
                 if kept:
-                    return bytes(kept)
+                    return kept
             value, seconds = await compute()
             if seconds > 0:
-                await self._on_disk(lambda disk: disk.set(key, value, expire=seconds))
+                await self._on_disk(lambda disk: disk.set(key, _sealed(value), expire=seconds))
             return value
 
         return await self._shared.run((key, fresh), look_up)
@@ -86,13 +88,41 @@ class Cache:
         if self._disk is None:
             return None
         try:
-            return await asyncio.wrap_future(self._thread.submit(action, self._disk))
+            return await asyncio.wrap_future(self._thread.submit(self._with_disk, action))
         except _DISK_ERRORS as error:
             log.warning("cache_failed", error=repr(error))
             return None
+
+    def _with_disk(self, action: Callable[[Any], Any]) -> Any:
+        """Run `action` on the store, and start an empty one if its database is damaged."""
+        try:
+            if self._disk is None:
+                self._disk = self._open()
+            return action(self._disk)
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "") not in _DAMAGE:
+                raise
+        log.warning("cache_rebuilt", folder=str(self._folder))
+        if self._disk is not None:
+            self._disk.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._disk = self._open()
+        return action(self._disk)
+
+    def _open(self) -> Any:
+        return diskcache.Cache(self._folder, timeout=0.5, size_limit=self._size_limit)
 
     def close(self) -> None:
         if self._disk is not None:
             self._thread.submit(self._disk.close)
             self._disk.close()
         self._thread.shutdown()
+
+
+def _sealed(value: bytes) -> bytes:
+    return zlib.crc32(value).to_bytes(4) + value
+
+
+def _intact(kept: object) -> bytes | None:
+    """Return a stored value if it still matches its checksum."""
+    return kept[4:] if isinstance(kept, bytes) and kept == _sealed(kept[4:]) else None

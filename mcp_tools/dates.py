@@ -2,17 +2,19 @@
 
 import re
 from datetime import UTC, datetime
+from functools import cache
 from typing import Literal
 
-import dateparser
+from dateparser import DateDataParser
 
 DateOrder = Literal["dmy", "mdy"]
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d/-])")
-# What programs write. dateparser tries these first, and would not guess the last four.
+# What programs write, commonest first. dateparser tries these before it guesses.
 _FORMATS = [
-    "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S.%f%z", "%Y-%m-%d", "%a, %d %b %Y %H:%M:%S GMT",
-    "%Y%m%dT%H%M%S%z", "%Y%m%d", "%Y-%m-%d %H:%M:%S+00", "%Y-%m-%d %H:%M:%S.%f+00",
+    "%Y-%m-%dT%H:%M:%S%z", "%a, %d %b %Y %H:%M:%S GMT", "%Y-%m-%d", "%Y-%m-%dT%H:%M:%S.%f%z",
+    "%Y-%m-%d %H:%M:%S", "%Y%m%dT%H%M%S%z", "%Y%m%d", "%Y-%m-%d %H:%M:%S+00",
+    "%Y-%m-%d %H:%M:%S.%f+00",
 ]  # fmt: skip
 # With all of dateparser's 200 languages, a text that is no date takes seconds to refuse.
 _LANGUAGES = """en fr de es it pt nl sv da nb fi pl cs sk hu ro hr bg el tr ru uk ar he hi id vi th
@@ -21,7 +23,6 @@ _SETTINGS = {
     "PARSERS": ["timestamp", "absolute-time"],
     "STRICT_PARSING": True,
     "TIMEZONE": "UTC",
-    "TO_TIMEZONE": "UTC",
     "RETURN_AS_TIMEZONE_AWARE": True,
 }
 
@@ -34,17 +35,17 @@ def parse_date(text: str, order: DateOrder | None = None) -> datetime:
     """Read a whole date, in UTC where it names no zone. Raise `ValueError` for anything else."""
     if not 0 < len(text := text.strip()) <= 80:
         raise ValueError("not a date")
-    settings = dict(_SETTINGS)
     if found := _YEAR_LAST.search(text):
         # Nobody writes the month first with dots.
         order = order_shown_by(text) or order or ("dmy" if found[2] == "." else None)
         if order is None and int(found[1]) != int(found[3]):
             raise AmbiguousDate(text)
-        settings["DATE_ORDER"] = (order or "dmy").upper()
     # dateparser takes IST for Israel's time, but in the news it is nearly always India's.
     text = text.replace(" IST", " +0530")
     try:
-        moment: datetime | None = dateparser.parse(text, _FORMATS, _LANGUAGES, settings=settings)
+        moment: datetime | None = (
+            _parser(order if found else None).get_date_data(text, _FORMATS).date_obj
+        )
     except OverflowError as error:
         raise ValueError("out of range") from error
     if moment is None:
@@ -52,15 +53,25 @@ def parse_date(text: str, order: DateOrder | None = None) -> datetime:
     return moment.astimezone(UTC)
 
 
+@cache
+def _parser(order: DateOrder | None) -> DateDataParser:
+    ordered = {"DATE_ORDER": order.upper()} if order else {}
+    return DateDataParser(_LANGUAGES, settings=_SETTINGS | ordered)
+
+
 def known_date(value: object) -> datetime | None:
     """Read a date from the web. One that is malformed, ambiguous or in the future is unknown."""
     try:
-        moment = parse_date(str(value or ""))
+        moment = (
+            value if isinstance(value, datetime) and value.tzinfo else parse_date(str(value or ""))
+        )
     except ValueError:
         return None
     # Placeholders such as 0001-01-01 and 1970-01-01 stand for "no date".
     placeholder = moment.year < 1700 or moment.timestamp() == 0
-    return None if placeholder or moment.date() > datetime.now(UTC).date() else moment
+    return (
+        None if placeholder or moment.astimezone(UTC).date() > datetime.now(UTC).date() else moment
+    )
 
 
 def order_shown_by(text: str) -> DateOrder | None:

@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from news_common.files import ConfigError
 
@@ -21,7 +22,7 @@ def _folded(heading: str) -> str:
 
 
 def locate(headings: Iterable[str], columns: Columns) -> dict[str, int]:
-    """The position of each field that has a heading."""
+    """Find the position of each field that has a heading."""
     folded = [_folded(heading) for heading in headings]
     return {
         field: folded.index(name)
@@ -38,8 +39,12 @@ def read_table(
     *,
     required: set[str],
     needs: str,
-) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row by field, after its place ("file, line 7") for messages."""
+    others: str | None = None,
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each row by field, after its place ("file, line 7") for messages.
+
+    With `others`, a field of that name holds the cells of the remaining columns, by heading.
+    """
     lines = iter(lines)
     top = list(itertools.islice(lines, _LINES_ABOVE_HEADER))
     above, delimiter, headings = _find_header(top, columns)
@@ -71,11 +76,16 @@ def read_table(
         if rows.line_num - first_line > 1 and _swallowed_rows(row, delimiter, len(headings)):
             raise ConfigError(f"{place}: a quote is opened and not closed.")
         cells += [""] * (len(headings) - len(cells))
-        yield place, {field: cells[position] for field, position in positions.items()}
+        fields: dict[str, Any] = {field: cells[position] for field, position in positions.items()}
+        if others:
+            fields[others] = {
+                h: cells[n] for n, h in enumerate(headings) if n not in positions.values()
+            }
+        yield place, fields
 
 
 def _find_header(lines: list[str], columns: Columns) -> tuple[int, str, list[str]]:
-    """The first line that names several fields, or else the widest that names one.
+    """Find the first line that names several fields, or else the widest that names one.
 
     A title such as "Summary" also names a field.
     """

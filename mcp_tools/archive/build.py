@@ -5,7 +5,7 @@ import hashlib
 import html
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,13 @@ from news_common.files import ConfigError
 from news_common.text import one_line, storable
 
 NO_URL_HOST = "archive.invalid"
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _NO_DATE = ("", "-", "?", "n/a", "na", "nan", "nat", "none", "null", "unknown", "undated")
 _BLOCK_TAG = re.compile(r"</?(?:p|div|br|h[1-6]|li|blockquote)\b[^<>]{0,300}>", re.IGNORECASE)
 
 
 def build_index(root: Path, folder: Path, order: DateOrder | None) -> list[str]:
-    """Returns what was passed over, and why."""
+    """Index the archive into `folder`. Return what was passed over, and why."""
     skipped: list[str] = []
     index = ArticleIndex(folder).fill(_distinct(_entries(_rows(root, skipped), order)))
     if not len(index):
@@ -44,7 +45,7 @@ def _rows(root: Path, skipped: list[str]) -> Iterator[Row]:
 
 
 def _entries(rows: Iterable[Row], order: DateOrder | None) -> Iterator[Entry]:
-    """A date such as 03/04/2026 waits until the other dates have shown their order."""
+    """Make entries of rows. One dated 03/04/2026 waits until the others have shown the order."""
     shown: dict[DateOrder | None, str] = {}
     waiting = []
     for place, row in rows:
@@ -80,7 +81,7 @@ def _entry(place: str, row: dict[str, Any], order: DateOrder | None) -> Entry:
 
 
 def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """Exact repeats are dropped. Different texts that claim one URL each stay readable."""
+    """Drop exact repeats, and give different texts that claim one URL an address each."""
     texts_at: dict[str, set[str]] = {}
     for entry in entries:
         seen, text = texts_at.setdefault(url_key(entry.url), set()), _digest(entry.text)
@@ -93,6 +94,8 @@ def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
 def _date(place: str, text: str, order: DateOrder | None) -> datetime | None:
     if text.lower() in _NO_DATE:
         return None
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        return _SPREADSHEET_EPOCH + timedelta(days=float(text.replace(",", ".")))
     try:
         return parse_date(text, order)
     except AmbiguousDate:
@@ -118,7 +121,7 @@ def _text(value: object, separator: str = "\n\n") -> str:
 
 
 def _without_markup(text: str) -> str:
-    """Exports of a publishing system hold HTML."""
+    """Turn HTML, which a publishing system's exports hold, into paragraphs."""
     if "</" not in text or not _BLOCK_TAG.search(text):
         return text
     parts = (re.sub(r"</?[a-zA-Z][^<>]{0,2000}>", "", part) for part in _BLOCK_TAG.split(text))

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+from mcp_tools.dates import known_date
 from mcp_tools.errors import ToolError, unparsed
 from mcp_tools.tables import locate, read_table
 from news_common.files import ConfigError, read_text
@@ -26,13 +27,16 @@ _COLUMNS = {
     "publisher": ("publisher", "source", "outlet", "publication", "site", "sourcename"),
     "published": ("published", "publishedat", "publisheddate", "datepublished", "publishedon",
                   "publicationdate", "publishdate", "pubdate", "date", "datetime", "timestamp",
-                  "created", "createdat"),
+                  "created", "createdat", "postdate", "datum", "fecha"),
     "authors": ("authors", "author", "byline"),
     "language": ("language", "lang"),
 }  # fmt: skip
 _TABLES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
 _DOCUMENTS = (".html", ".htm", ".md", ".markdown", ".txt", ".pdf")
 _STREAM_ABOVE_BYTES = 32 * 2**20
+_ROWS_TRIED_FOR_DATES = 20
+_ABOUT_TIME = re.compile(r"(?i:date|time|publi|epoch|_at$|^ts$)|At$")
+_DAY_AND_MONTH = re.compile(r"\d\d?[/-]\d\d?[/-]\d{2,4}\b")
 _NEEDS = "a column called text (or body, or content)"
 
 
@@ -48,12 +52,16 @@ def archive_files(root: Path) -> list[Path]:
 
 
 def read_rows(path: Path) -> Iterator[Row]:
-    """A document that has no text raises `ToolError`; a malformed table `ConfigError`."""
+    """Yield a file's rows. An empty document raises `ToolError`, and a bad table `ConfigError`."""
     kind = _kind(path)
     if kind in (".csv", ".tsv"):
-        yield from read_table(_lines(path), str(path), _COLUMNS, required={"text"}, needs=_NEEDS)
+        yield from _with_dates_checked(
+            read_table(
+                _lines(path), str(path), _COLUMNS, required={"text"}, needs=_NEEDS, others="others"
+            )
+        )
     elif kind in _TABLES:
-        yield from _json_rows(path)
+        yield from _with_dates_checked(_json_rows(path))
     elif kind in (".html", ".htm", ".pdf"):
         yield str(path), _parsed_document(path)
     elif kind in _DOCUMENTS:
@@ -61,6 +69,34 @@ def read_rows(path: Path) -> Iterator[Row]:
     else:
         kinds = ", ".join(_TABLES + _DOCUMENTS)
         raise ConfigError(f"{path}: an archive is a folder, or a file that ends in {kinds}.")
+
+
+def _with_dates_checked(rows: Iterator[Row]) -> Iterator[Row]:
+    """Refuse a table whose only dates are in a column that is not read.
+
+    Its articles would all be undated, and so would pass every date filter.
+    """
+    has_dates, unread = False, ""
+    for number, (place, row) in enumerate(rows):
+        others = row.pop("others")
+        has_dates |= "published" in row
+        if not (has_dates or unread) and number < _ROWS_TRIED_FOR_DATES:
+            column = next((name for name, cell in others.items() if _is_date(name, cell)), None)
+            unread = "" if column is None else f"{place}: the column {column.strip()!r}"
+        yield place, row
+    if unread and not has_dates:
+        raise ConfigError(
+            f"{unread} holds dates, but none is called published (or date). Rename it, or add "
+            "an empty column called published if the articles have no date of publication."
+        )
+
+
+def _is_date(column: str, cell: object) -> bool:
+    text = str(cell)
+    # A bare number is an id, unless its column says otherwise.
+    if not re.search(r"\d", text) or (text.isdigit() and not _ABOUT_TIME.search(column)):
+        return False
+    return len(text) < 40 and (bool(_DAY_AND_MONTH.match(text)) or known_date(text) is not None)
 
 
 def _kind(path: Path) -> str:
@@ -103,7 +139,10 @@ def _json_rows(path: Path) -> Iterator[Row]:
         if "text" not in locate(value, _COLUMNS):
             raise ConfigError(f"{place}: no field is called text (or body, or content).")
         items = list(given.values())
-        yield place, {field: items[at] for field, at in locate(given, _COLUMNS).items()}
+        known = locate(given, _COLUMNS)
+        others = {name: given[name] for at, name in enumerate(given) if at not in known.values()}
+        blank = dict.fromkeys(locate(value, _COLUMNS))
+        yield place, blank | {field: items[at] for field, at in known.items()} | {"others": others}
 
 
 def _json_values(path: Path) -> Iterator[tuple[str, object]]:

@@ -17,7 +17,7 @@ from news_common.domains import parent_domains, url_key
 if TYPE_CHECKING:
     from mcp_tools.query import Query
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when a change here or in the readers makes older indexes wrong."""
 
 # Thai, Japanese, Chinese and Korean are indexed by character, kept apart by this one.
@@ -98,7 +98,7 @@ class ArticleIndex:
         return _entry(searcher.doc(hits[0][1])) if hits else None
 
     def search(self, query: "Query") -> list[Match]:
-        """Entries with their best-matching part. A query such as "latest news" gets the newest."""
+        """Find entries, each with its best part. A query such as "latest news" gets the newest."""
         asked = content_words(query.text)
         words = "" if _ROUNDUP.issuperset(map(str.lower, asked)) else " ".join(asked)
         terms = list(dict.fromkeys(self._analyzer.analyze(_spaced(words))))[:_MOST_TERMS]
@@ -159,7 +159,7 @@ def _entry(document: tantivy.Document) -> Entry:
 
 
 def _whole_sentences(text: str, fragment: str) -> str:
-    """The fragment, widened to the sentences it touches when those are of a normal length."""
+    """Widen the fragment to the sentences it touches, when those are of a normal length."""
     start = max(text.find(fragment), 0)
     end = start + (len(fragment) or _SNIPPET_CHARS // 2)
     earliest = max(start - _SNIPPET_CHARS, 0)

@@ -10,6 +10,9 @@ from yarl import URL
 from news_common.domains import host_of
 from news_common.files import ConfigError, read_text
 
+ITEM_PARAMETER = "feed_item"
+"""Added to the link of an item when other items of its feed have the same link."""
+
 _STARTER = Path(__file__).parents[1] / "data" / "starter-feeds.toml"
 
 

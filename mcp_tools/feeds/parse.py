@@ -1,7 +1,9 @@
 """From a feed's bytes to entries. Runs in a worker process."""
 
+import hashlib
 import io
 import re
+from collections import defaultdict
 from typing import Any
 from urllib.parse import urljoin
 
@@ -12,6 +14,8 @@ from w3lib.encoding import html_to_unicode
 
 from mcp_tools.dates import AmbiguousDate, DateOrder, order_shown_by, parse_date
 from mcp_tools.errors import ToolError
+from mcp_tools.feeds.lists import ITEM_PARAMETER
+from news_common.domains import canonical_url, url_key
 from news_common.text import one_line, storable
 
 _MOST_ITEMS = 1000
@@ -60,7 +64,20 @@ def parse_feed(
             )
     if items and not entries:
         raise ToolError("bad_reply", "None of its items has a link.")
-    return entries, notes[:1]
+    return _told_apart(entries), notes[:1]
+
+
+def _told_apart(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Give items that share a link, as updates on a status page do, an address each."""
+    by_link = defaultdict[str, dict[str, dict[str, Any]]](dict)
+    for entry in entries:
+        words = f"{entry['title']} {entry['text']}".encode()
+        by_link[url_key(entry["url"])].setdefault(hashlib.sha256(words).hexdigest()[:8], entry)
+    for items in by_link.values():
+        for digest, entry in items.items() if len(items) > 1 else ():
+            url = canonical_url(entry["url"])
+            entry["url"] = f"{url}{'&' if '?' in url else '?'}{ITEM_PARAMETER}={digest}"
+    return [entry for items in by_link.values() for entry in items.values()]
 
 
 def _link(item: dict[str, Any], feed_url: str) -> str | None:

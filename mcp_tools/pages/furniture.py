@@ -1,11 +1,13 @@
 """Remove what surrounds a story, by the words that templates everywhere use for it."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
 from lxml.html import HtmlElement
 
 from mcp_tools.pages.text import HEADINGS, length_of, prose_in, text_of
+from news_common.domains import site_of
 
 _ROLES = {"navigation", "complementary", "contentinfo", "dialog", "alertdialog", "menu"}
 _WORDS = re.compile(
@@ -48,6 +50,22 @@ def drop_furniture(tree: HtmlElement) -> None:
             box.drop_tree()
         else:
             boxes += box
+
+
+def drop_teasers(tree: HtmlElement, url: str) -> None:
+    """Remove rows of small boxes that are each headed by a link to another page of the site."""
+    rows = defaultdict[HtmlElement, set[HtmlElement]](set)
+    for link in tree.xpath("(//h2 | //h3 | //h4)/a[@href]"):
+        href = link.get("href")
+        if "#" in href or ("//" in href and site_of(href) != site_of(url)):
+            continue
+        for box in link.iterancestors("article", "div", "li"):
+            if length_of(box) > _MOST_TEXT:
+                break
+            if _headline(box) is link.getparent():
+                rows[box.getparent()].add(box)
+    for box in {box for row in rows.values() if len(row) >= 3 for box in row}:
+        box.drop_tree()
 
 
 def drop_later_stories(tree: HtmlElement, title: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from datetime import datetime
+from itertools import takewhile
 
 from lxml.html import HtmlElement
 
@@ -28,6 +29,7 @@ def join_posts(tree: HtmlElement, *, says_live: bool) -> bool:
     stamps = {stamp: when for stamp in tree.xpath(_STAMPS) if (when := _time_of(stamp))}
     if len(stamps) < 2:
         return False
+    _box_loose_posts(stamps)
     posts = max(_sibling_posts(stamps), key=lambda group: sum(map(prose_in, group)), default={})
     if len(posts) < 2:
         return False
@@ -67,6 +69,17 @@ def _time_of(stamp: HtmlElement) -> str:
         except ValueError:
             shown = shown or stated
     return shown if len(shown) < 50 and _CLOCK.search(shown) else ""
+
+
+def _box_loose_posts(stamps: dict[HtmlElement, str]) -> None:
+    """Where times and paragraphs simply alternate, put each time in a box with what follows."""
+    loose = [stamp for stamp in stamps if getattr(stamp.getnext(), "tag", "") == "p"]
+    in_parent = Counter(stamp.getparent() for stamp in loose)
+    for stamp in loose:
+        if in_parent[stamp.getparent()] > 1:
+            post = stamp.makeelement("section")
+            stamp.addprevious(post)
+            post.extend([stamp, *takewhile(lambda one: one not in stamps, stamp.itersiblings())])
 
 
 def _sibling_posts(stamps: dict[HtmlElement, str]) -> list[dict[HtmlElement, HtmlElement]]:

@@ -99,7 +99,7 @@ def _parse_tree(tree: HtmlElement, url: str, content_language: str) -> dict[str,
         }
     headings = [metadata.title, *map(text_of, tree.iter("h1"))]
     lines = [text_of(line) for line in tree.xpath(_LINES)]
-    story = _story(tree, metadata)
+    story = _story(tree, metadata, url)
     links_in = listing.links_by_line(tree)
     linked = {line: sum(map(length_of, links)) for line, links in links_in.items()}
     blocks = story_blocks(story, metadata.title, linked)
@@ -126,15 +126,17 @@ def _parse_tree(tree: HtmlElement, url: str, content_language: str) -> dict[str,
     }
 
 
-def _story(tree: HtmlElement, metadata: Metadata) -> _Element:
+def _story(tree: HtmlElement, metadata: Metadata, url: str) -> _Element:
     """Extract the story with trafilatura, after putting right what it would misread."""
     if not live_blog.join_posts(tree, says_live=metadata.says_live):
         furniture.drop_later_stories(tree, metadata.title)
+        furniture.drop_teasers(tree, url)
     markup.keep_values(tree)
     furniture.drop_furniture(tree)
     options = Extractor(comments=False)
     # Below this size trafilatura falls back on all the page's text, which would bury a news flash.
-    options.min_extracted_size = min(options.min_extracted_size, prose_in(tree) // 3 or 250)
+    own_text = prose_in(tree) or length_of(tree)
+    options.min_extracted_size = min(options.min_extracted_size, own_text // 3)
     document = bare_extraction(tree, options=options)
     return document.body if isinstance(document, Document) else tree.makeelement("body")
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from weakref import WeakValueDictionary
@@ -88,8 +89,11 @@ class PageReader:
     async def _follow_refreshes(self, url: str) -> bytes:
         """Download and parse a page, and go on wherever a `<meta>` refresh sends a browser."""
         most = self._settings.max_redirects
+        seconds = self._settings.page_seconds
         for _ in range(most + 1):
-            reply = await self._download(url)
+            started = time.monotonic()
+            reply = await self._download(url, seconds)
+            seconds = round(max(seconds - (time.monotonic() - started), 0), 1)
             parsed = await self._resources.parsers.run(
                 "mcp_tools.pages.parse:parse_page",
                 reply.body,
@@ -102,12 +106,12 @@ class PageReader:
         limit = _SETTING_FOR["too_many_redirects"]
         raise FetchError("too_many_redirects", f"More than {most} redirects. {limit}")
 
-    async def _download(self, url: str) -> Reply:
+    async def _download(self, url: str, seconds: float) -> Reply:
         try:
             reply = await self._resources.http.get(
                 url,
                 headers={"Accept": _ACCEPT},
-                seconds=self._settings.page_seconds,
+                seconds=seconds,
                 max_bytes=self._settings.max_page_bytes,
                 max_redirects=self._settings.max_redirects,
                 around_hop=self._politely,

@@ -28,6 +28,7 @@ from news_common.files import ConfigError
 log = structlog.get_logger()
 
 _ABANDONED_SECONDS = 24 * 3600
+_CHECKSUM = ".checksum"
 
 
 class Archive(Provider):
@@ -57,6 +58,14 @@ class Archive(Provider):
         return f"{len(self._index)} articles.{skipped if self._skipped else ''}"
 
     async def search(self, query: Query) -> Found:
+        try:
+            return await self._search(query)
+        except (OSError, ValueError):
+            # The index may have been damaged while open: check it, and rebuild it if so.
+            self._version, self._next_look = "", 0
+            return await self._search(query)
+
+    async def _search(self, query: Query) -> Found:
         if (index := await self._current(needed=True)) is None:
             raise self._unready()
         return Found(await hits_in(index, query), [self._fault] if self._fault else [])
@@ -75,7 +84,7 @@ class Archive(Provider):
         return self._fault or ToolError("indexing", message)
 
     async def _current(self, *, needed: bool) -> ArticleIndex | None:
-        """A short build is waited for; during a long one the old index, or the web, serves."""
+        """Return the index. A short build is waited for; during a long one the old index serves."""
         patience = self.settings.provider_seconds * 0.75
         if self._indexing_since and (self._index is not None or not needed):
             patience -= time.monotonic() - self._indexing_since
@@ -92,7 +101,8 @@ class Archive(Provider):
             if version != self._version:
                 self._version, self._indexing_since = version, time.monotonic()
                 folder = self._indexes / version
-                if not folder.exists():
+                if not await asyncio.to_thread(_is_intact, folder):
+                    await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
                     await self._build(folder)
                 self._index, self._fault = await asyncio.to_thread(self._open, folder), None
         except ToolError as error:
@@ -109,18 +119,14 @@ class Archive(Provider):
         return _digest([FORMAT, VERSION, self.settings.date_order, state]), len(stats)
 
     def _open(self, folder: Path) -> ArticleIndex:
-        try:
-            index = ArticleIndex(folder)
-            self._skipped = json.loads((folder / "skipped.json").read_bytes())
-        except (OSError, ValueError):
-            shutil.rmtree(folder, ignore_errors=True)  # Damaged: the next call builds it again.
-            raise
+        index = ArticleIndex(folder)
+        self._skipped = json.loads((folder / "skipped.json").read_bytes())
         log.info("archive_ready", articles=len(index), skipped=len(self._skipped))
         self._remove_all_but(folder)
         return index
 
     async def _build(self, folder: Path) -> None:
-        """Aside and then renamed, so that no server ever opens half an index."""
+        """Build aside and then rename, so that no server ever opens half an index."""
         self._indexes.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="building-", dir=self._indexes) as scratch:
             draft = Path(scratch) / "index"
@@ -129,6 +135,7 @@ class Archive(Provider):
                 "mcp_tools.archive.build:build_index", self._root, draft, self.settings.date_order
             )
             (draft / "skipped.json").write_bytes(skipped)
+            (draft / _CHECKSUM).write_text(await asyncio.to_thread(_checksum, draft))
             with suppress(OSError):  # Another server built it first.
                 draft.rename(folder)
 
@@ -138,6 +145,22 @@ class Archive(Provider):
                 recent = time.time() - folder.stat().st_mtime < _ABANDONED_SECONDS
                 if folder != current and not (folder.name.startswith("building-") and recent):
                     shutil.rmtree(folder)
+
+
+def _checksum(folder: Path) -> str:
+    """Sum up an index's files. Tantivy opens some damaged ones as empty, or fails only later."""
+    sums = []
+    for path in sorted(folder.glob("[!.]*")):
+        with path.open("rb") as file:
+            sums.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
+    return _digest(sums)
+
+
+def _is_intact(folder: Path) -> bool:
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder).encode()
+    except OSError:
+        return False
 
 
 def _digest(value: object) -> str:

@@ -10,10 +10,11 @@ from pydantic import TypeAdapter
 from mcp_tools.archive.index import ArticleIndex, Entry
 from mcp_tools.cache import SharedWork
 from mcp_tools.errors import ToolError
-from mcp_tools.feeds.lists import feed_urls, shown
+from mcp_tools.feeds.lists import ITEM_PARAMETER, feed_urls, shown
 from mcp_tools.providers.base import Found, Provider, Resources
-from mcp_tools.providers.indexed import hits_in
+from mcp_tools.providers.indexed import hits_in, page_in
 from mcp_tools.query import Query
+from mcp_tools.records import Page
 from news_common.guard import FetchError
 
 log = structlog.get_logger()
@@ -47,6 +48,16 @@ class Feeds(Provider):
     async def search(self, query: Query) -> Found:
         problems = await self._current(fresh=query.fresh)
         return Found(await hits_in(self._index, query), problems)
+
+    async def stored_page(self, url: str) -> Page | None:
+        """Serve an item that shares its link from the feed: the page there is not the item."""
+        if f"{ITEM_PARAMETER}=" not in url:
+            return None
+        await self._refreshes.run(False, lambda: self._refresh(False))
+        page = page_in(self._index, url)
+        return page and page.model_copy(
+            update={"markdown": page.markdown or page.title, "read": "partial"}
+        )
 
     async def _current(self, *, fresh: bool) -> list[ToolError]:
         await self._refreshes.run(fresh, lambda: self._refresh(fresh))

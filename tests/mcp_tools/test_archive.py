@@ -70,6 +70,8 @@ def test_an_archive_reads_the_same_however_it_was_saved(tmp_path, name):
         ("a.csv", "title,words\nA,B", "needs a column called text"),
         ("a.jsonl", '{"text": "A"}\n{"text": \n', "line 2: not valid JSON"),
         ("a.jsonl", '{"words": "A"}', "line 1: no field is called text"),
+        ("a.csv", "id,text,Erschienen\n1,B,04.03.2020", "line 2: the column 'Erschienen' holds d"),
+        ("a.jsonl", '{"text": "A", "filed_at": 1583280000}', "the column 'filed_at' holds dates"),
         ("a.jsonl", "", "holds no articles"),
     ],
 )
@@ -82,6 +84,8 @@ def test_an_unclear_archive_is_refused_with_its_cause(tmp_path, name, content, c
     "content",
     [
         "text\nThe strike ended.",
+        "id;text\n20200304;The strike ended.",
+        "text,date,seen\nThe strike ended.,,2020-03-04",
         "id;text\n1;The strike ended.",
         "Summary,\nid,text\n1,The strike ended.",
     ],
@@ -112,6 +116,12 @@ def test_scripts_without_spaces_are_searchable(tmp_path):
     [
         "Tue, 03 Mar 2020 19:00:00 EST",
         "4 Mar 2020 02:00 GMT+2",
+        "Wed, 04 Mar 2020 08:00:00 SGT",
+        "Wed, 04 Mar 2020 05:30:00 IST",
+        "mer., 04 mars 2020",
+        "Mi, 04 Mär 2020 01:00:00 +0100",
+        "2020-03-04 00:00:00+00",
+        "20200304T000000Z",
         "4. März 2020",
         "4 de marzo de 2020",
         "2020年3月4日",
@@ -124,6 +134,10 @@ def test_scripts_without_spaces_are_searchable(tmp_path):
 )
 def test_dates_are_read_in_their_common_spellings(text):
     assert parse_date(text) == MARCH_4
+
+
+def test_a_time_in_an_unknown_zone_is_unknown():
+    assert known_date("Wed, 04 Mar 2020 08:00:00 XYZT") is None
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -161,6 +175,23 @@ async def test_archive_articles_are_found_by_their_best_part_and_read_offline(we
         assert (titles(result), failures(result)) == (["Talks"], [("archive", "misconfigured")])
     assert web.requests == []
     assert len(list(tmp_path.glob("cache/archives/*/*"))) == 1
+
+
+@pytest.mark.parametrize("damaged", ["*", "meta.json", "*.store", "*.val"])
+async def test_a_damaged_index_or_cache_is_rebuilt(web, tools, tmp_path, damaged):
+    archive = write(tmp_path / "a.jsonl", STRIKE)
+    url = web.add(Article("Log", "A ship left the port at dawn.\n" * 3 + "It rained. " * 4000))
+    for run in range(3):
+        async with tools(providers=["archive"], archive=archive, cached=True) as client:
+            result = await client.search("strike")
+            assert (titles(result), failures(result)) == (["Port strike"], [])
+            assert (await client.scrape(url))["title"] == "Log"
+        if run == 0:
+            files = [path for path in (tmp_path / "cache").rglob(damaged) if path.is_file()]
+            assert files
+            for path in files:
+                path.write_bytes(b"?" * path.stat().st_size)
+    assert web.hits(url) == (2 if damaged in ("*", "*.val") else 1)
 
 
 async def test_the_archive_is_searched_beside_the_web_and_weak_matches_come_last(

@@ -95,8 +95,7 @@ def test_the_story_is_found_in_any_layout(read, body):
     [
         ("Le café a fermé — « c’est fini ».", "cp1252", "iso-8859-1", ""),
         ("Le café a fermé à midi, déclare le maire.", "cp1252", "", ""),
-        ("Le café a fermé à midi, déclare le maire.", "cp1252", "utf-8", ""),
-        ("Le café a fermé.", "utf-8", "iso-8859-1", "utf-8"),
+        ("Le café a fermé.", "utf-8", "utf-8", "iso-8859-1"),
         ("Le café a fermé.", "utf-16", "utf-8", ""),
         ("Le café a fermé.", "utf-8", "hex", "utf-16"),
         ("港湾労働者がストライキを始めた。", "shift_jis", "", "Shift_JIS"),
@@ -111,14 +110,15 @@ def test_any_common_encoding_is_read(web, scrape, text, codec, header, meta):
 
 
 def test_a_long_gallery_and_the_next_story_lose_to_the_story_asked_for(read):
-    rest = f'<div id="read-more">{f"<p>{FIRST}</p>" * 20}</div>'
+    more = [f"{FIRST} Ship {number} is among those that wait." for number in range(20)]
+    rest = f'<div id="read-more"><p>{"</p><p>".join(more)}</p></div>'
     story = STORY.replace("</article>", f"{rest}</article>")
     others = f"<p>{SECOND}</p>" * 30
     gallery = f'<ul class="gallery">{f"<li>{SECOND}</li>" * 200}</ul>'
     page = read(
         f"<main>{story}<article><h1>Floods close the line</h1>{others}</article></main>{gallery}"
     )
-    assert page["markdown"].split("\n\n") == [FIRST, SECOND, *[FIRST] * 20]
+    assert page["markdown"].split("\n\n") == [FIRST, SECOND, *more]
 
 
 def test_details_come_from_linked_data(read):

@@ -48,6 +48,20 @@ async def test_feeds_are_searched_together_and_a_broken_one_is_reported(web, too
     assert (web.hits("/rss"), web.hits("/page")) == (1, 2)
 
 
+async def test_items_that_share_a_link_are_all_kept(web, tools):
+    items = "".join(
+        f"<item><title>Strike, day {day}</title><link>https://a.example/live#{day}</link>"
+        f"<description>{day} ships wait.</description><pubDate>2020-03-0{day}</pubDate></item>"
+        for day in (3, 2, 1, 1)
+    )
+    url = web.route("/rss", feed(f'<rss version="2.0"><channel>{items}</channel></rss>'))
+    async with tools(providers=["feeds"], feeds=[url]) as client:
+        pages = [await client.scrape(hit["url"]) for hit in (await client.search())["articles"]]
+    assert sorted((page["published"][:10], page["markdown"]) for page in pages) == [
+        (f"2020-03-0{day}", f"{day} ships wait.") for day in (1, 2, 3)
+    ]
+
+
 async def test_a_changed_feed_is_noticed_and_nothing_doubtful_is_guessed(web, tools):
     url = web.route("/rss", feed(rss(date="04/03/2020")))
     async with tools(providers=["feeds"], feeds=[url]) as client:
