@@ -16,7 +16,7 @@ _MOST_HEADLINES = 100
 _MOST_STORY_LINKS = 25
 _LONG_STORY = 1500
 _LONG_SUMMARY = 700
-_FRAME = ("head", "nav", "footer", "aside")
+_FRAME = ("head", "aside")
 
 
 def listed_headlines(tree: HtmlElement, metadata: Metadata, url: str) -> dict[str, str]:
@@ -54,7 +54,7 @@ def listed_headlines(tree: HtmlElement, metadata: Metadata, url: str) -> dict[st
 def links_by_line(tree: HtmlElement) -> dict[str, list[HtmlElement]]:
     """Group a page's links by the text of the paragraph or item that they stand in."""
     by_line = defaultdict[HtmlElement, list[HtmlElement]](list)
-    for link in tree.xpath("//a[@href][not(ancestor::nav or ancestor::footer)]"):
+    for link in tree.iterfind(".//a[@href]"):
         line = next(link.iterancestors("p", "li", "div", "td", *HEADINGS), None)
         if line is not None and next(line.iterdescendants("p", "li", "div"), None) is None:
             by_line[line].append(link)
@@ -93,7 +93,7 @@ def _headlines(tree: HtmlElement, url: str) -> dict[HtmlElement, tuple[str, str]
     """Find the links that are a line of their own, each with its title and address."""
     base = _base(tree, url)
     found = {}
-    for link in tree.xpath("//a[@href][not(ancestor::nav or ancestor::footer)]"):
+    for link in tree.iterfind(".//a[@href]"):
         title = one_line(" ".join(next(link.iter(*HEADINGS), link).itertext()), 250)
         if weight(title) < (12 if _is_heading(link) else 25):
             continue

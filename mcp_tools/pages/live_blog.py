@@ -10,8 +10,8 @@ from lxml.html import HtmlElement
 from mcp_tools.pages.text import HEADINGS, prose_in, text_of
 
 _STAMPS = (
-    "//body//*[self::time or contains(@class, 'time') or contains(@class, 'Time')]"
-    "[not(.//time or .//p or ancestor::aside or ancestor::nav or ancestor::footer)]"
+    "body/descendant::*[self::time or @class[contains(., 'time') or contains(., 'Time')]]"
+    "[not(.//time or .//p or ancestor::aside)]"
 )
 _INTRODUCTION = "preceding::p[preceding::h1][not(ancestor::aside|ancestor::nav|ancestor::figure)]"
 _LONGEST_INTRODUCTION = 800

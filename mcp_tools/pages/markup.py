@@ -20,18 +20,23 @@ _HIDING_CLASSES = {"hidden", "hide", "sr-only", "visually-hidden", "visuallyhidd
 _STRIKING_CLASSES = {"line-through", "strikethrough", "text-decoration-line-through"}
 _RAISED = str.maketrans("0123456789+-−–(),", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾˒")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_WORDLESS = ("script", "style", "noscript", "svg", "meta", "link", "img", "iframe", "select")
 _SHORTEST_STORY = 800
 _MOST_CELLS = 20_000
 _LONGEST_DATA_CELL = 400
 
 
-def drop_unseen(tree: HtmlElement) -> None:
-    """Remove scripts, hidden boxes and struck text."""
+def drop_unread(tree: HtmlElement) -> None:
+    """Remove scripts, menus, hidden boxes and struck text."""
     for fallback in tree.iter("noscript"):
         if prose_in(fallback) > _SHORTEST_STORY and prose_in(fallback) * 2 > prose_in(tree):
             fallback.tag = "div"  # The page as it is shown to a reader who runs no scripts.
-    strip_elements(tree, "script", "style", "noscript", "svg", with_tail=False)
-    for element in tree.xpath("body//*"):
+    strip_elements(tree, *_WORDLESS, with_tail=False)
+    for frame in list(tree.iter("nav", "footer")):
+        # An unclosed one holds the rest of the page.
+        if frame.find(".//h1") is None and prose_in(frame) < _SHORTEST_STORY:
+            frame.drop_tree()
+    for element in tree.xpath("body/descendant::*"):
         classes, style = element.get("class", ""), element.get("style", "")
         # React streams a page's parts in hidden boxes, and moves them into place at once.
         is_hidden = element.get("hidden") is not None and element.get("id", "")[:2] != "S:"

@@ -66,7 +66,11 @@ def read_metadata(tree: HtmlElement, url: str, content_language: str) -> Metadat
     return Metadata(
         title=_title(tree, tags.get("og:title") or _text(story.get("headline")), publisher),
         publisher=one_line(publisher, 100),
-        published=min(filter(None, map(known_date, stated)), key=_day_then_detail, default=None)
+        published=min(
+            filter(None, map(known_date, {_text(one) for one in stated})),
+            key=_day_then_detail,
+            default=None,
+        )
         or next(filter(None, map(known_date, vague)), None)
         or shown_date(tree, url),
         authors=_authors(tree, _names(story.get("author"), by_id), tags),

@@ -14,7 +14,7 @@ from mcp_tools.errors import ToolError
 from mcp_tools.pages import furniture, listing, live_blog, markup, walls
 from mcp_tools.pages.markdown import has_prose, story_blocks
 from mcp_tools.pages.metadata import Metadata, language_code, read_metadata
-from mcp_tools.pages.text import length_of, prose_in, text_of
+from mcp_tools.pages.text import HEADINGS, length_of, prose_in, text_of
 from news_common.domains import canonical_url
 from news_common.text import one_line
 
@@ -23,7 +23,6 @@ _PARSER.set_element_class_lookup(ElementDefaultClassLookup(element=HtmlElement))
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))  # lxml refuses to store them.
 _REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;, ]\s*(?:url\s*=)?(.+)", re.IGNORECASE | re.DOTALL)
 _LONGEST_STUB = 300
-_LINES = "//p | //h1 | //h2 | //h3 | //h4 | //div[not(.//div or .//p or .//li)]"
 _HTML_START = re.compile(rb"<(!doctype html|html|head|body)\b", re.IGNORECASE)
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/csv")
 _UNTOLD_TYPES = ("", "application/octet-stream")
@@ -90,7 +89,7 @@ def _parse_tree(tree: HtmlElement, url: str, content_language: str) -> dict[str,
     }
     if metadata.says_paywalled:
         walls.drop_locked_parts(tree)
-    markup.drop_unseen(tree)
+    markup.drop_unread(tree)
     if links := listing.listed_headlines(tree, metadata, url):
         return about | {
             "kind": "listing",
@@ -98,7 +97,7 @@ def _parse_tree(tree: HtmlElement, url: str, content_language: str) -> dict[str,
             "links": _records(links),
         }
     headings = [metadata.title, *map(text_of, tree.iter("h1"))]
-    lines = [text_of(line) for line in tree.xpath(_LINES)]
+    lines = _lines(tree)
     story = _story(tree, metadata, url)
     links_in = listing.links_by_line(tree)
     linked = {line: sum(map(length_of, links)) for line, links in links_in.items()}
@@ -139,6 +138,12 @@ def _story(tree: HtmlElement, metadata: Metadata, url: str) -> _Element:
     options.min_extracted_size = min(options.min_extracted_size, own_text // 3)
     document = bare_extraction(tree, options=options)
     return document.body if isinstance(document, Document) else tree.makeelement("body")
+
+
+def _lines(tree: HtmlElement) -> list[str]:
+    """Return the page's headings and runs of text, whether or not they are the story's."""
+    runs = (box for box in tree.iter("div") if (box.text or "").strip() and len(box) < 5)
+    return [text_of(line) for line in (*tree.iter("p", *HEADINGS), *runs)]
 
 
 def _records(links: dict[str, str]) -> list[dict[str, str]]:

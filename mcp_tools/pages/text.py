@@ -1,6 +1,7 @@
 """Measure a page's text in a way that is fair to every script."""
 
 import re
+from typing import cast
 
 from lxml.etree import XPath, tostring
 from lxml.html import HtmlElement
@@ -27,7 +28,7 @@ def prose_in(element: HtmlElement) -> int:
 
 
 def length_of(element: HtmlElement) -> int:
-    return int(_LENGTH(element))
+    return int(cast(float, _LENGTH(element)))
 
 
 def replace_with_text(element: HtmlElement, text: str) -> None:
