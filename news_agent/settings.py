@@ -97,9 +97,9 @@ class Settings(EnvSettings):
     model_requests_per_minute: PositiveInt | None = None
     model_cache_seconds: float = Field(600, ge=0)
     check_model: str | None = None
-    context_tokens: int = Field(3000, ge=200)
-    brief_context_tokens: int = Field(8000, ge=200)
-    answer_tokens: PositiveInt = 1500
+    context_tokens: int = Field(6000, ge=200)
+    brief_context_tokens: int = Field(16_000, ge=200)
+    answer_tokens: PositiveInt = 2000
     brief_tokens: PositiveInt = 4000
 
     # Tools

@@ -31,8 +31,9 @@ def test_a_flood_of_turns_from_one_user_is_outvoted():
     assert {policy.choose("fact", chance) for _ in range(100)} == {"basic"}
 
 
-def test_the_operator_sees_and_resets_what_was_learned(start_agent, user, web):
+def test_the_operator_sees_and_resets_what_was_learned(start_agent, user, web, model):
     web.add(strike())
+    model.script("FetchDecision", {"kind": "roundup"})
     assert "policy" not in user.ask(STRIKE_QUESTION).node("data_fetch_decision_node")
     with start_agent(NEWS_AGENT_LEARNING="true", NEWS_AGENT_ADMIN_TOKEN="admin").user() as learner:
         chosen = learner.ask(STRIKE_QUESTION)

@@ -98,6 +98,15 @@ class Change(BaseModel, frozen=True):
     previous: str | None = Field(None, description="What the watch had reported before.")
 
 
+class TimelineEntry(BaseModel, frozen=True):
+    date: str = Field(
+        description="Of the event: `2024-03-05`, or `2024-03` or `2024` if no more is known."
+    )
+    text: str
+    sources: list[int]
+    verdict: Verdict = Field(description="The weakest verdict among its sentences.")
+
+
 class File(BaseModel, frozen=True):
     format: str = Field(description="An export format. More may be added.")
     name: str
@@ -116,11 +125,19 @@ class Answer(BaseModel, frozen=True):
     left_out: int = Field(0, description="Unsupported sentences that strict checking removed.")
     language: str = Field("en", description="The language of the answer's headings and notes.")
     data: JsonValue = Field(None, description="With `output_schema`: the answer as data.")
+    title: str | None = Field(None, description="Of a brief or a digest.")
+    timeline: list[TimelineEntry] | None = Field(None, description="Oldest first.")
     changes: list[Change] | None = None
     files: list[File] | None = None
     version: int | None = Field(None, description="Of a brief: 1, then one more per revision.")
+    revision_note: str | None = Field(None, description="What this version changed.")
     cached_at: AwareDatetime | None = Field(None, description="When a reused brief was written.")
 
     @property
     def body(self) -> str:
         return self.text[: self.body_end].rstrip()
+
+    @property
+    def is_only_files(self) -> bool:
+        """Whether it hands over files of earlier answers, and says nothing of its own."""
+        return self.files is not None and not (self.sources or self.claims)

@@ -46,6 +46,7 @@ class WarningCode(StrEnum):
     DATA_INVALID = "data_invalid"
     PLUGIN_FAILED = "plugin_failed"
     FORMAT_SUBSTITUTED = "format_substituted"
+    INSTRUCTION_NOT_FOLLOWED = "instruction_not_followed"
     FONT_MISSING = "font_missing"
 
 

@@ -4,14 +4,11 @@ from news_agent.exports.downloads import download
 from news_agent.exports.exporter import Exporter
 from news_agent.exports.jobs import ExportWarning, Rendered
 from news_agent.exports.options import ExportOptions
-from news_agent.exports.wishes import Wish, export_wishes
 
 __all__ = [
     "ExportOptions",
     "ExportWarning",
     "Exporter",
     "Rendered",
-    "Wish",
     "download",
-    "export_wishes",
 ]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from news_agent.contract.files import Audience
 from news_agent.exports.document import (
     Block,
     Bullets,
@@ -20,7 +21,7 @@ from news_agent.exports.document import (
     mark_of,
     sentences_in,
 )
-from news_agent.exports.options import Audience, ExportOptions
+from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import leading, summary_of, topics_of
 
 _POINTS_UNDER_A_SUBHEADING = 2

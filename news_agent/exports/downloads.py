@@ -7,10 +7,12 @@ from urllib.parse import quote, urlencode
 
 from news_agent.contract.answers import ExportFormat, File
 from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.files import PREVIOUS_VERSION, FileRequest
 from news_agent.contract.records import Run
 from news_agent.exports.formats import FORMATS
-from news_agent.exports.wish_words import PREVIOUS_VERSION
-from news_agent.exports.wishes import Wish
+from news_agent.exports.options import MAX_SLIDES, ExportOptions
+from news_agent.text.markdown import escape_markdown
+from news_common.text import one_line
 
 _NAME_CHARS = 60
 
@@ -59,22 +61,50 @@ def latest_answer(runs: Sequence[Run]) -> Run:
     return (cited or answered)[-1]
 
 
-def download(runs: Sequence[Run], wish: Wish) -> File:
-    """The file that grants `wish` in a thread of `runs`. Fetching its path renders it."""
-    FORMATS[wish.format].require_libraries()
+def download(runs: Sequence[Run], wanted: FileRequest) -> File:
+    """Find what `wanted` means in a thread of `runs`. Fetching the file's path renders it."""
     newest = latest_answer(runs)
     briefs = [run for run in runs if run.answer and run.answer.version]
-    if wish.version is not None:
-        brief = _version_among(briefs, wish.version)
-        turns, owner = [brief], f"runs/{brief.id}"
-    elif wish.subject == "conversation":
-        turns, owner = turns_of(runs), f"threads/{quote(runs[0].thread_id, safe='')}"
-    else:
-        newest = briefs[-1] if wish.subject == "brief" and briefs else newest
-        turns, owner = [newest], f"runs/{newest.id}"
-    query = urlencode({"format": wish.format} | wish.options.model_dump(exclude_defaults=True))
-    name = file_name(turns, wish.format)
-    return File(format=wish.format, name=name, path=f"/v1/{owner}/export?{query}")
+    if wanted.version is not None:
+        return file_of(_version_among(briefs, wanted.version), wanted)
+    if wanted.content == "conversation":
+        return _file(turns_of(runs), f"threads/{quote(runs[0].thread_id, safe='')}", wanted)
+    return file_of(briefs[-1] if wanted.content == "brief" and briefs else newest, wanted)
+
+
+def file_of(run: Run, wanted: FileRequest) -> File:
+    return _file([run], f"runs/{run.id}", wanted)
+
+
+def substitutions(wanted: FileRequest) -> list[str]:
+    """Say what is given in place of what was asked for."""
+    notes = []
+    if wanted.instead_of:
+        asked, label = (
+            one_line(escape_markdown(wanted.instead_of), 30),
+            FORMATS[wanted.format].label,
+        )
+        notes.append(f"There is no {asked} export; the nearest is the {label}.")
+    if wanted.slides is not None and _options(wanted).slides not in (None, wanted.slides):
+        notes.append(f"A deck has from 1 to {MAX_SLIDES} slides.")
+    return notes
+
+
+def _options(wanted: FileRequest) -> ExportOptions:
+    slides = wanted.slides if wanted.format == "pptx" else None
+    return ExportOptions(
+        slides=None if slides is None else min(max(slides, 1), MAX_SLIDES),
+        theme=wanted.theme,
+        audience=wanted.audience,
+    )
+
+
+def _file(turns: Sequence[Run], owner: str, wanted: FileRequest) -> File:
+    FORMATS[wanted.format].require_libraries()
+    options = _options(wanted).model_dump(exclude_defaults=True)
+    query = urlencode({"format": wanted.format} | options)
+    name = file_name(turns, wanted.format)
+    return File(format=wanted.format, name=name, path=f"/v1/{owner}/export?{query}")
 
 
 def _version_among(briefs: Sequence[Run], version: int) -> Run:
@@ -96,4 +126,4 @@ def _version_among(briefs: Sequence[Run], version: int) -> Run:
 
 
 def _only_made_a_file(run: Run) -> bool:
-    return run.answer is not None and run.answer.files is not None
+    return run.answer is not None and run.answer.is_only_files

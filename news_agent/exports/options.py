@@ -1,11 +1,10 @@
 """What shapes an export."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-Theme = Literal["light", "dark"]
-Audience = Literal["general", "executive", "analyst"]
+from news_agent.contract.files import Audience, Theme
 
 MAX_SLIDES = 60
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from news_agent.exports.options import Theme
+from news_agent.contract.files import Theme
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from typing import Any, Literal, assert_never
 import typst
 
 from news_agent.contract.errors import WarningCode
+from news_agent.contract.files import Theme
 from news_agent.exports.characters import is_right_to_left
 from news_agent.exports.document import (
     Cite,
@@ -27,7 +28,6 @@ from news_agent.exports.document import (
     sentences_in,
 )
 from news_agent.exports.jobs import ExportWarning
-from news_agent.exports.options import Theme
 from news_agent.exports.palettes import PALETTES
 
 Data = dict[str, Any]

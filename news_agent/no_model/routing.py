@@ -1,8 +1,32 @@
 """What a message asks for, as far as its words show."""
 
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-_KINDS = {
+from news_agent.contract.records import Turn
+from news_agent.contract.requests import RunRequest
+from news_agent.no_model.brief_requests import brief_topic, exchanges_of
+from news_agent.no_model.extracts import covers
+from news_agent.no_model.file_requests import files_asked_for
+from news_agent.no_model.follow_ups import resolve_question
+from news_agent.no_model.periods import period_of
+from news_agent.no_model.revision_requests import asks_for_revision
+from news_agent.no_model.small_talk import follow_up_kind, is_small_talk
+from news_agent.retrieval.decision import Decision, QuestionKind, Task
+from news_agent.retrieval.documents import Document
+from news_agent.retrieval.queries import rule_queries
+from news_agent.retrieval.questions import parse_question
+from news_agent.retrieval.windows import DateRange, Window
+from news_agent.text.language import detect_language, language_code
+from news_agent.text.urls import find_urls, without_urls
+from news_agent.text.words import terms
+
+_MOST_URLS = 5
+_READING_CHARS = 6000
+_ABOUT_THE_TEXT = frozenset(terms("according article page story brief report source mention say"))
+
+_KINDS: dict[QuestionKind, str] = {
     "comparison": r"\b(?:compar\w+|versus|vs|differ\w*|contrast)\b",
     "explanation": r"\b(?:why|explain\w*|caus\w+|impact|mean for|how (?:does|did|do|will|would))\b",
     "roundup": r"\b(?:latest|news|headlines|updates?|happening|developments)\b",
@@ -10,5 +34,77 @@ _KINDS = {
 }
 
 
-def kind_of(question: str) -> str:
+def is_app_prompt(message: str) -> bool:
+    """Tell Open WebUI's own form, which asks for a title or tags and pastes in the whole chat."""
+    return message.startswith("### Task:") and "<chat_history>" in message
+
+
+def _kind_of(question: str) -> QuestionKind:
     return next((kind for kind, cue in _KINDS.items() if re.search(cue, question, re.I)), "other")
+
+
+@dataclass(frozen=True)
+class Past:
+    """What the conversation holds."""
+
+    turns: Sequence[Turn]
+    sources: Sequence[Document]
+    """The passages that its answers and its brief drew on."""
+    has_brief: bool
+
+
+def decide(
+    request: RunRequest, past: Past, window_of: Callable[[DateRange | None], Window]
+) -> Decision:
+    """Decide what the request's message asks for."""
+    message, today = request.query, window_of(None).today
+    urls = find_urls(message)[:_MOST_URLS]
+    asked = without_urls(message) if urls else message
+    question = resolve_question(asked, exchanges_of(past.turns), _reading(past)) if asked else ""
+    period = period_of(question, today)
+    files = files_asked_for(message)
+    task = "export" if files else _task(message, question, past, window_of(period))
+    spoken = detect_language(asked)
+    return Decision(
+        task=task,
+        question=question,
+        kind=_kind_of(question),
+        queries=rule_queries(question) if task == "research" and not urls else [],
+        urls=urls if task == "research" else [],
+        period=period,
+        language=language_code(request.language or "") or spoken,
+        search_language=spoken,
+        files=files,
+    )
+
+
+def _task(message: str, question: str, past: Past, window: Window) -> Task:
+    if is_app_prompt(message):
+        return "app_prompt"
+    if brief_topic(message) is not None:
+        return "brief"
+    if past.has_brief and asks_for_revision(message):
+        return "revise"
+    if find_urls(message):
+        return "research"
+    if is_small_talk(message):
+        return "small_talk"
+    if past.sources and follow_up_kind(message):
+        return "follow_up"
+    has_reading = past.has_brief or any(find_urls(turn.query) for turn in past.turns[-3:])
+    if _kind_of(message) == "roundup" or not has_reading:
+        return "research"
+    # Rules cannot tell an answer from a near miss, so any doubt means a search.
+    held = [document for document in past.sources if window.contains(document.source.published)]
+    wanted = parse_question(message).weights.keys() - _ABOUT_THE_TEXT
+    has_every_word = wanted <= {term for document in held for term in terms(document.text)}
+    return (
+        "follow_up" if has_every_word and covers(question, held, today=window.today) else "research"
+    )
+
+
+def _reading(past: Past) -> str:
+    """Join the last answer and the passages that it drew on."""
+    cited = next((turn.source_ids for turn in reversed(past.turns) if turn.source_ids), ())
+    passages = (document.text for document in past.sources if document.source.id in cited)
+    return "\n".join([*(turn.text[:_READING_CHARS] for turn in past.turns[-1:]), *passages])

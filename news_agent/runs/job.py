@@ -57,12 +57,6 @@ class _Thread:
             )
         return [turn for turn in self._turns[limit] if turn.number > after]
 
-    async def turns_before(self, run_id: str, *, limit: int) -> list[Turn]:
-        key = self._run.thread_key
-        return await self._journal.read(
-            lambda tx: threads.turns_before(tx, key, run_id, limit=limit)
-        )
-
     async def documents(self, source_ids: Sequence[int]) -> list[Document]:
         if not source_ids:
             return []

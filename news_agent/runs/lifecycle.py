@@ -165,8 +165,7 @@ def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: boo
     is_quiet = run.kind == "watch" and not finished.answer.changes
     if finished.watch_memory is not None:
         watches.remember(tx, run, finished.watch_memory, reported=not is_quiet)
-    # Handing over a file adds nothing to the conversation.
-    remembered = remembered and not is_quiet and finished.answer.files is None
+    remembered = remembered and finished.remembered and not is_quiet
     _end(tx, run, "succeeded", values, remembered=remembered, notify=not is_quiet)
 
 

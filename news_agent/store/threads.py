@@ -73,14 +73,6 @@ def turns(tx: Transaction, key: str, *, after: int, limit: int) -> list[Turn]:
     return [_turn(public(row), row.turn, private=row.private) for row in reversed(rows)]
 
 
-def turns_before(tx: Transaction, key: str, run_id: str, *, limit: int) -> list[Turn]:
-    """The newest turns that were asked before that run, oldest first."""
-    position = select(runs.c.position).where(runs.c.id == run_id).correlate(None).scalar_subquery()
-    query = _RUNS.where(runs.c.position < position, runs.c.turn.is_not(None))
-    rows = tx.execute(query.order_by(runs.c.turn.desc()).limit(limit), {"thread": key}).all()
-    return [_turn(public(row), row.turn, private=row.private) for row in reversed(rows)]
-
-
 def _turn(run: Run, number: int, *, private: bool) -> Turn:
     return Turn(
         number=number,

@@ -27,9 +27,6 @@ class ThreadRecords(Protocol):
     async def turns(self, *, after: int, limit: int) -> list[Turn]:
         """The newest `limit` turns whose number is above `after`, oldest first."""
 
-    async def turns_before(self, run_id: str, *, limit: int) -> list[Turn]:
-        """The newest `limit` turns that were asked before that run, oldest first."""
-
     async def documents(self, source_ids: Sequence[int]) -> list[Document]:
         """The passages that earlier answers used."""
 
@@ -88,6 +85,8 @@ class Finished:
     documents: Sequence[Document] = ()
     """New passages, kept with the thread for follow-ups."""
     private: bool = False
+    remembered: bool = True
+    """False if it adds nothing to the conversation, as when it only hands over a file."""
     trial: Trial | None = None
     watch_memory: str | None = None
     """Replaces the memory of the thread's watch."""

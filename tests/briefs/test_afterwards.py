@@ -36,7 +36,9 @@ def test_each_revision_is_a_new_version_that_says_what_changed(user, web, model)
     started = user.post(f"/v1/runs/{first.run_id}/revise", json={"message": "mention the demand"})
     second = user.follow(started.json()["id"])
     assert second.answer["version"] == 2
-    assert "Sentences added: 1; removed: 0" in second.text.partition("## What Changed")[2]
+    assert "Sentences added: 1; removed: 0" in second.answer["revision_note"]
+    assert "mention the demand" not in second.text
+    model.script("FetchDecision", {"task": "revise", "fetch": False})
     third = user.ask("make it shorter")
     assert third.answer["version"] == 3
     assert "make it shorter" in model.calls("writer")[-1].prompt
@@ -48,14 +50,13 @@ def test_each_revision_is_a_new_version_that_says_what_changed(user, web, model)
     assert len(web.searches) == searches
 
 
-def test_a_revision_keeps_the_topic_that_a_follow_up_stood_for(user, model):
-    user.ask("Why are dockers on strike at Port Drenn?")
-    brief(user, query="And at Port Halvern?")
-    topic = model.calls("writer")[-1].question
-    assert topic == "Why are dockers on strike at Port Halvern?"
-    user.ask("Who won the Zarnovia chess championship?")
-    assert user.ask("make it shorter").answer["version"] == 2
-    assert model.calls("writer")[-1].question == topic
+def test_a_revision_keeps_the_topic_that_a_follow_up_stood_for(extractive_user):
+    extractive_user.ask("Why are dockers on strike at Port Drenn?")
+    title = brief(extractive_user, query="And at Port Halvern?").answer["title"]
+    assert title == "Why are dockers on strike at Port Halvern?"
+    extractive_user.ask("Who won the Zarnovia chess championship?")
+    revised = extractive_user.ask("make it shorter").answer
+    assert (revised["version"], revised["title"]) == (2, title)
 
 
 def test_a_digest_can_be_revised_with_no_model(extractive_user):

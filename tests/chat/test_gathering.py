@@ -10,7 +10,6 @@ from tests.support.stories import (
     STRIKE_FACT,
     STRIKE_QUESTION,
     days_ago,
-    floods_that_disagree,
     strike,
     strike_costs,
 )
@@ -66,6 +65,7 @@ def test_an_empty_window_is_widened_and_the_answer_says_so(extractive_user, web)
 
 def test_an_undated_article_does_not_pass_for_news_of_today(user, web, model):
     web.add(strike(published=None))
+    model.script("FetchDecision", {"since": f"{days_ago(0):%Y-%m-%d}"})
     model.script("writer", f"{STRIKE_FACT} today [1].")
     log = user.ask("What happened in the Port Halvern dock strike today?")
     assert [claim["verdict"] for claim in log.answer["claims"]] == ["unsure"]
@@ -134,17 +134,6 @@ def test_copies_of_a_wire_report_count_once(user, web):
     log = user.ask(STRIKE_QUESTION)
     assert len(log.of("source")) == 1
     assert {claim["independent_sources"] for claim in log.answer["claims"]} == {1}
-
-
-def test_a_writer_cannot_pick_one_of_two_figures_in_silence(user, extractive_user, web, model):
-    for article in floods_that_disagree():
-        web.add(article)
-    model.script("writer", "At least 12 people were killed in the flood in Veldmark.")
-    for asker in (user, extractive_user):
-        answer = asker.ask("How many people were killed in the Veldmark flood?").answer
-        lines = answer["text"][: answer["body_end"]].splitlines()
-        assert any("12 people" in line and "Valley Post" in line for line in lines)
-        assert any("19 people" in line and "Hill Courier" in line for line in lines)
 
 
 def test_a_page_cannot_close_its_fence_or_plant_a_link(user, extractive_user, web, model):

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 import psycopg
 import pytest
 
-from tests.support.model import Reply
+from tests.support.model import Reply, judge
 from tests.support.postgres import shared_server
 from tests.support.processes import clean_env, command
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
@@ -26,6 +26,7 @@ def test_a_follow_up_cites_the_stored_passages_with_no_search(user, web, model):
     web.reset()
     model.script("FetchDecision", {"fetch": False})
     model.script("writer", "The union wants a pay rise of 9 percent [1].")
+    model.script("SentenceChecks", judge({}))
     answer = user.ask("What does the union want?").answer
     assert [(c["verdict"], c["sources"]) for c in answer["claims"]] == [("supported", [1])]
     assert web.requests == []

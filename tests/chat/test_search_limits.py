@@ -18,7 +18,8 @@ TODAY = "What happened in the Port Halvern dock strike today?"
 )
 def test_a_basic_turn_makes_three_searches_in_all(user, web, model, question, age, queries):
     web.add(strike(published=days_ago(age)))
-    model.script("FetchDecision", {"fetch": True, "queries": QUERIES[:queries]})
+    since = f"{days_ago(0):%Y-%m-%d}" if question == TODAY else None
+    model.script("FetchDecision", {"queries": QUERIES[:queries], "since": since})
     model.script("writer", f"{STRIKE_FACT} [1].")
     log = user.ask(question, depth="basic")
     assert [source["read"] for source in log.answer["sources"]] == ["full"]

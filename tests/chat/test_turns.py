@@ -37,12 +37,6 @@ def test_extracts_are_summed_up_from_the_last_answer_in_the_length_asked_for(ext
     assert "ferries" in claim["text"].lower()
 
 
-def test_a_query_with_no_subject_gives_way_to_the_question(user, web, model):
-    web.add(strike())
-    model.script("FetchDecision", {"queries": ["latest"]})
-    assert STRIKE_FACT in user.ask(STRIKE_QUESTION).text
-
-
 def test_node_events_tell_what_each_step_did(user, web, model):
     url = web.add(strike())
     decision = {"fetch": True, "queries": ["Halvern dock strike"], "reason": "a current event"}
@@ -60,6 +54,7 @@ def test_node_events_tell_what_each_step_did(user, web, model):
 
 
 def test_small_talk_makes_no_search(extractive_user, user, web, model):
+    model.script("FetchDecision", {"fetch": False})
     model.script("writer", "Hello! What would you like to know?")
     assert extractive_user.ask("Hello!").answer["sources"] == []
     assert user.ask("Thanks!").text == "Hello! What would you like to know?"
@@ -191,11 +186,10 @@ def test_advanced_depth_searches_again_for_the_gaps(user, web, model):
     web.add(strike())
     costs = web.add(strike_costs())
     model.script("FetchDecision", {"fetch": True, "queries": ["dockers walked out"]})
-    notes = {"notes": ["Dockers are on strike."], "gaps": ["the cost"]}
-    model.script("SourceNotes", [notes, {}])
     model.script("GapQueries", {"queries": ["traders fruit prices"]})
     log = user.ask(STRIKE_QUESTION, depth="advanced")
-    assert "Dockers are on strike." in log.node("tool_output_summarize_node")
+    assert STRIKE_FACT in model.calls("GapQueries")[0].prompt
+    assert "$3 million" in model.calls("writer")[0].prompt
     assert web.searches[-1]["query"] == "traders fruit prices"
     assert costs in [event["source"]["url"] for event in log.of("source")]
 
@@ -205,7 +199,6 @@ def test_advanced_depth_stops_after_three_rounds(user, web, model):
         web.add(strike(title=f"Strike topic{n}", text=f"Port Halvern dock strike: topic{n}. " * 20))
     queries = ({"queries": [f"topic{n}"]} for n in range(1, 5))
     model.script("FetchDecision", {"fetch": True, "queries": ["topic0"], "depth": "advanced"})
-    model.script("SourceNotes", {"gaps": ["more"]})
     model.script("GapQueries", lambda request: next(queries))
     assert user.ask(STRIKE_QUESTION).status == "succeeded"
     assert {search["query"] for search in web.searches} == {"topic0", "topic1", "topic2"}

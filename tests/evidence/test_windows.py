@@ -4,11 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from news_agent.no_model.periods import period_of
 from news_agent.retrieval.searches import pick_pages, plan_searches
 from news_agent.retrieval.windows import wider, window_for
 from tests.evidence.reports import WIRE, report
 
 NOW = datetime(2031, 5, 14, 20, tzinfo=UTC)  # A Wednesday.
+
+
+def window_of(question, **options):
+    return window_for(period_of(question, window_for(None, **options).today), **options)
 
 
 def days_of(window):
@@ -48,7 +53,7 @@ def days_of(window):
     ],
 )
 def test_a_period_in_the_question_becomes_the_window(question, start, end):
-    assert days_of(window_for(question, now=NOW)) == (start, end)
+    assert days_of(window_of(question, now=NOW)) == (start, end)
 
 
 @pytest.mark.parametrize(
@@ -65,18 +70,18 @@ def test_a_period_in_the_question_becomes_the_window(question, start, end):
     ],
 )
 def test_words_that_only_look_like_a_period_set_no_window(question):
-    assert days_of(window_for(question, now=NOW)) == (None, None)
+    assert days_of(window_of(question, now=NOW)) == (None, None)
 
 
 def test_today_is_the_day_in_the_requests_zone():
-    window = window_for("news today", now=NOW, timezone="Asia/Tokyo")
+    window = window_of("news today", now=NOW, timezone="Asia/Tokyo")
     assert window.today == date(2031, 5, 15)
     assert window.contains(datetime(2031, 5, 14, 15, tzinfo=UTC))
     assert not window.contains(datetime(2031, 5, 14, 14, 59, tzinfo=UTC))
 
 
 def test_widening_goes_to_a_month_then_any_time_and_never_past_as_of():
-    today = window_for("news today", now=NOW, as_of=date(2022, 7, 16))
+    today = window_of("news today", now=NOW, as_of=date(2022, 7, 16))
     month = wider(today)
     assert days_of(month) == ("2022-06-15", "2022-07-16")
     assert days_of(wider(month)) == (None, "2022-07-16")
@@ -84,7 +89,7 @@ def test_widening_goes_to_a_month_then_any_time_and_never_past_as_of():
 
 
 def test_days_overrides_the_question_is_never_widened_and_admits_nothing_undated():
-    window = window_for("news in 2021", now=NOW, days=2)
+    window = window_of("news in 2021", now=NOW, days=2)
     assert window.contains(NOW - timedelta(hours=47))
     assert not window.contains(NOW - timedelta(hours=49))
     assert not window.contains(None)
@@ -100,13 +105,13 @@ PARTS = "since in past last the 9999 0 years days May 31 2030 1900 - between and
     st.dates(date(1900, 1, 1), date(2999, 12, 31)),
 )
 def test_no_wording_lets_in_anything_after_as_of(question, as_of):
-    window = window_for(question, now=NOW, as_of=as_of)
+    window = window_of(question, now=NOW, as_of=as_of)
     assert window.end.date() <= as_of
     assert window.start is None or window.start <= window.end
 
 
 def test_an_open_question_is_also_searched_over_the_last_two_weeks():
-    searches = plan_searches(["port", "storm"], window_for("port", now=NOW))
+    searches = plan_searches(["port", "storm"], window_of("port", now=NOW))
     assert [(one.query, days_of(one.window)[0]) for one in searches] == [
         ("port", "2031-04-30"),
         ("port", None),
@@ -117,12 +122,12 @@ def test_an_open_question_is_also_searched_over_the_last_two_weeks():
 
 @pytest.mark.parametrize("question", ["port today", "port in 2021"])
 def test_a_short_or_closed_window_is_searched_as_it_is(question):
-    window = window_for(question, now=NOW)
+    window = window_of(question, now=NOW)
     assert [one.window for one in plan_searches(["port"], window)] == [window]
 
 
 def test_pages_are_not_spent_on_taken_or_old_hits_nor_on_many_copies():
-    [search] = plan_searches(["port"], window_for("port this week", now=NOW))
+    [search] = plan_searches(["port"], window_of("port this week", now=NOW))
     hits = [report(1, "Taken."), report(2, "Old.", age=30)]
     hits += [*(report(n, WIRE) for n in range(3, 12)), report(12, "Another report.")]
     taken = {hits[0].source.url}

@@ -11,8 +11,9 @@ from rich.cells import cell_len
 from xlsxwriter import Workbook
 
 from news_agent.contract.answers import MARKS
+from news_agent.contract.files import Theme
 from news_agent.exports.document import Document
-from news_agent.exports.options import ExportOptions, Theme
+from news_agent.exports.options import ExportOptions
 from news_agent.exports.palettes import PALETTES
 from news_agent.exports.sheets import (
     VERDICT_NAMES,

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from news_agent.contract.answers import Answer, Claim
 from news_agent.retrieval.documents import Document
+from news_agent.retrieval.windows import DateRange
 from news_agent.telemetry import steps
 from news_agent.text.citations import CITATION
 from news_agent.workflows.steps.conversation import Conversation, Memory
@@ -28,10 +29,15 @@ class _Entry(BaseModel):
     written_at: AwareDatetime
 
 
-async def keep(deps: Deps, answer: Answer, evidence: Sequence[Document]) -> None:
-    seconds = deps.settings.brief_cache_hours * 3600
-    now, since = datetime.now(UTC), deps.window(deps.request.query).start
-    if since and now - since < _BREAKING:
+async def keep(
+    deps: Deps, answer: Answer, evidence: Sequence[Document], period: DateRange | None
+) -> None:
+    """Store a brief. One on a story that is still moving is kept for minutes only."""
+    seconds, now = deps.settings.brief_cache_hours * 3600, datetime.now(UTC)
+    window = deps.window(period)
+    dates = [d.source.published for d in evidence if d.source.published and not d.private]
+    newest = max([*dates, *filter(None, [window.start])], default=now)
+    if min(now, window.cutoff or now) - newest < _BREAKING:
         seconds = min(seconds, _BREAKING_SECONDS)
     if seconds:
         cited = [document for document in evidence if document.source in answer.sources]
@@ -69,7 +75,6 @@ async def _key(deps: Deps) -> str:
     request, settings = deps.request, deps.settings
     question = _plain(request.query)
     conversation = await Conversation.load(deps, Memory())
-    window = deps.window(request.query)
     parts = [
         question,
         # Having asked the same thing before is no new context.
@@ -77,7 +82,7 @@ async def _key(deps: Deps) -> str:
         request.model_dump(mode="json", exclude=_DELIVERY),
         settings.required_plugins,
         request.metadata if request.nodes or settings.required_plugins else None,
-        window.start and str(window.today),
+        str(deps.today),
         settings.has_model and settings.main_model,
     ]
     return "brief:" + hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
@@ -101,6 +106,11 @@ def _renumbered(answer: Answer, shift: int) -> Answer:
         "body_end": offset(answer.body_end),
         "sources": [s.model_copy(update={"id": s.id + shift}) for s in answer.sources],
         "claims": [_moved_claim(claim, shift, offset) for claim in answer.claims],
+        "timeline": answer.timeline
+        and [
+            entry.model_copy(update={"sources": [source + shift for source in entry.sources]})
+            for entry in answer.timeline
+        ],
     }
     return answer.model_copy(update=changes)
 

@@ -8,7 +8,7 @@ from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.selection import trim_page
 from news_agent.text.words import count_tokens
-from news_agent.workflows.brief.state import BriefState, Finding
+from news_agent.workflows.brief.state import BriefState, Inquiry
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import counted, no_search
@@ -20,7 +20,7 @@ NAME = "evidence_node"
 
 async def collect(state: BriefState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
-    arrivals = sorted(state.arrivals, key=lambda finding: state.pending.index(finding.question))
+    arrivals = sorted(state.arrivals, key=lambda inquiry: state.pending.index(inquiry.question))
     if arrivals and not state.evidence and all(f.status == "failed" for f in arrivals):
         if state.run_id == deps.job.run.id:
             raise no_search(arrivals[0].failure)
@@ -40,7 +40,7 @@ async def collect(state: BriefState, runtime: Runtime[Deps]) -> Update:
     evidence = _within(deps.settings.brief_context_tokens, state, [*known, *new])
 
     ids = {identity(document): document.source.id for document in evidence}
-    findings = [_settled(finding, ids) for finding in arrivals]
+    findings = [_settled(inquiry, ids) for inquiry in arrivals]
     stories = len({document.source.story for document in evidence})
     deps.stream.report(NAME, f"{counted(len(evidence), 'source')}, {stories} of them independent.")
     return {
@@ -77,7 +77,7 @@ def _within(tokens: int, state: BriefState, documents: Sequence[Document]) -> li
     ]
 
 
-def _settled(finding: Finding, ids: dict[str, int]) -> Finding:
-    source_ids = [ids[key] for key in map(identity, finding.documents) if key in ids]
-    status = "empty" if finding.status == "found" and not source_ids else finding.status
-    return finding.model_copy(update={"documents": [], "source_ids": source_ids, "status": status})
+def _settled(inquiry: Inquiry, ids: dict[str, int]) -> Inquiry:
+    source_ids = [ids[key] for key in map(identity, inquiry.documents) if key in ids]
+    status = "empty" if inquiry.status == "found" and not source_ids else inquiry.status
+    return inquiry.model_copy(update={"documents": [], "source_ids": source_ids, "status": status})

@@ -1,29 +1,25 @@
-"""`conclude_node`: add the disagreements, the gaps and our notes, and make the answer."""
+"""`conclude_node`: complete the usual sections, add our notes, and make the answer."""
 
 from langgraph.runtime import Runtime
 
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Outcome
 from news_agent.contract.errors import WarningCode
-from news_agent.no_model.aspects import belongs, heading_for
-from news_agent.no_model.directions import Directions
 from news_agent.no_model.suggestions import suggest_questions
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
-from news_agent.workflows.brief import cache
-from news_agent.workflows.brief.plan import tidy_questions
+from news_agent.workflows.brief import cache, digest
 from news_agent.workflows.brief.sections import (
     add_to_section,
     bullets,
-    heading,
     section_start,
+    title_of,
     with_opening,
 )
-from news_agent.workflows.brief.state import BriefState, Earlier, Finding
+from news_agent.workflows.brief.state import BriefState, Earlier
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.finish import finish
-from news_agent.workflows.steps.quotes import disputes, one_sided, quoted
 from news_agent.workflows.steps.stream import NO_TEXT
 from news_common.text import one_line
 
@@ -34,20 +30,24 @@ async def conclude(state: BriefState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     language, evidence = state.language, state.evidence
     steering = await deps.job.steering.close()
-    wishes = Directions.read(state.wishes(steering))
-    missing = _missing(state, wishes)
+    gaps, notes = _gaps(state, steering), _notes(state, deps)
     if state.checked is None:
-        text = CheckedText.join(phrase("nothing_found", language))
+        text = _with_gaps(CheckedText.join(phrase("nothing_found", language)), gaps, language)
+    elif state.own_shape and state.mode == "model":
+        text, notes = state.checked, [*gaps, *notes]
     else:
-        text = _with_disagreements(state, state.checked, wishes)
-    text = deps.stream.send(state.checked or NO_TEXT, _with_gaps(state, text, missing))
+        text = _with_gaps(_with_usual_sections(state, state.checked), gaps, language)
+    text = deps.stream.send(state.checked or NO_TEXT, text)
 
-    incomplete = bool(missing) or state.cut_off or state.short_of_budget or not text.claims
+    incomplete = bool(gaps) or state.cut_off or state.short_of_budget or not text.claims
     outcome: Outcome = "partial" if incomplete else "answered"
-    if state.earlier:
-        changes = _what_changed(state.earlier, text, language)
-        text = deps.stream.extend(text, f"\n\n{heading('what_changed', language)}{changes}")
+    revision_note = _what_changed(state.earlier, text, language) if state.earlier else None
+    if revision_note:
+        deps.stream.report(NAME, revision_note)
     public = [document for document in evidence if not document.private]
+    suggestions = state.suggestions
+    if public and not suggestions:
+        suggestions = suggest_questions(state.topic, public, language)[:3]
     ending = await finish(
         deps,
         text,
@@ -57,63 +57,49 @@ async def conclude(state: BriefState, runtime: Runtime[Deps]) -> Update:
         mode=state.mode,
         outcome=outcome if state.checked else "nothing_found",
         language=language,
-        notes=_notes(state, deps),
-        heading="## {}",
-        suggestions=suggest_questions(state.topic, public, language)[:3] if public else [],
+        notes=notes,
+        heading="**{}**" if state.own_shape else "## {}",
+        attach=state.files,
+        suggestions=suggestions,
+        title=(title_of(text.body) if state.mode == "model" else None) or state.topic,
         version=state.earlier.version + 1 if state.earlier else 1,
+        revision_note=revision_note,
     )
     degraded = deps.models is not None and state.mode != "model"
-    if outcome == "answered" and state.reusable and not (steering or degraded or state.earlier):
-        await cache.keep(deps, ending["answer"], evidence)
+    is_ones_own = steering or state.earlier or state.files or not state.reusable
+    if ending["answer"].outcome == "answered" and not (degraded or is_ones_own):
+        await cache.keep(deps, ending["answer"], evidence, state.days(deps.today))
     return {**ending, "checked": None}
 
 
-def _with_disagreements(state: BriefState, text: CheckedText, wishes: Directions) -> CheckedText:
-    language, evidence = state.language, state.evidence
+def _with_usual_sections(state: BriefState, text: CheckedText) -> CheckedText:
+    language = state.language
     text = with_opening(text, state.topic, language)
-    written = section_start(text.body, "disagreements", language) is not None
-    if written:
-        sides = one_sided(text, evidence)
-    else:
-        pairs = disputes(evidence)[:5]
-        wanted = [pair for pair in pairs if not any(wishes.rules_out(e.text) for e in pair)]
-        sides = list(dict.fromkeys(extract for pair in wanted for extract in pair))
-    if written and not sides:
+    if section_start(text.body, "disagreements", language) is not None:
         return text
-    content = quoted(sides, evidence, language) if sides else phrase("no_disagreement", language)
+    content = phrase("not_compared", language)
     return add_to_section(text, "disagreements", language, content, before="knowledge_gaps")
 
 
-def _missing(state: BriefState, wishes: Directions) -> list[str]:
-    """A line for each sub-question that failed or found nothing, in any version."""
-    return (state.earlier.gaps if state.earlier else []) + [
-        f"{escape_markdown(finding.question)} — {phrase(gap, state.language)}"
-        for finding in state.findings
-        if (gap := _gap(state, finding, wishes))
-    ]
+def _gaps(state: BriefState, steering: list[str]) -> list[str]:
+    """Give a line for each sub-question that failed or found nothing, in any version."""
+    unquoted = digest.unquoted(state, steering) if state.mode != "model" and state.checked else None
+    lines = list(state.earlier.gaps) if state.earlier else []
+    for inquiry in state.findings:
+        if inquiry.status == "failed" or (unquoted is None and inquiry.status == "empty"):
+            gap = f"gap_{inquiry.status}"
+        elif unquoted and inquiry.question in unquoted:
+            gap = "gap_unmatched"
+        else:
+            continue
+        lines.append(f"{escape_markdown(inquiry.question)} — {phrase(gap, state.language)}")
+    return lines
 
 
-def _gap(state: BriefState, finding: Finding, wishes: Directions) -> str | None:
-    """A digest goes by words, so what it lacks may well be in its sources."""
-    if state.mode == "model" or state.checked is None or finding.status == "failed":
-        return None if finding.status == "found" else f"gap_{finding.status}"
-    question, topic = finding.question, state.topic
-    is_told = finding.status == "found" and any(
-        belongs(claim.text, question, topic) for claim in state.checked.claims
-    )
-    return None if is_told or wishes.rules_out(heading_for(question, topic)) else "gap_unmatched"
-
-
-def _with_gaps(state: BriefState, text: CheckedText, missing: list[str]) -> CheckedText:
-    language = state.language
-    # The reviewer's words are unchecked, so only its questions are kept.
-    questions = [q for q in tidy_questions(state.open_questions, 3) if q[-1] in "?？؟"]
-    lines = missing + [
-        f"{escape_markdown(text)} — {phrase('gap_open', language)}" for text in questions
-    ]
-    if not lines and section_start(text.body, "knowledge_gaps", language) is not None:
+def _with_gaps(text: CheckedText, gaps: list[str], language: str) -> CheckedText:
+    if not gaps and section_start(text.body, "knowledge_gaps", language) is not None:
         return text
-    content = bullets(lines).rstrip() or phrase("no_gaps", language)
+    content = bullets(gaps).rstrip() or phrase("no_gaps", language)
     return add_to_section(text, "knowledge_gaps", language, content)
 
 
@@ -131,7 +117,7 @@ def _what_changed(earlier: Earlier, text: CheckedText, language: str) -> str:
         "revised",
         language,
         version=earlier.version + 1,
-        message=one_line(escape_markdown(earlier.wishes[-1]), 120),
+        message=one_line(escape_markdown(earlier.requests[-1]), 120),
         added=len(now - before),
         removed=len(before - now),
         sources=len(set(text.cited) - set(earlier.source_ids)),

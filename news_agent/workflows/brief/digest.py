@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 
 from news_agent.checking import CheckedText
 from news_agent.no_model.aspects import (
     LATEST,
     about,
+    aspects_of,
     belongs,
     core_of,
     heading_for,
@@ -15,13 +17,13 @@ from news_agent.no_model.aspects import (
 )
 from news_agent.no_model.directions import Directions
 from news_agent.no_model.extracts import Extract, covers, extract_answer, repeats
+from news_agent.no_model.quotes import quoted
 from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
 from news_agent.text.words import terms
 from news_agent.workflows.brief.sections import heading, title
 from news_agent.workflows.brief.state import BriefState
-from news_agent.workflows.steps.quotes import quoted
 
 _SUMMARY_WORDS = 90
 _FINDING_WORDS = 110
@@ -76,6 +78,31 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         label = escape_markdown(heading_for(question, state.topic))
         parts += [f"### {label}\n\n", quoted(found[question], evidence, language), "\n"]
     return CheckedText.join(*parts)
+
+
+def quotable(
+    question: str, topic: str, chosen: list[Document], found: Sequence[Document], today: date
+) -> list[Document]:
+    """Keep, of the pages `chosen` for a sub-question, those from which a digest could quote."""
+    subject = subject_of(question, topic)
+    if not covers(subject, found, today=today):
+        return []
+    if question not in aspects_of(topic):
+        return [document for document in chosen if belongs(document.text, question, topic)]
+    fits = partial(belongs, question=question, topic=topic)
+    return chosen if extract_answer(subject, chosen, today=today, named=True, fits=fits) else []
+
+
+def unquoted(state: BriefState, steering: list[str]) -> list[str]:
+    """Name the sub-questions on which the digest quotes nothing, unless the user ruled them out."""
+    directions, topic = Directions.read(state.changes(steering)), state.topic
+    told = [claim.text for claim in state.checked.claims] if state.checked else []
+    return [
+        one.question
+        for one in state.findings
+        if not (one.status == "found" and any(belongs(text, one.question, topic) for text in told))
+        and not directions.rules_out(heading_for(one.question, topic))
+    ]
 
 
 def _newest(documents: Sequence[Document], days: int) -> list[Document]:

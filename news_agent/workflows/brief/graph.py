@@ -3,14 +3,14 @@
 from functools import cache
 from typing import Any
 
-from langgraph.graph import START, StateGraph
+from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
 from news_agent.workflows.brief import collect, conclude, plan, research, review, write
 from news_agent.workflows.brief.cache import reuse
 from news_agent.workflows.brief.revision import revision_start
 from news_agent.workflows.brief.state import BriefState
-from news_agent.workflows.job import Finished, Waiting
+from news_agent.workflows.job import Finished, Handover, Waiting
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import (
     Graph,
@@ -23,7 +23,7 @@ from news_agent.workflows.steps.engine import (
 from news_agent.workflows.steps.finish import finished
 
 
-async def write_brief(deps: Deps) -> Finished | Waiting:
+async def write_brief(deps: Deps) -> Finished | Waiting | Handover:
     start: dict[str, Any] | None = {}
     if await can_resume(deps):
         start = None
@@ -32,6 +32,8 @@ async def write_brief(deps: Deps) -> Finished | Waiting:
     elif cached := await reuse(deps):
         return finished(deps, cached)
     state = BriefState.model_validate(await run_graph(research_graph(), deps, start))
+    if state.is_app_prompt:
+        return Handover("chat", deps.request.model_copy(update={"kind": "chat", "search": False}))
     return finished(deps, state) if state.answer else Waiting(state.plan)
 
 
@@ -48,7 +50,7 @@ def research_graph() -> Graph:
     add_node(graph, conclude.NAME, conclude.conclude)
 
     graph.add_edge(START, plan.NAME)
-    add_route(graph, plan.NAME, _after_plan, [plan.APPROVAL, research.NAME, collect.NAME])
+    add_route(graph, plan.NAME, _after_plan, [plan.APPROVAL, research.NAME, collect.NAME, END])
     add_route(graph, plan.APPROVAL, _to_research, [research.NAME, collect.NAME])
     graph.add_edge(research.NAME, collect.NAME)
     add_route(graph, collect.NAME, _after_collecting, [research.NAME, write.NAME, conclude.NAME])
@@ -59,13 +61,17 @@ def research_graph() -> Graph:
 
 
 def _after_plan(state: BriefState, deps: Deps) -> Route:
+    if state.is_app_prompt:
+        return END
     waits = deps.request.approve_plan and state.earlier is None
     return plan.APPROVAL if waits else _to_research(state, deps)
 
 
 def _to_research(state: BriefState, deps: Deps) -> Route:
     questions = dict.fromkeys(state.pending)
-    sends = [Send(research.NAME, {"topic": state.topic, "pending": [q]}) for q in questions]
+    shared = state.model_dump(mode="json", include=research.READS)
+    steps = research.steps_for(len(questions), state, deps)
+    sends = [Send(research.NAME, shared | {"pending": [q], "steps": steps}) for q in questions]
     return sends or collect.NAME
 
 

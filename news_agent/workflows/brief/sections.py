@@ -1,9 +1,10 @@
-"""The fixed parts of a brief, which it has whatever the writer did."""
+"""The usual sections of a brief, and how to add those that a writer left out."""
 
 import re
 from collections.abc import Sequence
 
 from news_agent.checking import CheckedText
+from news_agent.checking.segments import plain_text
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
 from news_common.text import one_line
@@ -13,6 +14,12 @@ _HEADING = re.compile(r"^#{1,2} +(.+)$", re.MULTILINE)
 
 def title(topic: str) -> str:
     return f"# {one_line(escape_markdown(topic), 120)}\n\n"
+
+
+def title_of(text: str) -> str | None:
+    """Read the title that a text opens with, as plain words."""
+    line = text.partition("\n")[0]
+    return plain_text(line.removeprefix("# ")) if line.startswith("# ") else None
 
 
 def heading(key: str, language: str) -> str:

@@ -11,13 +11,14 @@ from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.text.phrases import phrase
 from news_agent.workflows.brief.digest import digest
 from news_agent.workflows.brief.state import BriefState
-from news_agent.workflows.steps.ask import prompt
+from news_agent.workflows.steps.ask import listed, prompt
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.finish import tally
 from news_agent.workflows.steps.gather import counted
 from news_agent.workflows.steps.write import (
     CITING_RULES,
+    Assignment,
     finish_checks,
     house_rules,
     sources_for_prompt,
@@ -28,31 +29,41 @@ NAME = "write_node"
 CHECK = "check_node"
 
 _PROMPT = """\
-You write research briefs that an analyst will sign. Use Markdown, with this structure:
-# A short title
-## {executive_summary}
-Three to five sentences.
-## {key_findings}
-A ### heading for each finding, then short paragraphs, bullets or a table.
-## {disagreements}
-Each conflict between sources, or one sentence saying that none was found.
+You write research briefs in Markdown. Your reader is busy, will act on the brief, and will sign it.
 
-Knowledge gaps and the sources are added for you.
+If the user asks for a length or a form, give exactly that and nothing else. Otherwise write 400 \
+to 800 words, with this structure:
+# A short title that states the main finding
+## {executive_summary}
+Three to five sentences: the answer first, and then why it matters.
+## {key_findings}
+A ### heading for each finding, the most important first, then short paragraphs, bullets, or a \
+table for a comparison. Give the specifics, and say each thing once.
+## {disagreements}
+Each real conflict between sources, or one sentence saying that they agree.
+## {knowledge_gaps}
+Up to three things that the reader needs and the sources leave open.
+
+If the request assumes something that the sources contradict, say so first.
+
 """
+
+_REWRITING = """\
+Write the whole of the new version. Change only what is asked for below, and copy every other \
+sentence exactly, with its citations. Remove what rests only on a source that is no longer given. \
+Say nothing about what you changed."""
 
 
 async def write_draft(state: BriefState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     steering = await deps.job.steering.messages()
-    wishes = state.wishes(steering)
     deps.stream.retract()
     written = await write(
         deps,
-        lambda shown: _messages(state, deps, shown, wishes),
-        state.evidence,
+        lambda shown: _messages(state, deps, shown, steering),
+        _assignment(state),
         step="write",
         max_tokens=deps.settings.brief_tokens,
-        strict=True,
     )
     update: Update = {"steering_heard": len(steering), "feedback": [], "draft": None}
     if written:
@@ -62,7 +73,7 @@ async def write_draft(state: BriefState, runtime: Runtime[Deps]) -> Update:
         deps.stream.report(NAME, "The rewrite failed, so the earlier draft stands.")
         return update
     deps.stream.report(NAME, "Made a digest of extracts, with no model.")
-    checked = digest(state, Directions.read(wishes), deps.today)
+    checked = digest(state, Directions.read(state.changes(steering)), deps.today)
     spent = deps.models is not None and deps.job.meter.tokens_left < deps.settings.brief_tokens
     return update | {
         "mode": "extractive",
@@ -76,33 +87,37 @@ async def check_draft(state: BriefState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     checked = state.checked
     if state.draft is not None:
-        checked = await finish_checks(deps, state.draft, state.evidence, strict=True)
+        checked = await finish_checks(deps, state.draft, _assignment(state))
     assert checked is not None
     deps.stream.report(CHECK, tally(checked))
     return {"checked": checked, "draft": None}
 
 
+def _assignment(state: BriefState) -> Assignment:
+    return Assignment(
+        evidence=state.evidence, question=state.topic, language=state.language, strict=True
+    )
+
+
 def _messages(
-    state: BriefState, deps: Deps, shown: Sequence[Document], wishes: Sequence[str]
+    state: BriefState, deps: Deps, shown: Sequence[Document], steering: list[str]
 ) -> list[Message]:
-    keys = ("executive_summary", "key_findings", "disagreements")
+    keys = ("executive_summary", "key_findings", "disagreements", "knowledge_gaps")
     structure = _PROMPT.format(**{key: phrase(key, state.language) for key in keys})
-    rules = house_rules(deps, state.language, list(state.additions.instructions.values()))
+    extra = ["The file that the user asks for is made for you."] if state.files else []
+    rules = house_rules(deps, state.language, [*extra, *state.additions.instructions.values()])
     last = state.checked.body if state.checked else state.earlier.text if state.earlier else ""
-    parts = {
-        "Cover these sub-questions": [f.question for f in state.findings if f.status == "found"],
-        "The user asks": wishes,
+    first, *changes = state.requests(deps.request.query, steering)
+    asks = {
+        "What was researched": [one.question for one in state.findings if one.status == "found"],
+        "The user first asked": [] if first == state.topic else [first],
+        "The user then asked, the newest last": changes,
         "Mend these faults of the last version": state.feedback,
     }
-    asks = "".join(
-        f"{title}:\n" + "".join(f"- {escape_for_prompt(item)}\n" for item in items) + "\n"
-        for title, items in parts.items()
-        if items
-    )
     return prompt(
-        f"{structure}{CITING_RULES}\n{rules}",
+        f"{structure}{CITING_RULES}\n\n{rules}",
         sources_for_prompt(shown)
-        # Already filtered, and its citations must stay as they are.
-        + (f"The last version, to be rewritten:\n\n{last}\n\n" if last else "")
-        + f"{asks}<question>{escape_for_prompt(state.topic)}</question>",
+        # It has been filtered already, and its citations must stay as they are.
+        + (f"<last_version>\n{last}\n</last_version>\n{_REWRITING}\n\n" if last else "")
+        + f"{listed(asks)}<question>{escape_for_prompt(state.topic)}</question>",
     )

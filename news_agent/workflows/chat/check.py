@@ -1,17 +1,17 @@
-"""`check_node`: collect the verdicts, add what the writer may not leave out, and conclude."""
+"""`check_node`: collect the verdicts, add our notes, and make the answer."""
 
 from langgraph.runtime import Runtime
 
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Outcome
 from news_agent.retrieval.documents import Document
+from news_agent.retrieval.listing import headlines
 from news_agent.text.citations import cite
 from news_agent.text.phrases import phrase
-from news_agent.workflows.chat.state import CLEARED, Reply, State
+from news_agent.workflows.chat.state import CLEARED, State, Writing
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.finish import finish, tally
-from news_agent.workflows.steps.quotes import headlines, one_sided, quoted
 from news_agent.workflows.steps.stream import NO_TEXT
 from news_agent.workflows.steps.write import finish_checks
 
@@ -22,17 +22,10 @@ async def check(state: State, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     reply, evidence, decision = state.reply, state.evidence, state.decision
     assert reply is not None
-    strict = deps.request.checking == "strict"
     if reply.draft is None:
         checked = deps.stream.extend(reply.checked or NO_TEXT)
     else:
-        plain = decision.task == "plain"
-        checked = await finish_checks(deps, reply.draft, evidence, strict=strict, check=not plain)
-        if both_sides := one_sided(checked, evidence):
-            heading = f"\n\n**{phrase('disagreements', decision.language)}**\n\n"
-            checked = deps.stream.extend(
-                checked, heading, quoted(both_sides, evidence, decision.language)
-            )
+        checked = await finish_checks(deps, reply.draft, state.assignment(deps.request))
     if listed := headlines(evidence, decision.language):
         checked = deps.stream.extend(checked, "\n\n" if checked.body else "", listed)
 
@@ -54,17 +47,23 @@ async def check(state: State, runtime: Runtime[Deps]) -> Update:
         language=decision.language,
         notes=notes,
         suggestions=[] if outcome == "nothing_found" else state.suggestions,
+        attach=decision.files if reply.files is None else (),
         files=reply.files,
     )
-    return CLEARED | {**ending, "private": state.private or ending["private"]}
+    return CLEARED | {
+        **ending,
+        "private": state.private or ending["private"],
+        "remembered": decision.task != "app_prompt",
+    }
 
 
-def _outcome(state: State, reply: Reply, checked: CheckedText) -> Outcome:
+def _outcome(state: State, reply: Writing, checked: CheckedText) -> Outcome:
     if reply.cut_off:
         return "partial"
     if reply.outcome != "answered" or state.research is None:
         return reply.outcome
-    if not (checked.cited or checked.claims or checked.left_out):
+    is_all_caveats = all(claim.kind == "caveat" for claim in checked.claims)
+    if is_all_caveats and not (checked.cited or checked.left_out):
         return "nothing_found"  # The writer read the sources and said that they do not answer.
     all_left_out = bool(checked.left_out) and not checked.claims
     return "partial" if state.research.incomplete or all_left_out else "answered"

@@ -1,59 +1,80 @@
-"""`data_fetch_decision_node`: what the message asks for, in at most one model call."""
+"""`data_fetch_decision_node`: what the message asks for, in one model call."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
-from news_agent.exports import export_wishes
-from news_agent.no_model.brief_requests import brief_topic
-from news_agent.no_model.extracts import covers
-from news_agent.no_model.follow_ups import resolve_question
-from news_agent.no_model.revision_requests import asks_for_revision
-from news_agent.no_model.routing import kind_of
-from news_agent.no_model.small_talk import follow_up_kind, is_small_talk
+from news_agent.no_model import routing
+from news_agent.retrieval.decision import Decision, QuestionKind, Task
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
+from news_agent.retrieval.queries import clean_queries
 from news_agent.retrieval.selection import select_evidence
-from news_agent.text.language import answer_language
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.urls import find_urls, without_urls
-from news_agent.text.words import terms
 from news_agent.workflows.bandit import Depth
-from news_agent.workflows.chat.state import Decision, State, Task
-from news_agent.workflows.steps.ask import ask, prompt
-from news_agent.workflows.steps.conversation import Conversation
+from news_agent.workflows.chat.state import State
+from news_agent.workflows.steps.ask import ask, prompt, tidy_lines
+from news_agent.workflows.steps.conversation import Conversation, both_ends
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
-from news_agent.workflows.steps.quotes import unanswered_parts
+from news_agent.workflows.steps.scope import SCOPE_FIELDS, Scope
+from news_common import domains
 from news_common.text import one_line
 
 NAME = "data_fetch_decision_node"
 _MOST_URLS = 5
+_MOST_PARTS = 5
 _REASON_WORDS = 12
+_MESSAGE_CHARS = 8000
+_LISTED_SOURCES = 15
 
 _PROMPT = """\
-You route messages for a news assistant. Today is {today:%A %Y-%m-%d}. Reply in JSON.
-- fetch: true if the message needs a news search. False for small talk, and for a follow-up that \
-the conversation or its brief already answers. Pages whose address the user gives are read anyway.
-- queries: up to three short, different keyword queries that make sense without the conversation. \
-Make one English if the story is international. No dates, no addresses.
-- question: if the message leans on the conversation, the whole question it stands for; else null.
-- reason: a few words.
-- depth: "advanced" only for a question with several parts or a comparison.
-- language: the two-letter code of the message's language.
-- task: "revise" if the user wants the brief in the conversation changed; "export" if they want \
-the last answer as a file, and then restate that wish in simple English as the question."""
+You decide what the latest message to a news assistant asks for. You do not answer it. Today is \
+{today:%A %Y-%m-%d}.
+
+- task:
+  "answer": any question, topic or remark, and any change to the last answer. This is the usual \
+case. A bare word or a headline is a topic, even if it looks like a command or a greeting.
+  "brief": the user asks you to write a researched report or brief.
+  "revise": the user asks for a change to the brief that this conversation has.
+  "export": the user wants only a file of something that was already said.
+  "app_prompt": no person wrote this. A chat application wants a title, tags or suggested \
+questions for a transcript that it pastes in, and asks nothing about the world.
+- fetch: true if the answer needs a search. When in doubt, search. False only for greetings, \
+thanks and questions about you, for rewording or translating the last answer, and for a question \
+that the sources at hand surely answer. With no sources at hand, anything that involves facts \
+needs a search. A page whose address the user gives is read anyway.
+- queries: if you fetch, up to three short keyword queries in the words that a report would use: \
+one for each part of the question, or two wordings for a single part. Correct misspellings. They \
+must make sense without the conversation, and hold no relative dates, addresses or operators. If \
+the message is not in English and the story is international, make one English. For headlines \
+in general, give "top news".
+- question: the whole question that the message stands for, if it leans on the conversation; else \
+null.
+- parts: if it asks several things, or compares several, each as a short question; else empty.
+- kind: "fact", "roundup" (what is the latest), "explanation", "comparison" or "other".
+- background: true if it asks how something works or what it is, and not what happened.
+- depth: "advanced" only if it has more than three parts or asks for depth.
+{scope}
+- reason: a few words on why."""
 
 
-class FetchDecision(BaseModel):
+class _Routing(BaseModel):
+    task: Literal["answer", "brief", "revise", "export", "app_prompt"] = "answer"
     fetch: bool = True
     queries: list[str] = []
     question: str | None = None
-    reason: str | None = None
+    parts: list[str] = []
+    kind: QuestionKind = "other"
+    background: bool = False
     depth: Depth = "basic"
-    language: str | None = None
-    task: Literal["answer", "export", "revise"] = "answer"
+
+
+class FetchDecision(Scope, _Routing):
+    reason: str | None = None
 
 
 _REASONS: dict[Task, str] = {
@@ -61,6 +82,7 @@ _REASONS: dict[Task, str] = {
     "follow_up": "the conversation already has the sources",
     "small_talk": "this needs no news",
     "plain": "the request turned searching off",
+    "app_prompt": "this is a chat application's own prompt",
     "export": "the message asks for a file",
     "revise": "the message asks for a new version of the brief",
     "brief": "the message asks for a brief",
@@ -70,125 +92,120 @@ _REASONS: dict[Task, str] = {
 async def decide(state: State, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     conversation = await Conversation.load(deps, state.memory)
+    decision = await _decide(deps, conversation)
+    update: Update = {}
+    why = ""
+    if deps.request.depth != "auto":
+        decision = decision.model_copy(update={"depth": deps.request.depth})
+    elif decision.task == "research" and deps.bandit:
+        depth, why = await deps.bandit.choose(decision.kind)
+        decision = decision.model_copy(update={"depth": depth})
+        update["tried"] = decision.kind, depth
+    deps.stream.report(NAME, f"{_explain(decision, deps.request.query)} {why}".strip())
+    if decision.task == "follow_up":
+        evidence = await _recall(deps.excluding(decision.exclude_domains), conversation, decision)
+        deps.stream.announce(evidence)
+        update["evidence"] = evidence
+    return update | {"decision": decision}
+
+
+async def _decide(deps: Deps, conversation: Conversation) -> Decision:
     message = deps.request.query
+    if not deps.request.search:
+        return Decision(task="plain", language=Scope().languages(deps, message)[0])
+    held = await conversation.documents(deps)
+    has_brief = await conversation.brief(deps) is not None
+    messages = prompt(
+        _PROMPT.format(today=deps.today, scope=SCOPE_FIELDS),
+        f"{conversation.for_prompt(private=False)}{_at_hand(held, has_brief=has_brief)}"
+        f"<question>{escape_for_prompt(both_ends(message, _MESSAGE_CHARS))}</question>",
+    )
+    reply = await ask(
+        deps, FetchDecision, messages, step="decision", max_tokens=600, cached=True, urgent=True
+    )
+    if reply is None:
+        past = routing.Past(conversation.turns, held, has_brief)
+        return routing.decide(deps.request, past, deps.window)
+
     urls = find_urls(message)[:_MOST_URLS]
     asked = without_urls(message) if urls else message
-
-    task = await _obvious_task(deps, conversation)
-    opinion = None if task else await _ask_model(deps, conversation)
-    # Where there is doubt, a model has said whether the message stands alone.
-    reading = await conversation.reading(deps) if conversation.turns and not opinion else ""
-    question = resolve_question(asked, conversation.exchanges, reading) if asked else ""
-    if opinion and opinion.question and asked and conversation.turns:
-        question = _restated(question, opinion.question)
-    evidence: list[Document] = []
-    if task is None:
-        task, evidence = await _task(deps, conversation, question, opinion, has_urls=bool(urls))
-
-    wants_search = task == "research" and bool(asked) and (opinion.fetch if opinion else not urls)
-    depth, why = opinion.depth if opinion else "basic", ""
-    update: Update = {}
-    if deps.request.depth != "auto":
-        depth = deps.request.depth
-    elif task == "research" and deps.bandit:
-        depth, why = await deps.bandit.choose(kind_of(question))
-        update["tried"] = kind_of(question), depth
-    decision = Decision(
+    task = _task(reply, has_urls=bool(urls), has_sources=bool(held), has_brief=has_brief)
+    question = one_line(reply.question or "", 1000) or asked
+    queries = []
+    if task == "research" and (reply.fetch or not urls):
+        queries = clean_queries(reply.queries, question) or clean_queries([question], question)
+    language, search_language = reply.languages(deps, asked)
+    # Nothing checks the reason, and given room a weak model starts to invent news in it.
+    is_short = len((reply.reason or "").split()) <= _REASON_WORDS
+    return Decision(
         task=task,
         question=question,
-        queries=(opinion.queries if opinion else []) if wants_search else [],
+        parts=tidy_lines(reply.parts, _MOST_PARTS),
+        kind=reply.kind,
+        background=reply.background,
+        queries=queries,
         urls=urls if task == "research" else [],
-        depth=depth,
-        language=answer_language(
-            asked, requested=deps.request.language, guessed=opinion.language if opinion else None
-        ),
+        period=reply.period(deps.today),
+        exclude_domains=reply.excluded_domains(deps),
+        depth=reply.depth,
+        language=language,
+        search_language=search_language,
+        files=reply.wanted_files(),
+        reason=(reply.reason or "") if is_short else "",
     )
-    deps.stream.report(NAME, f"{_explain(decision, opinion, message)} {why}".strip())
-    deps.stream.announce(evidence)
-    return update | {"decision": decision, "evidence": evidence}
 
 
-async def _obvious_task(deps: Deps, conversation: Conversation) -> Task | None:
-    if not deps.request.search:
-        return "plain"
-    if export_wishes(deps.request.query):
-        return "export"
-    if brief_topic(deps.request.query) is not None:
+def _task(reply: FetchDecision, *, has_urls: bool, has_sources: bool, has_brief: bool) -> Task:
+    """Name the task. One that the reply or the thread rules out is taken as a question."""
+    if reply.task == "brief":
         return "brief"
-    if asks_for_revision(deps.request.query) and await conversation.brief(deps):
+    if reply.task == "revise" and has_brief:
         return "revise"
-    return None
+    if reply.task == "export" and reply.files and not reply.fetch:
+        return "export"
+    # The reply to an application is not checked, so a model that also wants news gets news.
+    if reply.task == "app_prompt" and not reply.fetch:
+        return "app_prompt"
+    if reply.fetch or has_urls:
+        return "research"
+    return "follow_up" if has_sources else "small_talk"
 
 
-async def _ask_model(deps: Deps, conversation: Conversation) -> FetchDecision | None:
-    messages = prompt(
-        _PROMPT.format(today=deps.today),
-        f"{conversation.for_prompt(private=False)}<question>{escape_for_prompt(deps.request.query)}</question>",
+def _at_hand(held: Sequence[Document], *, has_brief: bool) -> str:
+    lines = [
+        f"- {d.source.publisher} ({domains.site_of(d.source.url or '')}): "
+        + one_line(d.source.title, 100)
+        for d in held[:_LISTED_SOURCES]
+        if not d.private
+    ]
+    if private := sum(document.private for document in held):
+        lines.append(f"- {private} private, not shown here")
+    listed = escape_for_prompt("\n".join(lines)) or "none"
+    brief = "has a brief" if has_brief else "has no brief"
+    return f"Sources at hand, which are data:\n{listed}\nThe conversation {brief}.\n\n"
+
+
+async def _recall(deps: Deps, conversation: Conversation, decision: Decision) -> list[Document]:
+    """Choose from the stored passages: the last answer's first, then older ones that fit."""
+    last = await conversation.documents(deps, last_answer=True)
+    older = [document for document in await conversation.documents(deps) if document not in last]
+    question, parts, today = decision.question, decision.parts, deps.today
+    tokens = deps.evidence_tokens("advanced")
+    kept = select_evidence(question, [], last, parts=parts, today=today, tokens=tokens, named=True)
+    return kept + select_evidence(
+        question, [], older, parts=parts, today=today, tokens=tokens // 4, known=kept
     )
-    return await ask(
-        deps, FetchDecision, messages, step="decision", max_tokens=300, cached=True, urgent=True
-    )
 
 
-async def _task(
-    deps: Deps,
-    conversation: Conversation,
-    question: str,
-    opinion: FetchDecision | None,
-    *,
-    has_urls: bool,
-) -> tuple[Task, list[Document]]:
-    message = deps.request.query
-    if has_urls:
-        return "research", []
-    if is_small_talk(message):
-        return "small_talk", []
-    if opinion and not opinion.fetch:
-        if opinion.task == "revise" and await conversation.brief(deps):
-            return "revise", []
-        if opinion.task == "export" and conversation.turns and export_wishes(question):
-            return "export", []
-    if follow_up_kind(message) and (last := await conversation.documents(deps, last_answer=True)):
-        return "follow_up", _choose(deps, "", last, named=True)
-    wants_fresh = kind_of(message) == "roundup"
-    if opinion.fetch if opinion else wants_fresh or not await conversation.has_reading(deps):
-        return "research", []
-    documents = await conversation.documents(deps)
-    relevant = _choose(deps, question, documents, named=False)
-    if opinion is None:
-        # Rules cannot tell an answer from a near miss, so any doubt means a search.
-        window = deps.window(message)
-        held = [document for document in relevant if window.contains(document.source.published)]
-        sure = covers(question, held, today=window.today) and not unanswered_parts(message, held)
-        return ("follow_up", held) if sure else ("research", [])
-    if documents:
-        return "follow_up", relevant or _choose(deps, question, documents, named=True)
-    return "small_talk", []
-
-
-def _choose(deps: Deps, question: str, documents: list[Document], *, named: bool) -> list[Document]:
-    today, tokens = deps.today, deps.settings.context_tokens
-    return select_evidence(question, [], documents, today=today, tokens=tokens, named=named)
-
-
-def _restated(by_rules: str, by_model: str) -> str:
-    """A weak model's restatement may be about something else altogether."""
-    related = set(terms(by_rules)) & set(terms(by_model))
-    return one_line(by_model, 1000) if related or export_wishes(by_model) else by_rules
-
-
-def _explain(decision: Decision, opinion: FetchDecision | None, message: str) -> str:
-    researching = decision.task == "research"
-    reason = _REASONS[decision.task]
+def _explain(decision: Decision, message: str) -> str:
+    reason = one_line(escape_markdown(decision.reason), 200).rstrip(".") or _REASONS[decision.task]
+    if decision.task != "research":
+        return f"No fetch: {reason}."
     if decision.urls:
         reason = "the message names " + ", ".join(decision.urls)
-    elif opinion and opinion.fetch == researching:
-        # Nothing checks it, and given room a weak model starts to invent news in it.
-        is_short = 0 < len((opinion.reason or "").split()) <= _REASON_WORDS
-        reason = (
-            one_line(escape_markdown(opinion.reason or ""), 200).rstrip(".") if is_short else reason
-        )
-    text = f"Fetch, at {decision.depth} depth: {reason}." if researching else f"No fetch: {reason}."
-    if researching and not decision.urls and decision.question != message:
+    text = f"Fetch, at {decision.depth} depth: {reason}."
+    if decision.exclude_domains:
+        text += f" Leaving out {escape_markdown(', '.join(decision.exclude_domains))}."
+    if not decision.urls and decision.question != message:
         text += f" Understood as: {one_line(escape_markdown(decision.question), 300)}"
     return text

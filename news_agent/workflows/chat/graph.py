@@ -42,6 +42,8 @@ def end_turn(deps: Deps, state: State) -> Finished | Handover:
     if state.handover:
         return state.handover
     ended = finished(deps, state)
+    if not state.remembered:
+        return replace(ended, remembered=False)
     # A takeover or a fallback says nothing about the depth.
     if state.tried and deps.job.attempt == 1 and (ended.answer.mode == "model" or not deps.models):
         seconds = (datetime.now(UTC) - deps.started_at).total_seconds()
@@ -74,7 +76,7 @@ def add_steps(graph: StateGraph[State, Deps, Any, Any], *, after: str, then: str
 
     graph.add_edge(after, decide.NAME)
     add_route(graph, decide.NAME, _after_decision, [hand_over.NAME, keywords.NAME, *_TO_WRITER])
-    add_route(graph, keywords.NAME, _after_keywords, [tools.NAME, *_TO_WRITER])
+    graph.add_edge(keywords.NAME, tools.NAME)
     add_route(graph, tools.NAME, _after_tools, [plugins.AFTER_GATHERING, summarize_sources.NAME])
     graph.add_edge(plugins.AFTER_GATHERING, summarize_sources.NAME)
     add_route(graph, summarize_sources.NAME, _after_sources, [keywords.NAME, *_TO_WRITER])
@@ -91,18 +93,13 @@ def _after_decision(state: State, deps: Deps) -> str | list[str]:
     return keywords.NAME if state.decision.task == "research" else _to_writer(state, deps)
 
 
-def _after_keywords(state: State, deps: Deps) -> str | list[str]:
-    exhausted = state.research and state.research.rounds and not state.research.queries
-    return _to_writer(state, deps) if exhausted else tools.NAME
-
-
 def _after_tools(state: State, deps: Deps) -> str:
     plugged = has_plugins(deps, "after_gathering")
     return plugins.AFTER_GATHERING if plugged else summarize_sources.NAME
 
 
 def _after_sources(state: State, deps: Deps) -> str | list[str]:
-    more = state.research and (state.research.queries or state.research.gaps)
+    more = state.research and state.research.queries
     return keywords.NAME if more else _to_writer(state, deps)
 
 

@@ -1,11 +1,11 @@
 """What the conversation graph checkpoints."""
 
-from typing import Literal
-
 from pydantic import BaseModel
 
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import File, Mode, Outcome
+from news_agent.contract.requests import RunRequest
+from news_agent.retrieval.decision import Decision
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.searches import BASIC_SEARCHES
 from news_agent.retrieval.windows import Window
@@ -14,18 +14,7 @@ from news_agent.workflows.job import Handover
 from news_agent.workflows.steps.conversation import Memory
 from news_agent.workflows.steps.engine import RunState
 from news_agent.workflows.steps.plugins import Additions
-
-Task = Literal["research", "follow_up", "small_talk", "plain", "export", "revise", "brief"]
-
-
-class Decision(BaseModel, frozen=True):
-    task: Task = "research"
-    question: str = ""
-    """Whole, so that it can be understood without the conversation."""
-    queries: list[str] = []
-    urls: list[str] = []
-    depth: Depth = "basic"
-    language: str = "en"
+from news_agent.workflows.steps.write import Assignment
 
 
 class Research(BaseModel, frozen=True):
@@ -37,15 +26,12 @@ class Research(BaseModel, frozen=True):
     asked: list[str] = []
     named: list[str] = []
     """Where the addresses in the message led."""
-    gaps: list[str] = []
-    notes: dict[str, list[str]] = {}
-    """By source id. They guide the next round; checks never use them."""
     widened: bool = False
     incomplete: bool = False
     """A search, or a page that the user named, failed."""
 
 
-class Reply(BaseModel, frozen=True):
+class Writing(BaseModel, frozen=True):
     """What `llm_node` wrote: a model's `draft`, or text that needs no check."""
 
     mode: Mode
@@ -63,11 +49,21 @@ class State(RunState):
     research: Research | None = None
     found: list[Document] = []
     additions: Additions = Additions()
-    reply: Reply | None = None
+    reply: Writing | None = None
     suggestions: list[str] = []
     tried: tuple[str, Depth] | None = None
     """The kind of question and its depth, where the bandit chose that."""
     handover: Handover | None = None
+    remembered: bool = True
+
+    def assignment(self, request: RunRequest) -> Assignment:
+        return Assignment(
+            evidence=self.evidence,
+            question=self.decision.question,
+            language=self.decision.language,
+            strict=request.checking == "strict",
+            check=self.decision.task != "plain",
+        )
 
     @property
     def searches_left(self) -> int | None:
@@ -90,4 +86,5 @@ NEW_TURN = CLEARED | {
     "private": False,
     "tried": None,
     "handover": None,
+    "remembered": True,
 }

@@ -16,13 +16,14 @@ async def use_tools(state: State, runtime: Runtime[Deps]) -> Update:
     research = state.research
     assert research is not None
     gathered = await gather(
-        deps,
+        deps.excluding(state.decision.exclude_domains),
         state.decision.question,
         research.window,
         queries=research.queries,
         urls=() if research.rounds else state.decision.urls,
         known=state.found,
-        language=state.decision.language,
+        language=state.decision.search_language,
+        general=state.decision.background,
         most_searches=state.searches_left,
     )
     deps.stream.report(NAME, "\n".join(gathered.calls) or "There was nothing to search for.")

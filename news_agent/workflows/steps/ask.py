@@ -1,14 +1,16 @@
 """Ask the small model for a typed reply."""
 
 import asyncio
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from news_agent.contract.errors import NewsAgentError, WarningCode
 from news_agent.models import BudgetSpent, ContentRefused, Message, ModelUnavailable
+from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.workflows.steps.deps import Deps
+from news_common.text import one_line
 
 Schema = TypeVar("Schema", bound=BaseModel)
 Result = TypeVar("Result")
@@ -18,6 +20,22 @@ _GRACE_SECONDS = 0.25
 
 def prompt(system: str, user: str) -> list[Message]:
     return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+
+
+def listed(lists: Mapping[str, Sequence[str]]) -> str:
+    """Set out titled lists of untrusted text for a prompt. An empty list is left out."""
+    return escape_for_prompt(
+        "".join(
+            f"{title}:\n" + "".join(f"- {item}\n" for item in items) + "\n"
+            for title, items in lists.items()
+            if items
+        )
+    )
+
+
+def tidy_lines(lines: Sequence[str], most: int) -> list[str]:
+    """Keep the first `most` distinct entries of a model's list, each as one line."""
+    return [text for text in dict.fromkeys(one_line(line, 300) for line in lines) if text][:most]
 
 
 async def ask(

@@ -6,16 +6,11 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from news_agent.contract.answers import MARKS
 from news_agent.contract.records import Run, Turn
 from news_agent.contract.requests import Message
-from news_agent.no_model.brief_requests import brief_topic
-from news_agent.no_model.follow_ups import Exchange
-from news_agent.no_model.revision_requests import asks_for_revision
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
-from news_agent.text.citations import without_citations
-from news_agent.text.urls import find_urls, without_urls
+from news_agent.text.citations import CITATION, without_citations
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.filters import refusal_of
 from news_common.text import one_line
@@ -23,10 +18,11 @@ from news_common.text import one_line
 MOST_TURNS = 10
 SUMMARY_CHARS = 1200
 _FOLD_ABOVE = 6
-_QUESTION_CHARS = 400
+_QUESTION_CHARS = 1000
 _CONTEXT_CHARS = 6000
-_ANSWER_CHARS = 500
-_LAST_ANSWER_CHARS = 2000
+_ANSWER_CHARS = 1000
+_LAST_ANSWER_CHARS = 12_000
+_LAST_ANSWER_CHARS_FOR_ROUTING = 2000
 _MOST_SOURCES = 40
 _SOURCE_LIST = re.compile(r"\n\*\*[^\n*]{1,40}\*\*\n+- \[\d+\] ")
 
@@ -46,51 +42,20 @@ class Conversation:
     @classmethod
     async def load(cls, deps: Deps, memory: Memory) -> "Conversation":
         stored = await deps.job.thread.turns(after=memory.through, limit=MOST_TURNS)
-        return cls._of(deps, memory.summary, [*_as_turns(deps.request.history), *stored])
-
-    @classmethod
-    async def before(cls, deps: Deps, run: Run) -> "Conversation":
-        """As it stood when an earlier run was asked for."""
-        request = await deps.job.thread.request(run.id)
-        stored = await deps.job.thread.turns_before(run.id, limit=MOST_TURNS)
-        return cls._of(deps, "", [*_as_turns(request.history if request else ()), *stored])
-
-    @classmethod
-    def _of(cls, deps: Deps, summary: str, turns: list[Turn]) -> "Conversation":
+        turns = [*_as_turns(deps.request.history), *stored]
         if deps.settings.mcp_servers:
             turns = [replace(t, private=True) if _of_unknown_origin(t) else t for t in turns]
-        return cls(fold(summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
+        return cls(fold(memory.summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
 
     @property
     def needs_folding(self) -> bool:
         """True when so many turns are stored that the older ones should join the summary."""
         return sum(bool(turn.number) for turn in self.turns) > _FOLD_ABOVE
 
-    @property
-    def exchanges(self) -> list[Exchange]:
-        """What a follow-up may lean on."""
-        found = []
-        for turn in self.turns:
-            query = without_urls(turn.query)
-            asked = query if (topic := brief_topic(query)) is None else topic
-            if asked and not asks_for_revision(asked):
-                found.append(Exchange(asked, turn.text))
-        return found
-
-    async def reading(self, deps: Deps) -> str:
-        """The last answer, and the passages that it drew on."""
-        passages = (document.text for document in await self.documents(deps, last_answer=True))
-        return "\n".join([*(turn.text[:_CONTEXT_CHARS] for turn in self.turns[-1:]), *passages])
-
     async def brief(self, deps: Deps) -> Run | None:
         """The thread's latest, however long ago its turn was folded into the summary."""
         has_past = any(turn.number for turn in self.turns)
         return await deps.job.thread.latest_brief() if has_past else None
-
-    async def has_reading(self, deps: Deps) -> bool:
-        """The user has had a brief made or a page read, and is likely to ask about it."""
-        has_page = any(find_urls(turn.query) for turn in self.turns[-3:])
-        return has_page or await self.brief(deps) is not None
 
     async def documents(self, deps: Deps, *, last_answer: bool = False) -> list[Document]:
         cited = [turn.source_ids for turn in reversed(self.turns) if turn.source_ids]
@@ -98,11 +63,15 @@ class Conversation:
             cited.insert(1, [source.id for source in brief.answer.sources])
         ids = dict.fromkeys(n for group in (cited[:1] if last_answer else cited) for n in group)
         kept = await deps.job.thread.documents(list(ids)[:_MOST_SOURCES])
-        window = deps.window("")
+        window = deps.window()
         return [document for document in kept if not refusal_of(deps.request, document, window)]
 
     def for_prompt(self, *, private: bool) -> str:
-        """With `private` false, leave out the answers that drew on a private tool."""
+        """Set out the conversation: for the writer if `private`, else for planning searches.
+
+        Only the writer gets the answers that drew on something private, and the last one whole.
+        """
+        last_chars = _LAST_ANSWER_CHARS if private else _LAST_ANSWER_CHARS_FOR_ROUTING
         lines = [f"Earlier: {escape_for_prompt(self.summary)}"] if self.summary else []
         contexts = sum(map(_is_context, self.turns))
         for turn in self.turns:
@@ -113,22 +82,28 @@ class Conversation:
                 continue
             lines.append(f"User: {escape_for_prompt(one_line(turn.query, _QUESTION_CHARS))}")
             if private or not turn.private:
-                room = _LAST_ANSWER_CHARS if turn is self.turns[-1] else _ANSWER_CHARS
+                room = last_chars if turn is self.turns[-1] else _ANSWER_CHARS
                 ended = "" if turn.status == "succeeded" else f" ({turn.status})"
-                lines.append(f"Assistant{ended}: {escape_for_prompt(_gist(turn, room))}")
+                lines.append(f"Assistant{ended}: {_as_said(turn, room)}")
         return "<conversation>\n" + "\n".join(lines) + "\n</conversation>\n\n" if lines else ""
 
 
 def fold(summary: str, turns: Sequence[Turn]) -> str:
     """Extend a summary without a model: the oldest lines give way."""
     lines = summary.splitlines() + [
-        f"{one_line(turn.query, 100)} → {'' if turn.private else _gist(turn, 120)}"
+        f"{one_line(turn.query, 100)} → "
+        + ("" if turn.private else one_line(without_citations(turn.text[:240]), 120))
         for turn in turns[-SUMMARY_CHARS // 10 :]
     ]
     while len(lines) > 1 and sum(len(line) + 1 for line in lines) > SUMMARY_CHARS:
         # Keep the opening, which tends to say who is asking and what for.
         del lines[1 if len(lines) > 2 else 0]
     return "\n".join(lines)
+
+
+def both_ends(text: str, chars: int) -> str:
+    """Cut the middle of a long message: what it asks for stands at its start or its end."""
+    return text if len(text) <= chars else f"{text[: chars // 2]}\n…\n{text[-chars // 2 :]}"
 
 
 def _is_context(turn: Turn) -> bool:
@@ -146,12 +121,13 @@ def _of_unknown_origin(turn: Turn) -> bool:
     return bool(turn.text) and not (turn.number and turn.status == "succeeded")
 
 
-def _gist(turn: Turn, chars: int) -> str:
-    # Old source numbers would tempt the writer to cite what it has not been given.
-    text = without_citations(turn.text[: chars * 2])
-    for mark in MARKS.values():
-        text = text.replace(mark, f"({mark[1:-1]})")
-    return one_line(text, chars)
+def _as_said(turn: Turn, chars: int) -> str:
+    """Escape an answer for a prompt, and keep its lines and its citations."""
+    # The numbers in a caller's history are not this thread's.
+    text = turn.text if turn.number else without_citations(turn.text)
+    text = text if len(text) <= chars else text[:chars].rpartition(" ")[0] + " …"
+    pieces = enumerate(CITATION.split(text))
+    return "".join(f"[{piece}]" if at % 2 else escape_for_prompt(piece) for at, piece in pieces)
 
 
 def _as_turns(history: Sequence[Message]) -> list[Turn]:

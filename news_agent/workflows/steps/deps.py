@@ -1,16 +1,18 @@
 """What every node of one attempt at a run is handed."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime
+from typing import Self
 
 from news_agent.checking import RunChecker
 from news_agent.contract.requests import RunRequest
 from news_agent.models import RunModels
 from news_agent.plugins import Plugins
-from news_agent.retrieval.windows import Window, window_for
+from news_agent.retrieval.windows import DateRange, Window, window_for
 from news_agent.settings import Settings
 from news_agent.tools import Toolbox
-from news_agent.workflows.bandit import Bandit
+from news_agent.workflows.bandit import Bandit, Depth
 from news_agent.workflows.job import Job
 from news_agent.workflows.steps.pages import PageReader
 from news_agent.workflows.steps.stream import Stream
@@ -39,14 +41,23 @@ class Deps:
 
     @property
     def today(self) -> date:
-        return self.window("").today
+        return self.window().today
 
-    def window(self, question: str) -> Window:
+    def window(self, period: DateRange | None = None) -> Window:
         request = self.request
         return window_for(
-            question,
+            period,
             now=self.started_at,
             as_of=request.as_of,
             days=request.days,
             timezone=request.timezone,
         )
+
+    def evidence_tokens(self, depth: Depth) -> int:
+        return self.settings.context_tokens * (2 if depth == "advanced" else 1)
+
+    def excluding(self, domains: Sequence[str]) -> Self:
+        """Return the same, with sites that the user ruled out in words added to the request's."""
+        excluded = list(dict.fromkeys([*self.request.exclude_domains, *domains]))
+        request = self.request.model_copy(update={"exclude_domains": excluded})
+        return replace(self, job=replace(self.job, request=request))

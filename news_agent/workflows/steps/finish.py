@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from news_agent.checking import CheckedText
-from news_agent.contract.answers import Answer, Mode, Outcome, Source
+from news_agent.contract.answers import Answer, File, Mode, Outcome, Source
 from news_agent.contract.errors import WarningCode
+from news_agent.contract.files import FileRequest
+from news_agent.exports.downloads import file_of, substitutions
 from news_agent.retrieval.documents import Document
+from news_agent.retrieval.listing import byline
 from news_agent.text.markdown import escape_markdown, link
 from news_agent.text.phrases import phrase
 from news_agent.workflows.job import Finished
@@ -16,8 +19,8 @@ from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import RunState
 from news_agent.workflows.steps.gather import counted
 from news_agent.workflows.steps.plugins import Additions, append_checked, run_plugins
-from news_agent.workflows.steps.quotes import byline
 from news_agent.workflows.steps.sources import fingerprinted
+from news_agent.workflows.steps.timeline import timeline_of
 
 
 class Ending(TypedDict):
@@ -40,11 +43,13 @@ async def finish(
     language: str,
     notes: Sequence[str] = (),
     heading: str = "**{}**",
+    attach: Sequence[FileRequest] = (),
     **fields: object,
 ) -> Ending:
     """End any workflow: run the last plug-ins, add our notes and list the sources.
 
-    `checked` has been streamed. `fields` are those of the answer that only one workflow has.
+    `checked` has been streamed. `attach` are the files to offer of this very answer.
+    `fields` are those of the answer that only one workflow has.
     """
     _, additions = await run_plugins(deps, "after_checking", question, evidence, additions, checked)
     strict = deps.request.checking == "strict" or deps.job.run.kind != "chat"
@@ -61,11 +66,29 @@ async def finish(
         outcome = "partial" if only_headlines and outcome == "answered" else outcome
     checked = deps.stream.extend(checked, *(f"\n\n*{note}*" for note in notes))
     answer = _assemble(checked, evidence, mode, outcome, language, heading)
+    answer = answer.model_copy(update={**fields, "data": await answer_as_data(deps, checked)})
+    if attach and outcome != "nothing_found":
+        warn_of_substitutions(deps, attach)
+        run = deps.job.run.model_copy(update={"answer": answer})
+        files = dict.fromkeys(linked(deps, file_of(run, wanted)) for wanted in attach)
+        answer = answer.model_copy(update={"files": list(files)})
     return Ending(
-        answer=answer.model_copy(update={**fields, "data": await answer_as_data(deps, checked)}),
+        answer=answer,
         evidence=[document for document in evidence if document.source in answer.sources],
         private=any(document.private for document in evidence),
     )
+
+
+def linked(deps: Deps, file: File) -> File:
+    """Put a file's path under the service's public address."""
+    return file.model_copy(update={"path": deps.settings.link(file.path)})
+
+
+def warn_of_substitutions(deps: Deps, wanted: Sequence[FileRequest]) -> list[str]:
+    notes = list(dict.fromkeys(note for one in wanted for note in substitutions(one)))
+    for note in notes:
+        deps.stream.warn(WarningCode.FORMAT_SUBSTITUTED, note)
+    return notes
 
 
 def tally(checked: CheckedText) -> str:
@@ -99,6 +122,7 @@ def _assemble(
         body_end=len(body),
         sources=sources,
         claims=checked.claims,
+        timeline=timeline_of(checked),
         outcome=outcome,
         mode=mode,
         left_out=len(checked.left_out),
@@ -119,6 +143,7 @@ def finished(deps: Deps, state: RunState) -> Finished:
             held.get(source.id) or _from_quotes(source, answer) for source in answer.sources
         ],
         private=state.private,
+        remembered=not answer.is_only_files,
     )
 
 

@@ -200,7 +200,7 @@ class _Round:
                 self._fail(call, WarningCode.PAGE_UNREADABLE, error)
                 return
             # Naming a page overrides the times that the question implies, not the request's.
-            refusal = refusal_of(self._deps.request, page, self._deps.window(""))
+            refusal = refusal_of(self._deps.request, page, self._deps.window())
             if refusal is None:
                 self._found[url] = page
                 self._gathered.named.append(page.source.url or url)

@@ -128,7 +128,7 @@ async def _queries(deps: Deps) -> list[str]:
 
 
 def _window(deps: Deps, since: date | None) -> Window:
-    window = deps.window("")
+    window = deps.window()
     if since is None:
         return window
     start = datetime.combine(since, time.min, ZoneInfo(deps.request.timezone))

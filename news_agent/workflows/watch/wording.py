@@ -11,15 +11,16 @@ from news_agent.checking import CheckedText
 from news_agent.contract.answers import Change
 from news_agent.no_model.changes import Fact, Kind, nearest
 from news_agent.no_model.extracts import Extract
+from news_agent.no_model.quotes import quoted
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt, fence_sources
+from news_agent.retrieval.listing import byline
 from news_agent.text.citations import cite, without_citations
 from news_agent.text.figures import find_figures
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
 from news_agent.workflows.steps.ask import ask, prompt
 from news_agent.workflows.steps.deps import Deps
-from news_agent.workflows.steps.quotes import byline, quoted
 from news_agent.workflows.steps.write import check_quietly, house_rules
 from news_agent.workflows.watch.findings import Finding
 from news_common.text import one_line

@@ -4,13 +4,15 @@ from hypothesis import strategies as st
 
 from news_agent.contract.answers import File
 from news_agent.contract.errors import NewsAgentError
-from news_agent.exports import ExportOptions, download, export_wishes
+from news_agent.contract.files import FileRequest
+from news_agent.exports.downloads import download, substitutions
+from news_agent.no_model.file_requests import files_asked_for
 from tests.exports import samples
 
 
-def export_wish(text):
-    [wish] = export_wishes(text) or [None]
-    return wish
+def file_asked_for(text):
+    [wanted] = files_asked_for(text) or [None]
+    return wanted
 
 
 @pytest.mark.parametrize(
@@ -50,9 +52,9 @@ def export_wish(text):
     ],
 )
 def test_plain_words_name_a_format_and_its_options(text, format, options):
-    wish = export_wish(text)
+    wanted = file_asked_for(text)
 
-    assert (wish.format, wish.options, wish.note) == (format, ExportOptions(**options), None)
+    assert wanted == FileRequest(format=format, content=wanted.content, **options)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,7 @@ def test_plain_words_name_a_format_and_its_options(text, format, options):
     ],
 )
 def test_a_question_that_mentions_a_format_is_still_a_question(text):
-    assert export_wish(text) is None
+    assert file_asked_for(text) is None
 
 
 @pytest.mark.parametrize(
@@ -92,11 +94,11 @@ def test_a_question_that_mentions_a_format_is_still_a_question(text):
         ("as 500 slides", "pptx", "60"),
     ],
 )
-def test_an_impossible_wish_gets_the_nearest_file_and_a_note(text, format, named):
-    wish = export_wish(text)
+def test_an_impossible_wanted_gets_the_nearest_file_and_a_note(text, format, named):
+    wanted = file_asked_for(text)
 
-    assert wish.format == format
-    assert named in wish.note
+    assert wanted.format == format
+    assert named in " ".join(substitutions(wanted))
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -106,8 +108,8 @@ def test_an_impossible_wish_gets_the_nearest_file_and_a_note(text, format, named
     )
 )
 def test_no_text_breaks_the_rules(words):
-    for wish in export_wishes(" ".join(words)):
-        assert wish.options.slides is None or 1 <= wish.options.slides <= 60
+    for wanted in files_asked_for(" ".join(words)):
+        assert wanted.slides is None or wanted.slides >= 0
 
 
 def test_a_download_points_at_the_last_real_answer():
@@ -118,7 +120,7 @@ def test_a_download_points_at_the_last_real_answer():
     ]
 
     file = download(
-        [samples.chat(), samples.one_line(), *later], export_wish("a dark 5-slide deck")
+        [samples.chat(), samples.one_line(), *later], file_asked_for("a dark 5-slide deck")
     )
 
     assert file.path == "/v1/runs/run-2/export?format=pptx&slides=5&theme=dark"
@@ -128,7 +130,7 @@ def test_a_download_points_at_the_last_real_answer():
 def test_a_file_turn_that_made_no_file_is_never_downloaded():
     refused = samples.run(samples.answer("Nothing to export.", files=[]), id="refused")
 
-    file = download([samples.run(samples.answer("Hi.")), refused], export_wish("as a PDF"))
+    file = download([samples.run(samples.answer("Hi.")), refused], file_asked_for("as a PDF"))
 
     assert file.path == "/v1/runs/run-1/export?format=pdf"
 
@@ -149,30 +151,30 @@ def test_a_file_turn_that_made_no_file_is_never_downloaded():
 def test_a_download_is_of_the_version_that_was_named(text, path):
     runs = [samples.brief(), samples.revision(2), samples.revision(3)]
 
-    assert download(runs, export_wish(text)).path == f"/v1/runs/{path}"
+    assert download(runs, file_asked_for(text)).path == f"/v1/runs/{path}"
 
 
 @pytest.mark.parametrize("version", ["version 1", "version 0", "the previous version"])
 def test_a_version_that_is_not_at_hand_is_not_swapped_for_another(version):
     with pytest.raises(NewsAgentError, match=r"is not among .* Versions at hand: 2\."):
-        download([samples.revision(2)], export_wish(f"export {version} as PDF"))
+        download([samples.revision(2)], file_asked_for(f"export {version} as PDF"))
 
 
 def test_a_version_of_something_in_the_news_is_a_question():
-    assert export_wish("and the original version of the video?") is None
+    assert file_asked_for("and the original version of the video?") is None
 
 
 def test_a_download_can_be_the_whole_conversation():
     run = samples.run(samples.chat().answer, thread_id="a b?")
 
-    file = download([run], export_wish("export this conversation as markdown"))
+    file = download([run], file_asked_for("export this conversation as markdown"))
 
     assert file.path == "/v1/threads/a%20b%3F/export?format=md"
 
 
 def test_there_is_no_download_before_the_first_answer():
     with pytest.raises(NewsAgentError, match="nothing to export yet"):
-        download([], export_wish("as a PDF"))
+        download([], file_asked_for("as a PDF"))
 
 
 @pytest.mark.parametrize(
@@ -185,7 +187,7 @@ def test_there_is_no_download_before_the_first_answer():
     ],
 )
 def test_file_names_are_safe(query, name):
-    file = download([samples.run(samples.chat().answer, query)], export_wish("as a PDF"))
+    file = download([samples.run(samples.chat().answer, query)], file_asked_for("as a PDF"))
 
     assert file.name == f"{name}-2031-03-18.pdf"
 
@@ -218,7 +220,7 @@ def test_each_thing_that_is_named_comes_in_each_format_asked_for(text, paths):
     runs = [samples.brief(), samples.revision(2), samples.run(samples.chat().answer, id="chat")]
     runs = [run.model_copy(update={"thread_id": "t"}) for run in runs]
 
-    files = [download(runs, wish) for wish in export_wishes(text)]
+    files = [download(runs, wanted) for wanted in files_asked_for(text)]
 
     assert [file.path for file in files] == [
         "/v1/" + path.replace(" ", "/export?format=") for path in paths

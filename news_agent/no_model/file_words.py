@@ -1,12 +1,9 @@
 """The small language in which people ask for a file."""
 
-from typing import Literal
-
 from news_agent.contract.answers import ExportFormat
+from news_agent.contract.files import PREVIOUS_VERSION, FileContent
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.options import AUDIENCE_WORDS
-
-Subject = Literal["answer", "brief", "conversation"]
 
 
 def _set(words: str) -> frozenset[str]:
@@ -69,7 +66,6 @@ NUMBERS = {word: number for number, word in enumerate(_COUNTING.split(), 1)} | {
     "forty": 40,
     "fifty": 50,
 }
-PREVIOUS_VERSION = -1
 VERSIONS = {
     word: number
     for number, word in enumerate("first second third fourth fifth sixth seventh".split(), 1)
@@ -89,7 +85,7 @@ ASKING = MAKING | _set("give send get have want need like please pls copy instea
 ABOUT = _set("on about latest")
 VENDORS = _set("microsoft google")
 WHOLE_THREAD = _set("conversation thread chat discussion transcript")
-SUBJECTS: dict[str, Subject] = {
+SUBJECTS: dict[str, FileContent] = {
     **dict.fromkeys(_set("answer reply response"), "answer"),
     **dict.fromkeys(_set("brief briefing report"), "brief"),
     **dict.fromkeys(WHOLE_THREAD, "conversation"),

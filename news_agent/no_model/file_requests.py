@@ -1,6 +1,6 @@
 """Recognise a request for a file in plain words, with no model.
 
-A message is a wish only if every word of it belongs to the small language of such requests.
+A message is one only if every word of it belongs to the small language of such requests.
 One word of subject matter ("leak", "news", "strike") makes it a question.
 """
 
@@ -9,33 +9,22 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from news_agent.contract.answers import ExportFormat
-from news_agent.exports import wish_words as vocabulary
-from news_agent.exports.formats import FORMATS
-from news_agent.exports.options import AUDIENCE_WORDS, MAX_SLIDES, ExportOptions
+from news_agent.contract.files import FileContent, FileRequest
+from news_agent.exports.options import AUDIENCE_WORDS
+from news_agent.no_model import file_words as vocabulary
 
 _MAX_CHARS = 300
 _BETWEEN_CLAUSES = re.compile(rf"[,;&+/]|\b(?=(?:{'|'.join(sorted(vocabulary.AND))})\b)", re.I)
 
 
 @dataclass(frozen=True)
-class Wish:
-    format: ExportFormat
-    options: ExportOptions
-    note: str | None = None
-    """Says what was given in place of what was asked for."""
-    subject: vocabulary.Subject = "answer"
-    version: int | None = None
-    """Of a brief. `PREVIOUS_VERSION` is the one before the newest."""
-
-
-@dataclass(frozen=True)
 class _Clause:
     words: list[str]
-    subject: vocabulary.Subject | None
+    subject: FileContent | None
     version: int | None
 
 
-def export_wishes(text: str) -> list[Wish]:
+def files_asked_for(text: str) -> list[FileRequest]:
     """The files that `text` asks for, if asking for them is all that it does."""
     clauses = []
     for part in _BETWEEN_CLAUSES.split(text) if len(text) <= _MAX_CHARS else []:
@@ -47,12 +36,12 @@ def export_wishes(text: str) -> list[Wish]:
     words = [word for clause in clauses for word in clause.words]
     if _is_a_question(text, words):
         return []
-    wishes: dict[object, Wish] = {}
+    files: dict[object, FileRequest] = {}
     for subjects, formats in _groups(clauses):
         for named, own in product(subjects or [_Clause([], None, None)], formats or [words]):
-            if wish := _wish(named, own, words):
-                wishes.setdefault((wish.format, wish.subject, wish.version), wish)
-    return list(wishes.values())
+            if file := _request(named, own, words):
+                files.setdefault((file.format, file.content, file.version), file)
+    return list(files.values())
 
 
 def _groups(clauses: list[_Clause]) -> list[tuple[list[_Clause], list[list[str]]]]:
@@ -77,26 +66,25 @@ def _names_a_wanted_format(clause: _Clause, later: list[_Clause]) -> bool:
     return not (is_converted and named[0][0] in vocabulary.THE)
 
 
-def _wish(named: _Clause, own: list[str], everything: list[str]) -> Wish | None:
+def _request(named: _Clause, own: list[str], everything: list[str]) -> FileRequest | None:
     """An option that the format's `own` clause leaves open is taken from the whole message."""
     if not (chosen := _format(own)):
         return None
-    format, notes = chosen
-    slides = _slide_count([*own, "", *everything]) if format == "pptx" else None
-    if slides is not None and not 1 <= slides <= MAX_SLIDES:
-        notes.append(f"A deck has from 1 to {MAX_SLIDES} slides.")
-        slides = min(max(slides, 1), MAX_SLIDES)
+    format, instead_of = chosen
     for_whom = everything if AUDIENCE_WORDS.keys().isdisjoint(own) else own
     audiences = {AUDIENCE_WORDS[word] for word in for_whom if word in AUDIENCE_WORDS} - {"general"}
-    options = ExportOptions(
-        slides=slides,
+    return FileRequest(
+        format=format,
+        content=named.subject or "answer",
+        version=named.version,
+        slides=_slide_count([*own, "", *everything]) if format == "pptx" else None,
         theme="dark" if "dark" in (own if "light" in own else everything) else "light",
         audience=min(audiences, default="general"),
+        instead_of=instead_of,
     )
-    return Wish(format, options, " ".join(notes) or None, named.subject or "answer", named.version)
 
 
-def _subject(words: list[str]) -> vocabulary.Subject | None:
+def _subject(words: list[str]) -> FileContent | None:
     """The first that is named: "the brief in this chat" is the brief."""
     for last, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
         subject = vocabulary.SUBJECTS.get(word)
@@ -174,17 +162,16 @@ def _is_a_question(text: str, words: list[str]) -> bool:
     return is_vague and vocabulary.ASKING.isdisjoint(words)
 
 
-def _format(words: list[str]) -> tuple[ExportFormat, list[str]] | None:
+def _format(words: list[str]) -> tuple[ExportFormat, str | None] | None:
     # In "turn the PDF into slides", what follows the last "into" or "as" is wanted.
     turn = max((index for index, word in enumerate(words) if word in vocabulary.AS), default=0)
     for part in (words[turn:], words):
         for format, names in vocabulary.NEAREST_WORDS.items():
             if asked := names.intersection(part):
-                label = FORMATS[format].label
-                return format, [f"There is no {min(asked)} export; the nearest is the {label}."]
+                return format, min(asked)
         for format, names in vocabulary.FORMAT_WORDS.items():
             if not names.isdisjoint(part):
-                return format, []
+                return format, None
     # "Export" alone is also trade news, unless it points at something said.
     objects = {"this", "that", "it", "text", *vocabulary.WHOLE_THREAD, "answer", "brief"}
     points = not objects.isdisjoint(words) or any(
@@ -192,7 +179,7 @@ def _format(words: list[str]) -> tuple[ExportFormat, list[str]] | None:
     )
     if vocabulary.EXPORTING.isdisjoint(words) or not points:
         return None
-    return ("txt" if "text" in words else "pdf"), []
+    return ("txt" if "text" in words else "pdf"), None
 
 
 def _slide_count(words: list[str]) -> int | None:

@@ -1,0 +1,36 @@
+"""Describe sources for a reader: who published them and when, and what they say."""
+
+from collections.abc import Sequence
+
+from news_agent.contract.answers import Source
+from news_agent.retrieval.documents import Document
+from news_agent.text.markdown import escape_markdown, link
+from news_agent.text.phrases import phrase
+from news_agent.text.sentences import sentences_of
+from news_agent.text.words import find_terms, terms
+from news_common.text import one_line
+
+_MOST_HEADLINES = 15
+
+
+def byline(source: Source, language: str) -> str:
+    day = f"{source.published:%Y-%m-%d}" if source.published else phrase("undated", language)
+    return ", ".join(filter(None, (escape_markdown(source.publisher), day)))
+
+
+def headlines(evidence: Sequence[Document], language: str) -> str:
+    """The linked headlines of each front or section page."""
+    return "\n".join(
+        f"{phrase('headlines', language)} "
+        f"({escape_markdown(page.source.publisher)}) [{page.source.id}]:\n\n"
+        + "".join(f"- {link(h.title, h.url)}\n" for h in page.headlines[:_MOST_HEADLINES])
+        for page in evidence
+        if page.headlines
+    )
+
+
+def gist(question: str, document: Document) -> str:
+    """Find the sentence that shares most words with the question."""
+    sentences = sentences_of(document.text[:1500]) or [""]
+    held = [len(set(found)) for found in find_terms(set(terms(question)), sentences)]
+    return one_line(escape_markdown(sentences[held.index(max(held))]), 240)
