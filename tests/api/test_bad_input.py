@@ -108,14 +108,14 @@ def test_an_oversized_body_is_refused_by_the_settings_name(api, chunked):
 
 
 def test_oversized_queries_and_ids_are_refused_by_the_settings_name(api):
-    response = api.post("/v1/runs", json={"query": "x" * 8001})
+    response = api.post("/v1/runs", json={"query": "x" * 100_001})
     assert "NEWS_AGENT_MAX_QUERY_CHARS" in problem(response, 422, "limit_exceeded")
     response = api.get("/v1/runs", headers={"X-User-Id": "u" * 201})
     assert "NEWS_AGENT_MAX_ID_CHARS" in problem(response, 422, "limit_exceeded")
 
 
 def test_unknown_routes_and_methods_are_problems_too(api):
-    problem(api.get("/docs"), 404, "not_found")
+    problem(api.get("/no-such-route"), 404, "not_found")
     response = api.put("/v1/runs")
     problem(response, 405, "method_not_allowed")
     assert response.headers["allow"] == "GET, POST"

@@ -9,7 +9,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.api.calls import QUESTION
-from tests.support.model import Gate, Reply
+from tests.support.model import Gate, Reply, judge
 from tests.support.processes import clean_env, command
 
 
@@ -121,7 +121,7 @@ async def test_failures_are_tool_errors_that_start_with_their_code(api, anonymou
             (research, {"query": "port", "search_depth": "auto"}, "invalid_request: search_depth"),
             ("ask", {"query": "a\x00"}, "invalid_request: query"),
             ("ask", {"query": "a", "include_domains": ["BBC"]}, "invalid_request: include_domains"),
-            ("ask", {"query": "a" * 8001}, "limit_exceeded"),
+            ("ask", {"query": "a" * 100_001}, "limit_exceeded"),
             ("ask", {"query": QUESTION}, "search_unavailable"),
             ("get_brief", {"id": theirs.headers["x-run-id"]}, "not_found"),
             ("guess", {}, "Unknown tool"),
@@ -174,6 +174,7 @@ def test_stdio_answers_a_lone_surrogate_and_takes_a_number_as_a_thread(agent_set
 
 async def test_ask_can_be_strict(api, model):
     model.script("writer", "Some 950 pirates have seized the harbour [1].")
+    model.script("SentenceChecks", judge({"pirates": "unsupported"}))
     async with connect(api) as session:
         marked = await call(session, "ask", query=QUESTION)
         strict = await call(session, "ask", query=QUESTION, checking="strict")

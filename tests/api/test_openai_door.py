@@ -4,7 +4,7 @@ from langchain_openai import ChatOpenAI
 
 from news_agent.text.citations import cited_ids
 from tests.api.calls import QUESTION, Closure, only_run, sdk
-from tests.support.model import Gate, Reply, cited_sentences
+from tests.support.model import Gate, Reply, cited_sentences, judge
 from tests.support.web import Article
 
 ASK = {"model": "news-agent", "messages": [{"role": "user", "content": QUESTION}]}
@@ -47,6 +47,7 @@ def test_a_stream_adds_up_to_the_same_completion(client, api):
 def test_a_flagged_sentence_is_listed_after_the_streamed_answer(client, model):
     draft = "Port Veldra closed after 97 cranes collapsed [1]. Grain exports have been halted [1]."
     model.script("writer", draft)
+    model.script("SentenceChecks", judge({"97 cranes": "unsupported"}))
     sent, rest = streamed(client).split("\n\n", 1)
     assert sent.strip() == draft
     assert "[unsupported] “Port Veldra closed after 97 cranes collapsed" in rest
