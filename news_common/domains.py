@@ -27,7 +27,7 @@ _HOST_NAME = re.compile(r"\w[\w-]*(\.\w[\w-]*)*")
 
 @lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
-    """The host of a URL or a bare name, in lower-case ASCII; empty when there is none."""
+    """Return the host of a URL or a bare name in lower-case ASCII, or an empty string."""
     text = url.strip()
     if text.count(":") > 1 and is_ip_address(text):
         return str(ip_address(text))
@@ -55,7 +55,7 @@ def is_loopback(host: str) -> bool:
 
 
 def site_of(url: str) -> str:
-    """The host as people name a site: without `www.` or a wildcard."""
+    """Return the host as people name a site: without `www.` or a wildcard."""
     return host_of(url).removeprefix("*").removeprefix(".").removeprefix("www.")
 
 
@@ -73,7 +73,7 @@ def require_site(entry: str) -> str:
 
 
 def parent_domains(url: str) -> list[str]:
-    """The host and every domain above it, longest first. An IP address has no parents."""
+    """List the host and every domain above it, longest first. An IP address has no parents."""
     host = host_of(url)
     if is_ip_address(host):
         return [host]
@@ -88,7 +88,7 @@ def matches(url: str, domains: Iterable[str]) -> bool:
 
 
 def registrable_domain(url: str) -> str:
-    """`bbc.co.uk` for `news.bbc.co.uk`, by the public suffix list that ships with the package."""
+    """Return the registered domain, such as `bbc.co.uk`, by the bundled public suffix list."""
     host = host_of(url)
     return host if is_ip_address(host) else _suffixes().privatesuffix(host) or host
 
@@ -104,7 +104,7 @@ def _suffixes() -> PublicSuffixList:
 
 @lru_cache(maxsize=1024)
 def canonical_url(url: str) -> str:
-    """The same page without tracking, fragment or AMP wrapper. It can still be fetched."""
+    """Remove tracking, the fragment and any AMP wrapper. The result can still be fetched."""
     url = url.strip()
     if cached := _AMP_CACHE.fullmatch(url):
         url = ("https://" if cached[1] else "http://") + cached[2]
@@ -126,7 +126,7 @@ def canonical_url(url: str) -> str:
 
 @lru_cache(maxsize=1024)
 def url_key(url: str) -> str:
-    """Equal for the addresses of one story: plain or secure, mobile or AMP. Not for fetching."""
+    """Return a key that a story's plain, secure, mobile and AMP addresses share."""
     try:
         parts = urlsplit(canonical_url(url))
     except ValueError:

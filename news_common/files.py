@@ -5,7 +5,12 @@ from pathlib import Path
 import chardet
 
 # Guessing among every code page misreads short files, so only what editors save is on offer.
-_SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SAVED_AS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030", "big5"),
+)
+_LEAST_CONFIDENCE = 0.1
 
 
 class ConfigError(Exception):
@@ -21,6 +26,9 @@ def read_text(path: Path) -> str:
     found = chardet.detect(raw, include_encodings=_SAVED_AS, max_bytes=len(raw) + 1)
     if found["encoding"] is None:
         raise ConfigError(f"{path} holds NUL or other bytes that are not text. Save it as UTF-8.")
+    # A few accents in a Western file give no confidence, but any other code page needs some.
+    if found["confidence"] < _LEAST_CONFIDENCE and found["encoding"] != "Windows-1252":
+        raise ConfigError(f"Cannot tell the encoding of {path}. Save it as UTF-8.")
     try:
         text = raw.decode(found["encoding"])
     except UnicodeDecodeError as error:

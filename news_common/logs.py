@@ -30,7 +30,7 @@ _MOST_EXCEPTIONS = 10
 
 
 def configure_logs(level: Level, log_format: Format) -> None:
-    """For a command, which owns its process: everything goes to stderr, in one format."""
+    """Send all of the process's logs to stderr, in one format. Only commands call this."""
     as_text = log_format == "text" or (log_format == "auto" and sys.stderr.isatty())
     verbatim = level == "debug"
 
@@ -59,7 +59,7 @@ def configure_logs(level: Level, log_format: Format) -> None:
 
 
 def defer_to_host_logging() -> None:
-    """For library use. Left to itself, structlog prints to stdout, with every local variable."""
+    """Send our logs to the host program's `logging`, or structlog would print them with locals."""
 
     def render(_: object, __: str, fields: EventDict) -> str:
         if error := _exception_in(fields):
@@ -75,7 +75,7 @@ def defer_to_host_logging() -> None:
 
 @contextmanager
 def root_logger_kept() -> Iterator[None]:
-    """Around a library that calls `logging.basicConfig`, which yields to any handler."""
+    """Keep a library that calls `logging.basicConfig` in this block from changing the logs."""
     logging.root.addHandler(placeholder := logging.NullHandler())
     try:
         yield
@@ -84,7 +84,7 @@ def root_logger_kept() -> Iterator[None]:
 
 
 def describe(error: BaseException, *, verbatim: bool = False) -> str:
-    """The exception, then its causes and members, each with its frames, innermost last."""
+    """Format the exception, then its causes and members, each with its frames, innermost last."""
     lines = []
     for relation, each in _family(error):
         kind = f"{type(each).__module__}.{type(each).__qualname__}".removeprefix("builtins.")
@@ -108,7 +108,7 @@ def _family(error: BaseException) -> Iterator[tuple[str, BaseException]]:
 
 
 def _fixed_detail(error: BaseException) -> str | None:
-    """What an exception says from a closed vocabulary."""
+    """Return a detail that cannot quote input, such as an errno name or an SQL state."""
     if isinstance(error, OSError):
         return errno.errorcode.get(error.errno or 0)
     if isinstance(error, ImportError | NameError):
@@ -128,7 +128,7 @@ def _as_text(line: EventDict) -> str:
 
 
 def _sentence(fields: EventDict) -> str:
-    """`repr` escapes whatever could act on a terminal, or pass for another line."""
+    """Format the fields as a line, escaping whatever could act on a terminal or start a line."""
 
     def shown(value: object) -> str:
         text = str(value)
@@ -163,7 +163,7 @@ class _LibraryRecords(logging.Handler):
 
 
 def _fixed_words(record: logging.LogRecord) -> str:
-    """As much of the message as stands in the library's source: an f-string stops at its values."""
+    """Return the part of a message that is written in the library's source, without values."""
     frame: FrameType | None = sys._getframe()
     while frame and (frame.f_code.co_filename, frame.f_lineno) != (record.pathname, record.lineno):
         frame = frame.f_back

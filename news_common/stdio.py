@@ -14,7 +14,7 @@ from news_common.text import storable
 
 
 class _Requests(io.TextIOWrapper):
-    """The SDK never answers a line with half a surrogate pair, which JavaScript can send."""
+    """Repairs lone surrogates, which JavaScript can send and the SDK would never answer."""
 
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
         line = super().readline(size)
@@ -25,7 +25,7 @@ class _Requests(io.TextIOWrapper):
 
 
 def stdio_streams() -> AbstractAsyncContextManager[tuple[Any, Any]]:
-    """The SDK's streams of requests and replies."""
+    """Open the SDK's streams of requests and replies."""
     lines = _Requests(sys.stdin.buffer, encoding="utf-8", errors="replace")
     return stdio_server(anyio.wrap_file(lines))
 

@@ -2,7 +2,7 @@
 
 
 def is_storable(text: str) -> bool:
-    """PostgreSQL refuses NUL, and UTF-8 cannot encode a lone surrogate."""
+    """Tell whether text is free of NUL, which PostgreSQL refuses, and of lone surrogates."""
     try:
         return b"\x00" not in text.encode()
     except UnicodeEncodeError:

@@ -35,7 +35,7 @@ _own_provider: "TracerProvider | None" = None
 
 
 def start_tracing(service: str) -> None:
-    """Once a process. A host program's own provider comes first. A fault only costs the traces."""
+    """Start exporting spans, unless the host program already does. A fault is only logged."""
     global _tracer, _own_provider
     if _tracer:
         return
@@ -80,7 +80,7 @@ def span(
     parent: Mapping[str, Any] | None = None,
     harmless: tuple[type[Exception], ...] = (),
 ) -> AbstractContextManager[None]:
-    """A child of the current span or, given a `parent`, of the `traceparent` in it."""
+    """Open a child of the current span or, given a `parent`, of the `traceparent` in it."""
     return _span(_tracer, name, attributes, kind, parent, harmless) if _tracer else _NO_SPAN
 
 
@@ -100,7 +100,7 @@ def annotate(attributes: Attributes, *, name: str | None = None, error: str | No
 
 
 def trace_context() -> dict[str, str]:
-    """`traceparent` and `tracestate` of the current span, for whoever continues the trace."""
+    """Return the current span's `traceparent` and `tracestate`, to continue the trace elsewhere."""
     carrier: dict[str, str] = {}
     if _tracer:
         from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
@@ -145,14 +145,14 @@ def _span(
 
 
 def _error_type(error: BaseException) -> str:
-    """The code of an error of ours, and otherwise its class."""
+    """Name an error by its code if it is ours, and otherwise by its class."""
     is_ours = type(error).__module__.startswith(("news_", "mcp_tools"))
     code = getattr(error, "code", None) if is_ours else None
     return str(code or type(error).__name__)
 
 
 def _exporters(env: Mapping[str, str]) -> list[str]:
-    """By the names under which their packages register them."""
+    """Load the configured exporters, by the names under which their packages register them."""
     if env.get("OTEL_SDK_DISABLED", "").lower() == "true":
         return []
     asked = env.get("OTEL_TRACES_EXPORTER", "otlp" if env.keys() & _ENDPOINTS else "none")

@@ -1,4 +1,4 @@
-"""A few fictional articles, dated relative to today, for trying things with no network."""
+"""A few fictional articles, dated relative to today, for use with no network."""
 
 import tomllib
 from collections.abc import Iterator

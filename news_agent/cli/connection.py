@@ -25,7 +25,7 @@ def connect(target: Target) -> Iterator[Client]:
 
 
 def all_items(list_page: Callable[..., Page[Item]]) -> Iterator[Item]:
-    """Fetches each page only when it is reached."""
+    """Yield a list's items, fetching each page only when it is reached."""
     page = list_page()
     yield from page.items
     while page.next:
@@ -34,7 +34,7 @@ def all_items(list_page: Callable[..., Page[Item]]) -> Iterator[Item]:
 
 
 def service_url(target: Target) -> str | None:
-    """None when the command works alone."""
+    """Return the address of the service to use, or None when the command works alone."""
     if target.demo and target.url:
         raise click.UsageError("--demo works alone. For --url, start `news-agent serve --demo`.")
     return None if target.demo else target.url or environment().get("NEWS_AGENT_URL")

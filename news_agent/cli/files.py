@@ -16,13 +16,13 @@ _OTHER_SPELLINGS = {"": "md", "markdown": "md", "jpeg": "jpg", "htm": "html"}
 
 
 def format_named(name: str) -> ExportFormat:
-    """As it is typed, or as a file's ending. The service refuses one that it does not have."""
+    """Return the format that a name or a file ending means. The service refuses unknown ones."""
     name = name.lower().removeprefix(".")
     return cast(ExportFormat, _OTHER_SPELLINGS.get(name, name))
 
 
 def latest_answer_id(client: Client, thread_id: str | None = None) -> str:
-    """In the given conversation, or else in the one that was answered last."""
+    """Find the latest answer in a conversation, or else in the one that was answered last."""
     from news_agent.exports.downloads import latest_answer
 
     runs = client.list_runs(status="succeeded", thread_id=thread_id).items

@@ -8,7 +8,7 @@ from news_common.logs import configure_logs
 
 
 def local_settings(*, demo: bool, serving: bool = False, **flags: Any) -> Settings:
-    """Also sets up logging: only errors, unless `serving` or a level was asked for."""
+    """Load the settings and set up logging: errors only, unless `serving` or a level is set."""
     given = {name: value for name, value in flags.items() if value is not None}
     settings = Settings.load(**given)
     verbose = serving or "log_level" in settings.model_fields_set

@@ -25,7 +25,7 @@ class Target:
     demo: bool
 
     def command(self, *words: str) -> str:
-        """A command line that reaches the same conversations."""
+        """Return a command line that reaches the same conversations."""
         flags = ["--demo"] if self.demo else ["--url", self.url] if self.url else []
         user = ["--user", self.user] if self.user != LOCAL_USER else []
         return shlex.join(["news-agent", *words, *flags, *user])
@@ -122,7 +122,7 @@ run_options = _all_of(
 
 
 def flags_given(names: Collection[str]) -> list[str]:
-    """Those of the running command's options, among `names`, that the user typed."""
+    """Return the options among `names` that the user typed."""
     context = click.get_current_context()
     return [
         option.opts[-1]
@@ -133,12 +133,12 @@ def flags_given(names: Collection[str]) -> list[str]:
 
 
 def piped_lines() -> Iterator[str]:
-    """As UTF-8 whatever the locale, and without the byte order mark of a saved file."""
+    """Read standard input as UTF-8 whatever the locale, without a byte order mark."""
     return (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
 
 
 def question_from(words: tuple[str, ...]) -> str:
-    """Quotes are optional, and `-` or nothing at all reads a pipe."""
+    """Join the arguments into a question. With `-` or no arguments, read it from a pipe."""
     if words == ("-",) or (not words and not sys.stdin.isatty()):
         question = "".join(piped_lines())
     else:

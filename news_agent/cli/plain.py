@@ -12,7 +12,7 @@ _ESCAPE = re.compile(r"\\([\\*`|~_#>+=.)-])")
 
 
 def unescaped(markdown: str) -> str:
-    """For a line that the service made safe as Markdown, and that we show as it is."""
+    """Remove the service's Markdown escapes from a line that is shown as plain text."""
     return _ESCAPE.sub(r"\1", markdown)
 
 
@@ -21,10 +21,10 @@ def escape_markdown(text: str) -> str:
 
 
 def say(text: str) -> None:
-    """A result: for stdout."""
+    """Print a result on stdout."""
     click.echo(escape_markdown(text))
 
 
 def note(text: str) -> None:
-    """Anything but a result: for stderr."""
+    """Print progress or a message on stderr."""
     click.echo(escape_markdown(text), err=True)

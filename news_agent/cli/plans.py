@@ -11,7 +11,7 @@ _KEYS = (
 
 
 def edit_plan(view: View, plan: list[str]) -> list[str]:
-    """The questions to research, or none to decide later."""
+    """Let the user edit a plan. Return its questions, or none if they will decide later."""
     questions = list(plan)
     view.hint(f"\n{_KEYS}")
     try:

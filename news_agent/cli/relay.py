@@ -33,7 +33,7 @@ async def _relay(
     request: types.JSONRPCRequest,
     outgoing: ObjectSendStream[SessionMessage],
 ) -> None:
-    """One transport for each request: a failure ends its transport, and must not end the relay."""
+    """Forward one request on a transport of its own, so that a failure cannot end the relay."""
     cause = "the reply was cut off"
     try:
         async with streamable_http_client(f"{url}/mcp", http_client=http) as (replies, sender, _):

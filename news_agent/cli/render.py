@@ -82,7 +82,7 @@ def _linked(source: Source, style: str) -> Style:
 
 
 def checked(claims: Sequence[Claim]) -> RenderableType:
-    """Each sentence with its verdict, the reason and the passages."""
+    """Lay out each sentence with its verdict, the reason and the passages."""
     rows = []
     for claim in claims:
         verdict = MARKS.get(claim.verdict, claim.verdict).strip("[]")

@@ -26,7 +26,7 @@ class Turn:
         self._seq = 0
 
     def finish(self) -> Run:
-        """The run as it ended, or still waiting if nobody is there to approve it."""
+        """Show the run to its end and return it. It stays waiting if nobody can approve it."""
         try:
             run = self._follow()
             if run.status == "waiting" and is_interactive():

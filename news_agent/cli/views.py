@@ -43,14 +43,14 @@ def print_json(record: BaseModel) -> None:
 
 
 class View:
-    """Plain text: the final answer on stdout, since a pipe can't take back a draft."""
+    """Prints only the final answer on stdout, since a pipe cannot take back a draft."""
 
     def __init__(self, display: Display) -> None:
         self.display = display
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        """Surrounds the events of one stream."""
+        """Set up the display for one stream's events, and clear it afterwards."""
         yield
 
     def event(self, event: Event) -> None:
@@ -136,7 +136,7 @@ def speaker(message: ThreadMessage) -> str:
 
 
 def summary(answer: Answer) -> str:
-    """One line on how far the answer can be trusted, and what it cost."""
+    """Say in one line how far the answer can be trusted, and what it cost."""
     verdicts = Counter(claim.verdict for claim in answer.claims)
     usage = answer.usage
     facts = [
@@ -155,5 +155,5 @@ def summary(answer: Answer) -> str:
 
 
 def picked(reply: str, choices: Sequence[str]) -> int | None:
-    """The index that a reply to `View.choices` names, if it names one."""
+    """Return the index that a reply to `View.choices` names, if it names one."""
     return {str(index + 1): index for index in range(len(choices))}.get(reply)

@@ -110,7 +110,7 @@ def _parse(text: str, trusted: bool) -> URL:
 
 
 def _literal(host: str) -> Address | None:
-    """An address in any spelling that a resolver would accept, such as `127.1` or `0x7f.1`."""
+    """Parse an IP address in any spelling that resolvers accept, such as `127.1` or `0x7f.1`."""
     try:
         return ip_address(host) if ":" in host else IPv4Address(socket.inet_aton(host))
     except (OSError, ValueError):

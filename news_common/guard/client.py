@@ -58,7 +58,7 @@ class _CheckedAddresses(AbstractResolver):
         ]
 
     async def close(self) -> None:
-        """Holds nothing."""
+        """Do nothing, as there is nothing to release."""
 
 
 class GuardedHttp:
@@ -104,7 +104,7 @@ class GuardedHttp:
     async def post(
         self, url: str, *, body: bytes, headers: Mapping[str, str], seconds: float, max_bytes: int
     ) -> Reply:
-        """A redirect is returned, not followed, and a long reply is cut at `max_bytes`."""
+        """Send a POST. A redirect is not followed, and a long reply is cut at `max_bytes`."""
         async with deadline(seconds):
             target = await self.check(url)
             return await self.send(
@@ -123,7 +123,7 @@ class GuardedHttp:
         trusted: bool = False,
         around_hop: Callable[[Target], AbstractAsyncContextManager[None]] = lambda _: nullcontext(),
     ) -> Reply:
-        """Follows redirects, checking each. `around_hop` may delay or refuse a request."""
+        """Send a GET and follow checked redirects. `around_hop` may delay or refuse a request."""
         async with deadline(seconds):
             first = target = await self.check(url, trusted=trusted)
             for remaining in range(max_redirects, -1, -1):
@@ -155,7 +155,7 @@ class GuardedHttp:
         body: bytes | None = None,
         truncate: bool = False,
     ) -> Reply:
-        """One request to a checked target. The caller bounds the time."""
+        """Send one request to a checked target. The caller bounds the time."""
         proxy = self._proxy_for(target.url) if all(map(is_public, target.addresses)) else None
         _checked.set((await self.check(proxy, trusted=True) if proxy else target).addresses)
         try:
@@ -205,7 +205,7 @@ async def deadline(seconds: float) -> AsyncIterator[None]:
 
 
 async def _read(response: aiohttp.ClientResponse, max_bytes: int) -> bytes:
-    """The inflated body, stopping just past `max_bytes`."""
+    """Read and inflate the body, stopping just past `max_bytes`."""
     encoding = response.headers.get("Content-Encoding", "").strip().lower()
     if encoding in ("br", "zstd"):
         raise zlib.error
@@ -222,7 +222,7 @@ async def _read(response: aiohttp.ClientResponse, max_bytes: int) -> bytes:
 
 
 def _cause(error: Exception) -> str:
-    """In our own words: the library's messages can hold URLs with passwords."""
+    """Name a failure's cause without the library's message, which can hold a password."""
     if isinstance(error, ssl.SSLError | ssl.CertificateError):
         return "its TLS certificate or handshake is not valid"
     if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):

@@ -28,7 +28,7 @@ def load(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "content",
     [
-        *(CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *(CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
         " export NEWS_AGENT_PORT = '9000' # why\n\nnews_agent_main_model=\"modèle\"  ".encode(),

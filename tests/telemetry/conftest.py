@@ -1,4 +1,4 @@
-"""One agent with everything switched on, its own tools child, and a collector on loopback."""
+"""One agent with everything switched on, its own tools child, and an OTLP receiver on loopback."""
 
 import httpx
 import pytest
@@ -27,16 +27,14 @@ quoting = PluginNode("before_writer", quote_everything)
 
 
 @pytest.fixture(scope="session")
-def collector():
+def receiver():
     with Web():
-        collector.route(
-            "/v1/traces", Reply(b"", headers={"Content-Type": "application/x-protobuf"})
-        )
-        yield collector
+        receiver.route("/v1/traces", Reply(b"", headers={"Content-Type": "application/x-protobuf"}))
+        yield receiver
 
 
 @pytest.fixture(scope="session")
-def watched(shared_web, shared_model, collector, tmp_path_factory):
+def watched(shared_web, shared_model, receiver, tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     (site / "quoting.py").write_text(PLUGIN)
     (info := site / "quoting-1.dist-info").mkdir()
@@ -60,7 +58,7 @@ def watched(shared_web, shared_model, collector, tmp_path_factory):
             "NEWS_AGENT_DAILY_TOKEN_ALLOWANCE": ALLOWANCE,
             "NEWS_TOOLS_LOG_LEVEL": "info",
             "NEWS_TOOLS_SEARCH_CACHE_SECONDS": "0",
-            "OTEL_EXPORTER_OTLP_ENDPOINT": collector.url,
+            "OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url,
             "OTEL_BSP_SCHEDULE_DELAY": "50",
         }
         with Agent(settings) as agent:

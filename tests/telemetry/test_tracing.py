@@ -12,7 +12,7 @@ from tests.telemetry.watching import python
 GATEWAY_SPAN = "00f067aa0ba902b7"
 
 
-def received(collector):
+def received(receiver):
     return [
         SimpleNamespace(
             service=attributes(batch.resource)["service.name"],
@@ -22,7 +22,7 @@ def received(collector):
             name=span.name,
             attributes=attributes(span),
         )
-        for request in collector.requests
+        for request in receiver.requests
         for batch in ExportTraceServiceRequest.FromString(request.body).resource_spans
         for scope in batch.scope_spans
         for span in scope.spans
@@ -39,11 +39,11 @@ def traced(user, sampled="01"):
     return trace
 
 
-def paths(collector, trace, *awaited):
+def paths(receiver, trace, *awaited):
     """Each span by the names from the gateway down to it, once those have come."""
 
     def complete():
-        spans = {span.id: span for span in received(collector) if span.trace == trace}
+        spans = {span.id: span for span in received(receiver) if span.trace == trace}
 
         def path(span):
             above = spans.get(span.parent)
@@ -59,13 +59,13 @@ RUN = "POST /v1/runs > invoke_agent chat"
 SEARCH = f"{RUN} > tools_node > tools/call get_latest_news > tools/call get_latest_news"
 
 
-def test_one_trace_runs_from_the_gateway_to_the_provider_without_content(user, collector):
+def test_one_trace_runs_from_the_gateway_to_the_provider_without_content(user, receiver):
     trace = traced(user)
 
     log = user.ask(STRIKE_QUESTION, nodes=["quoting"])
 
     writer, provider = f"{RUN} > llm_node > chat big", f"{SEARCH} > search tavily"
-    spans = paths(collector, trace, writer, provider, f"{RUN} > check_node")
+    spans = paths(receiver, trace, writer, provider, f"{RUN} > check_node")
     assert spans["POST /v1/runs"].parent == GATEWAY_SPAN
     assert (spans[RUN].service, spans[provider].service) == ("news-agent", "news-tools")
     assert spans[RUN].attributes["news_agent.run.id"] == log.run_id
@@ -74,23 +74,23 @@ def test_one_trace_runs_from_the_gateway_to_the_provider_without_content(user, c
     assert spans[writer].attributes["gen_ai.usage.output_tokens"] == written["output_tokens"]
     [plug_in] = [span for span in spans.values() if span.name == "quoting"]
     assert plug_in.attributes["error.type"] == "ExceptionGroup"
-    sent = b"".join(request.body for request in collector.requests)
+    sent = b"".join(request.body for request in receiver.requests)
     assert b"Halvern" not in sent and b"hidden" not in sent and b"/story/" not in sent
 
 
-def test_a_failure_marks_its_spans_with_the_code(user, web, collector):
+def test_a_failure_marks_its_spans_with_the_code(user, web, receiver):
     trace = traced(user)
     web.fail_searches()
 
     user.ask(STRIKE_QUESTION)
 
-    spans = paths(collector, trace, SEARCH)
+    spans = paths(receiver, trace, SEARCH)
     assert {spans[path].attributes["error.type"] for path in (RUN, SEARCH)} == {
         "search_unavailable"
     }
 
 
-def test_the_gateways_choice_not_to_sample_holds_and_waiting_is_no_error(user, collector):
+def test_the_gateways_choice_not_to_sample_holds_and_waiting_is_no_error(user, receiver):
     unsampled = traced(user, sampled="00")
     user.ask(STRIKE_QUESTION)
     trace = traced(user)
@@ -98,14 +98,14 @@ def test_the_gateways_choice_not_to_sample_holds_and_waiting_is_no_error(user, c
     assert user.ask(STRIKE_QUESTION, "brief", kind="brief").status == "waiting"
 
     approval = "POST /v1/runs > invoke_agent brief > approval_node"
-    assert "error.type" not in paths(collector, trace, approval)[approval].attributes
-    assert unsampled not in {span.trace for span in received(collector)}
+    assert "error.type" not in paths(receiver, trace, approval)[approval].attributes
+    assert unsampled not in {span.trace for span in received(receiver)}
 
 
-def test_the_tools_server_sends_its_last_spans_as_it_stops(user, web, collector):
+def test_the_tools_server_sends_its_last_spans_as_it_stops(user, web, receiver):
     trace = secrets.token_hex(16)
     settings = {
-        "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": f"{collector.url}/v1/traces",
+        "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": f"{receiver.url}/v1/traces",
         "OTEL_BSP_SCHEDULE_DELAY": "600000",
         "OTEL_SERVICE_NAME": "my-tools",
     }
@@ -120,7 +120,7 @@ def test_the_tools_server_sends_its_last_spans_as_it_stops(user, web, collector)
         )
 
     assert reply.json()["result"]["structuredContent"]["articles"]
-    assert {span.service for span in received(collector) if span.trace == trace} == {"my-tools"}
+    assert {span.service for span in received(receiver) if span.trace == trace} == {"my-tools"}
 
 
 TRACING = """
@@ -143,9 +143,9 @@ with span("work"):
     ],
 )
 def test_settings_come_from_dotenv_too_and_a_wrong_one_stops_nothing(
-    tmp_path, collector, setting, traces, complains
+    tmp_path, receiver, setting, traces, complains
 ):
-    (tmp_path / ".env").write_text(f"OTEL_EXPORTER_OTLP_ENDPOINT={collector.url}\n{setting}")
+    (tmp_path / ".env").write_text(f"OTEL_EXPORTER_OTLP_ENDPOINT={receiver.url}\n{setting}")
 
     ran = python(TRACING, tmp_path)
 
