@@ -6,7 +6,7 @@ import chardet
 
 # Guessing among every code page misreads short files, so only what editors save is on offer.
 _SAVED_AS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("cp932", "cp949", "gb18030", "big5"),
 )

@@ -152,7 +152,7 @@ def _error_type(error: BaseException) -> str:
 
 
 def _exporters(env: Mapping[str, str]) -> list[str]:
-    """Load the configured exporters, by the names under which their packages register them."""
+    """List the configured exporters, by the names under which their packages register them."""
     if env.get("OTEL_SDK_DISABLED", "").lower() == "true":
         return []
     asked = env.get("OTEL_TRACES_EXPORTER", "otlp" if env.keys() & _ENDPOINTS else "none")
