@@ -62,6 +62,14 @@ def test_a_feed_is_read_through_the_gateway_with_no_key(client):
     assert (feed.status_code, "<feed" in feed.text) == (200, True)
 
 
+def test_the_explorer_and_the_sign_in_metadata_need_no_key(client):
+    metadata = "/.well-known/oauth-protected-resource/mcp"
+    with httpx.Client(base_url=client.base_url, trust_env=False) as stranger:
+        for path in ("/docs", "/docs/swagger-ui-bundle.js", "/openapi.json"):
+            assert stranger.get(path).status_code == 200, path
+        assert stranger.get(metadata).json()["resource"] == client.base_url.join("/mcp")
+
+
 def test_every_door_passes_a_draining_replica_over_and_starts_one_run(stack, client, model):
     _, agents = stack
     client.delete("/v1/me")
@@ -80,6 +88,7 @@ def test_every_door_passes_a_draining_replica_over_and_starts_one_run(stack, cli
             "model": "news-agent",
             "messages": [{"role": "user", "content": QUESTION}],
         },
+        "/v1/responses": {"model": "news-agent", "input": QUESTION},
         "/mcp": {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
     }
     for path, body in doors.items():
