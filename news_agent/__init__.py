@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from news_agent.contract.records import ThreadMessage as ThreadMessage
     from news_agent.contract.records import ThreadSummary as ThreadSummary
     from news_agent.contract.watches import Watch as Watch
+    from news_agent.library.graph import open_graph as open_graph
     from news_agent.library.research import arun_research as arun_research
     from news_agent.library.research import run_research as run_research
     from news_agent.plugins import NodeResult as NodeResult
@@ -93,6 +94,7 @@ _EXPORTS = {
         "ThreadMessage",
         "ThreadSummary",
     ],
+    "news_agent.library.graph": ["open_graph"],
     "news_agent.library.research": ["arun_research", "run_research"],
     "news_agent.settings": ["Settings"],
     "news_agent.contract.watches": ["Watch"],

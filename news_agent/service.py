@@ -1,7 +1,7 @@
 """Open every part once, from the settings, and hand each what it needs."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
@@ -23,6 +23,7 @@ from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, audit, open_store, trials
 from news_agent.tools import Toolbox
 from news_agent.workflows.bandit import Bandit
+from news_agent.workflows.job import Workflow
 from news_agent.workflows.runner import Workflows
 from news_common.logs import defer_to_host_logging
 from news_common.settings import environment
@@ -96,8 +97,12 @@ class Service:
 
 @asynccontextmanager
 async def open_service(
-    settings: Settings, *, own_runs_only: bool = False
+    settings: Settings,
+    *,
+    own_runs_only: bool = False,
+    around: Callable[[Workflows], Workflow] | None = None,
 ) -> AsyncIterator[Service]:
+    """Open the service. `around` makes the workflow that runs go through, in place of the usual."""
     defer_to_host_logging()
     start_tracing("news-agent")
     plugins = Plugins(settings)
@@ -118,7 +123,11 @@ async def open_service(
         )
         workflows = Workflows(settings, toolbox, models, checker, plugins, bandit)
         async with Runs.open(
-            settings, store, workflows.run, own_runs_only=own_runs_only, validate=workflows.validate
+            settings,
+            store,
+            around(workflows) if around else workflows.run,
+            own_runs_only=own_runs_only,
+            validate=workflows.validate,
         ) as runs:
             yield Service(
                 settings=settings,

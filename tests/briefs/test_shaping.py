@@ -9,6 +9,8 @@ import pytest
 from tests.briefs.conftest import PLAN, REPORT, TOPIC, brief, headings
 from tests.support.model import Gate, Reply
 from tests.support.stories import STRIKE_FACT, days_ago, strike, strike_costs
+from tests.support.web import Article
+from tests.support.web import Reply as Page
 
 
 def test_a_brief_in_the_users_own_shape_gains_no_sections(user, model):
@@ -18,6 +20,28 @@ def test_a_brief_in_the_users_own_shape_gains_no_sections(user, model):
     assert "three bullets, no sections" in model.calls("writer")[0].prompt
     assert (headings(answer["text"]), answer["title"]) == ([], TOPIC)
     assert answer["text"].startswith("- About 1,200")
+
+
+def test_the_planners_queries_are_searched_and_a_researcher_follows_a_link(user, web, model):
+    ruling = (
+        "The Halvern labour court ruled on Tuesday that the dock strike at Port Halvern is lawful."
+    )
+    linked = web.route(
+        "/ruling", Page(f"<html><title>Ruling</title><article><p>{ruling * 6}</p></article>")
+    )
+    paragraphs = "".join(f"<p>{line}</p>" for line in strike().text.splitlines())
+    link = f'<p>A court has published <a href="{linked}">its ruling</a> on the strike.</p>'
+    url = web.add(Article("Quayside walkout", "Quayside walkout at Port Halvern, a dock strike."))
+    web.route(
+        url, Page(f"<html><title>Quayside walkout</title><article>{paragraphs}{link}</article>")
+    )
+    model.script("ResearchPlan", {"questions": PLAN, "queries": ["quayside walkout"] * 3})
+    model.script("tools", Reply(calls=[("scrape_website", {"url": linked})]))
+    brief(user)
+    assert {search["query"] for search in web.searches} == {"quayside walkout"}
+    seen = model.calls("tools")[0].prompt
+    assert f"its ruling: {linked}" in seen and "pay rise of 9 percent" in seen
+    assert ruling in model.calls("writer")[0].prompt
 
 
 def test_the_reviewers_feedback_reaches_the_researcher_and_the_writer(user, model):

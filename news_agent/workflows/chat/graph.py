@@ -21,12 +21,21 @@ from news_agent.workflows.chat import (
     tools,
 )
 from news_agent.workflows.chat.state import NEW_TURN, State
-from news_agent.workflows.job import Finished, Handover
+from news_agent.workflows.job import MEMORY_CHANNEL, Finished, Handover
+from news_agent.workflows.steps.conversation import Memory
 from news_agent.workflows.steps.deps import Deps
-from news_agent.workflows.steps.engine import Graph, add_node, add_route, can_resume, run_graph
+from news_agent.workflows.steps.engine import (
+    Graph,
+    add_node,
+    add_route,
+    can_resume,
+    checkpoint_config,
+    run_graph,
+)
 from news_agent.workflows.steps.finish import finished
 from news_agent.workflows.steps.plugins import has_plugins
 
+FIRST = decide.NAME
 _WRITING = [answer.NAME, summarize_chat.NAME, suggest.NAME]
 _TO_WRITER = [plugins.BEFORE_WRITER, *_WRITING]
 
@@ -53,15 +62,30 @@ def end_turn(deps: Deps, state: State) -> Finished | Handover:
     return ended
 
 
+async def load_memory(deps: Deps) -> Memory:
+    """Read the thread's running summary, for a turn that does not run on its checkpoints."""
+    saved = await deps.job.checkpointer.aget_tuple(checkpoint_config(deps.job))
+    values = saved.checkpoint["channel_values"] if saved else {}
+    return Memory.model_validate(values.get(MEMORY_CHANNEL, {}))
+
+
+async def save_memory(deps: Deps, memory: Memory) -> None:
+    if memory != await load_memory(deps):
+        graph = conversation_graph().copy({"checkpointer": deps.job.checkpointer})
+        update = {MEMORY_CHANNEL: memory.model_dump()}
+        await graph.aupdate_state(checkpoint_config(deps.job), update, as_node=check.NAME)
+
+
 @cache
 def conversation_graph() -> Graph:
     graph = StateGraph(State, context_schema=Deps)
-    add_steps(graph, after=START, then=END)
+    add_steps(graph, then=END)
+    graph.add_edge(START, FIRST)
     return graph.compile()
 
 
-def add_steps(graph: StateGraph[State, Deps, Any, Any], *, after: str, then: str) -> None:
-    """Add the nodes of a turn, and their edges, between two nodes of `graph`."""
+def add_steps(graph: StateGraph[State, Deps, Any, Any], *, then: str) -> None:
+    """Add the nodes of a turn, and their edges, from `FIRST` to the node `then`."""
     add_node(graph, decide.NAME, decide.decide)
     add_node(graph, keywords.NAME, keywords.extract_keywords)
     add_node(graph, tools.NAME, tools.use_tools)
@@ -74,7 +98,6 @@ def add_steps(graph: StateGraph[State, Deps, Any, Any], *, after: str, then: str
     add_node(graph, check.NAME, check.check)
     add_node(graph, hand_over.NAME, hand_over.hand_over)
 
-    graph.add_edge(after, decide.NAME)
     add_route(graph, decide.NAME, _after_decision, [hand_over.NAME, keywords.NAME, *_TO_WRITER])
     graph.add_edge(keywords.NAME, tools.NAME)
     add_route(graph, tools.NAME, _after_tools, [plugins.AFTER_GATHERING, summarize_sources.NAME])
