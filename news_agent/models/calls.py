@@ -34,6 +34,8 @@ class Request:
     messages: Sequence[Message]
     max_tokens: int
     """For the reply itself; room for reasoning is added to it."""
+    max_thought: int | None = None
+    """Set when the allowance leaves less room for reasoning than is usual."""
     urgent: bool = False
     format: Format | None = None
     show_schema: bool = False

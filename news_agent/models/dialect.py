@@ -61,9 +61,13 @@ class Dialect:
         # Apart for calls with tools, with which a model may refuse what it otherwise takes.
         self._refused = {False: set[str](), True: {_THOUGHT} if self._openai_model else set()}
 
+    @property
+    def room_for_thought(self) -> int:
+        return _REASONING_TOKENS if self._reasons else 0
+
     def cap(self, request: Request, concessions: Concessions) -> int:
         """Return the reply's tokens and room for thought, within what the server allows."""
-        room = _REASONING_TOKENS if self._reasons else 0
+        room = self.room_for_thought if request.max_thought is None else request.max_thought
         if self._request_limit:
             # The prompt's size is only an estimate.
             free = self._request_limit - request.prompt_tokens * 5 // 4 - request.max_tokens

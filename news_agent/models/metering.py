@@ -35,6 +35,8 @@ class Ledger(Protocol):
 @dataclass
 class Reservation:
     tokens: int
+    thought: int = 0
+    """The part of `tokens` that is room for thought."""
     spent: int = 0
 
 
@@ -60,8 +62,13 @@ class Meter:
         self._reserved = 0
 
     @asynccontextmanager
-    async def reserve(self, least: int, most: int) -> AsyncIterator[Reservation]:
-        """Hold tokens for one call, so that calls made at once cannot spend the same ones."""
+    async def reserve(
+        self, least: int, most: int, *, thought: int = 0
+    ) -> AsyncIterator[Reservation]:
+        """Hold tokens for one call, so that calls made at once cannot spend the same ones.
+
+        Room for `thought` is mostly unused, so only the ledger, which can wait, holds it.
+        """
         held = min(most, self.tokens_free)
         if held < least:
             self.refused = True
@@ -69,7 +76,11 @@ class Meter:
         self._reserved += held
         reservation = Reservation(0)
         try:
-            reservation.tokens = await self._ledger.reserve(least, held) if self._ledger else held
+            wanted = held + thought
+            reservation.tokens = (
+                await self._ledger.reserve(least, wanted) if self._ledger else wanted
+            )
+            reservation.thought = max(0, reservation.tokens - held)
             if not reservation.tokens:
                 self.refused = self.capped_by_allowance = True
                 raise BudgetSpent(self)

@@ -70,6 +70,8 @@ def open_chat(server: ModelServer, http: httpx2.AsyncClient) -> BaseChatModel:
 
 
 def _openai(server: ModelServer, http: httpx2.AsyncClient) -> BaseChatModel:
+    # Mistral streams its text in blocks. They are read well, but each would be printed.
+    warnings.filterwarnings("ignore", r"(?s)Pydantic serializer warnings.*field_name='content'")
     key = server.key.get_secret_value() if server.key else "no-key"
 
     # Given a coroutine for the key, the class builds no second, synchronous client.

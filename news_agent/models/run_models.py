@@ -216,12 +216,15 @@ class RunModels:
             raise ModelTimedOut(message)
         prompt_tokens = request.prompt_tokens
         least = prompt_tokens + min(request.max_tokens, _SHORTEST_USEFUL_REPLY)
+        most, thought = prompt_tokens + request.max_tokens, endpoint.dialect.room_for_thought
         try:
-            async with self._meter.reserve(least, prompt_tokens + request.max_tokens) as held:
-                room = held.tokens - prompt_tokens
+            async with self._meter.reserve(least, most, thought=thought) as held:
+                room = held.tokens - held.thought - prompt_tokens
+                max_thought = held.thought if held.thought < thought else None
+                request = replace(request, max_tokens=room, max_thought=max_thought)
                 count = partial(self._count, step, endpoint, prompt_tokens, held)
                 with steps.model_call(endpoint.model, step, room, streamed=bool(request.on_text)):
-                    return await endpoint.call(replace(request, max_tokens=room), count)
+                    return await endpoint.call(request, count)
         except ModelTimedOut as error:
             until = time.monotonic() + endpoint.timeout_for(request)
             self._timed_out[endpoint] = (until, error.message)
@@ -236,13 +239,10 @@ class RunModels:
         reply: Completion,
     ) -> None:
         read = reply.tokens.input or prompt_tokens
-        estimate = count_tokens(reply.text) + reply.thought_chars // 4
+        written = reply.tokens.output
         # A stream that broke has at most the count that it began with.
-        written = (
-            max(reply.tokens.output, estimate)
-            if reply.ending == "broken"
-            else reply.tokens.output or estimate
-        )
+        if not written or reply.ending == "broken":
+            written = max(written, count_tokens(reply.text) + reply.thought_chars // 4)
         tokens = replace(reply.tokens, input=read, output=written)
         spent = StepUsage(
             step=step,

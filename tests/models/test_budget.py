@@ -72,3 +72,18 @@ async def test_parallel_calls_cannot_spend_the_same_tokens(server, open_models):
 async def test_a_mistyped_price_names_the_setting(open_models, entry):
     with pytest.raises(ConfigError, match="NEWS_AGENT_MODEL_PRICES"):
         await open_models(model_prices=[entry])
+
+
+async def test_a_model_cannot_think_its_way_past_the_allowance(server, open_models):
+    class Ledger:
+        async def reserve(self, least, most):
+            return min(most, 2000)
+
+        async def settle(self, reserved, spent):
+            settled.append((reserved, spent))
+
+    settled, meter = [], Meter(100_000, ledger=Ledger())
+    await write((await open_models()).for_run(meter), max_tokens=500)
+
+    assert 1950 < server.requests[0].body["max_completion_tokens"] < 2000
+    assert settled == [(2000, meter.usage().total_tokens)]
