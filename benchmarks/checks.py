@@ -1,10 +1,11 @@
-"""Measure the sentence checks against sentences that people have labelled.
+"""Measure the sentence checks against labelled sentences.
 
-    python -m benchmarks.checks --data citations.jsonl.gz
-    python -m benchmarks.checks --data citations.jsonl.gz --sample 1000 --check-model NAME
+    python -m benchmarks.checks --data citations.jsonl.gz near-misses.jsonl.gz
+    python -m benchmarks.checks --data engine-citations.jsonl.gz --sets wice --check-model NAME
 
-The data is gzipped JSON Lines with `claim`, `document`, `supported` and `set`. Any verdict but
-`supported` counts as flagged. `--small-model` adds the model that the environment names.
+The data is gzipped JSON Lines with `claim`, `document`, `supported` and `set`. In place of the
+last and `document`, a row may have a `language` and the `url` of one of the `articles.jsonl.gz`
+beside it. Any verdict but `supported` counts as flagged.
 """
 
 import argparse
@@ -13,105 +14,126 @@ import gzip
 import json
 import random
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 from news_agent.checking import Checker
+from news_agent.checking.entailment import EntailmentModel, Inference
 from news_agent.models import Models
 from news_agent.models.metering import Meter
 from news_agent.retrieval.documents import Document
 from news_agent.settings import Settings
 
 
+@cache
 def load(path):
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
+def sentences_in(path):
+    rows = load(path)
+    if "document" in rows[0]:
+        return rows
+    texts = {one["url"]: one["text"] for one in load(path.with_name("articles.jsonl.gz"))}
+    name = path.name.partition(".")[0]
+    return [
+        row
+        | {"document": texts[row["url"]]}
+        | {"set": f"{name}_{'en' if row['language'] == 'en' else 'translated'}"}
+        for row in rows
+    ]
+
+
 def grouped(rows, key):
     groups = defaultdict(list)
     for row in rows:
-        groups[key(row)].append(row)
+        groups[row[key]].append(row)
     return dict(sorted(groups.items()))
 
 
-def sample(rows, size, seed):
-    """Even across sets and labels, which the measure weighs alike."""
-    chance = random.Random(seed)
-    groups = grouped(range(len(rows)), lambda at: (rows[at]["set"], rows[at]["supported"])).values()
-    chosen = [at for g in groups for at in chance.sample(g, min(size // len(groups), len(g)))]
-    rest = sorted(set(range(len(rows))).difference(chosen))
-    return [rows[at] for at in chosen + chance.sample(rest, min(size - len(chosen), len(rest)))]
+def chosen(rows, options):
+    """Keep the half of a set that is asked for, and of that a sample with as many true as false."""
+    middle = len(rows) // 2
+    rows = {"first": rows[:middle], "second": rows[middle:], None: rows}[options.half]
+    if not options.sample:
+        return rows
+    chance, size = random.Random(options.seed), options.sample // 2
+    by_label = grouped(rows, "supported").values()
+    return [row for part in by_label for row in chance.sample(part, min(size, len(part)))]
 
 
-def share(rows, supported, *verdicts):
-    """Of the true or the false sentences, averaged over sets."""
-    sets = grouped([row for row in rows if row["supported"] == supported], lambda row: row["set"])
-    return fmean(
-        [fmean(row["verdict"] in verdicts for row in part) for part in sets.values()] or [0]
-    )
+class RememberingModel:
+    """A local model whose scores are kept in a file, as working them out takes minutes."""
+
+    def __init__(self, name, path):
+        self._name, self._path, self._model = name, path, None
+        kept = map(json.loads, path.read_text().splitlines()) if path.exists() else ()
+        self._scores = {(p, h): Inference(*score) for model, p, h, *score in kept if model == name}
+
+    async def infer(self, pairs):
+        if new := [pair for pair in pairs if pair not in self._scores]:
+            self._model = self._model or EntailmentModel(self._name)
+            self._scores.update(zip(new, await self._model.infer(new), strict=True))
+            with self._path.open("a") as file:
+                file.writelines(json.dumps([self._name, *p, *self._scores[p]]) + "\n" for p in new)
+        return [self._scores[pair] for pair in pairs]
 
 
-def balanced_accuracy(rows):
-    return (share(rows, True, "supported") + 1 - share(rows, False, "supported")) / 2
+def report(name, rows, seconds):
+    def share(supported, verdict):
+        return fmean(row["verdict"] == verdict for row in rows if row["supported"] == supported)
+
+    false_passed, true_flagged = share(False, "supported"), 1 - share(True, "supported")
+    accuracy = 1 - (false_passed + true_flagged) / 2
+    shares = (false_passed, true_flagged, share(True, "unsupported"), accuracy)
+    cells = [name, f"{len(rows):,}", *(f"{one:.3f}" for one in shares)]
+    print(f"| {' | '.join(cells)} | {seconds * 1000 / len(rows):,.1f} ms |", flush=True)
 
 
-def print_row(name, rows):
-    passed, missed = share(rows, True, "supported"), share(rows, False, "supported")
-    figures = (balanced_accuracy(rows), passed, share(rows, True, "unsupported"), 1 - missed)
-    print(f"| {name} | {len(rows):,} | " + " | ".join(f"{figure:.3f}" for figure in figures) + " |")
-
-
-def report(rows):
-    print(
-        "| | Sentences | Balanced accuracy | True: supported | True: unsupported | False: flagged |"
-    )
-    print("|---|---|---|---|---|---|")
-    print_row("All", rows)
-    for name, part in grouped(rows, lambda row: row["set"]).items():
-        print_row(name, part)
-    true_count = sum(row["supported"] for row in rows)
-    for name, part in grouped(rows, lambda row: row["checked_by"]).items():
-        true = Counter(row["verdict"] for row in part if row["supported"])
-        print(
-            f"\n{name} decided {len(part):,}, and called {true['unsupported']} of the "
-            f"{true_count:,} true sentences unsupported ({true['unsupported'] / true_count:.3f})."
-        )
-
-
-async def check(rows, settings, use_small_model):
-    checker = await Checker.open(settings)
+async def check(sets, options):
+    settings = Settings.load() if options.small_model else Settings.load({})
+    local_model = None
+    if name := options.check_model:
+        kept = options.scores
+        local_model = RememberingModel(name, kept) if kept else EntailmentModel(name)
     async with Models.open(settings) as models:
-        if use_small_model and models is None:
+        if options.small_model and models is None:
             raise SystemExit("--small-model needs OPENAI_API_KEY or OPENAI_BASE_URL.")
-        run_models = models.for_run(Meter(10**9)) if use_small_model else None
-        run = checker.for_run(run_models, lambda _, message: print(message))
-        started = time.process_time()
-        for text, part in grouped(rows, lambda row: row["document"]).items():
-            documents = [Document.of_text(text, source_id=1)]
-            claims = await run.check_claims([row["claim"] for row in part], documents)
-            for row, claim in zip(part, claims, strict=True):
-                row.update(verdict=claim.verdict, checked_by=claim.checked_by)
-        return (time.process_time() - started) / len(rows)
+        print(
+            "| Set | Sentences | False: passed | True: flagged | True: `unsupported` "
+            "| Balanced accuracy | CPU a sentence |\n|---|---|---|---|---|---|---|"
+        )
+        for name, rows in sets.items():
+            started = time.process_time()
+            for text, part in grouped(rows, "document").items():
+                run_models = models.for_run(Meter(10**9)) if models else None
+                checker = Checker(local_model).for_run(run_models, print)
+                documents = [Document.of_text(text, source_id=1)]
+                claims = await checker.check_claims([row["claim"] for row in part], documents)
+                for row, claim in zip(part, claims, strict=True):
+                    row["verdict"] = claim.verdict
+            report(name, rows, time.process_time() - started)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--sample", type=int, help="check only this many sentences")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--data", type=Path, nargs="+", required=True)
+    parser.add_argument("--sets", nargs="+", help="check only these sets")
+    parser.add_argument("--half", choices=["first", "second"], help="of each set, in file order")
+    parser.add_argument("--sample", type=int, help="check only this many sentences of each set")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--check-model", help="a local entailment model")
-    parser.add_argument("--small-model", action="store_true")
+    parser.add_argument("--check-model", help="a local model")
+    parser.add_argument("--scores", type=Path, help="a file that keeps the local model's scores")
+    parser.add_argument("--small-model", action="store_true", help="the one that is configured")
     options = parser.parse_args()
-    rows = load(options.data)
-    if options.sample:
-        rows = sample(rows, options.sample, options.seed)
-    settings = Settings.load() if options.small_model else Settings.load({})
-    settings = settings.model_copy(update={"check_model": options.check_model})
-    seconds = asyncio.run(check(rows, settings, options.small_model))
-    report(rows)
-    print(f"\n{seconds * 1000:,.1f} ms of CPU a sentence, with the preparation of its source.")
+    sets = grouped([row for path in options.data for row in sentences_in(path)], "set")
+    wanted = options.sets or sets
+    asyncio.run(check({name: chosen(sets[name], options) for name in wanted}, options))
 
 
 if __name__ == "__main__":

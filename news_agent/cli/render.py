@@ -13,18 +13,15 @@ from rich.text import Text
 from rich.theme import Theme
 
 from news_agent.cli.plain import escape_markdown
-from news_agent.contract.answers import MARKS, Answer, Claim, Source, Verdict
+from news_agent.contract.answers import Answer, Claim, Source
+from news_agent.text.marks import ANY_MARK, MARK_NAMES, described
 
 _PARSER = MarkdownIt("js-default").disable(["reference", "image"])
-_VERDICT_COLOURS: dict[Verdict, str] = {
-    "supported": "green",
-    "unsupported": "red",
-    "unsure": "yellow",
+_COLOURS = {"supported": "green", "unsupported": "red", "unsure": "yellow", "analysis": "blue"}
+_MARK_STYLES = {
+    mark: Style.parse(f"bold {_COLOURS.get(name, 'dim')}") for mark, name in MARK_NAMES.items()
 }
-_MARK_STYLES = {mark: Style.parse(f"bold {_VERDICT_COLOURS[v]}") for v, mark in MARKS.items()}
-_CITATION_OR_MARK = re.compile(
-    "(" + "|".join([r"\[\d{1,9}\]", *map(re.escape, MARKS.values())]) + ")"
-)
+_CITATION_OR_MARK = re.compile(rf"(\[\d{{1,9}}\]|{ANY_MARK.pattern})")
 _WEB_ADDRESS = re.compile(r"https?://[!-~]+")
 _THEME = Theme({f"markdown.h{level}": "bold" for level in range(2, 7)})
 _READABLE_WIDTH = 110
@@ -85,16 +82,15 @@ def checked(claims: Sequence[Claim]) -> RenderableType:
     """Lay out each sentence with its verdict, the reason and the passages."""
     rows = []
     for claim in claims:
-        verdict = MARKS.get(claim.verdict, claim.verdict).strip("[]")
+        colour = _COLOURS.get(claim.verdict, "") if claim.is_checked else "dim"
         lines = [text(claim.text)]
         if claim.verdict != "supported":
-            lines.append(text(claim.reason, _VERDICT_COLOURS.get(claim.verdict, "")))
+            lines.append(text(claim.reason, colour))
         for evidence in claim.evidence:
-            quote = text(f" “{' '.join(evidence.quote.split())}”", "dim")
+            side = " against:" if evidence.against else ""
+            quote = text(f"{side} “{' '.join(evidence.quote.split())}”", "dim")
             lines.append(Text.assemble((f"[{evidence.source}]", "cyan"), quote))
-        rows.append(
-            (text(verdict, _VERDICT_COLOURS.get(claim.verdict, "")), Text("\n").join(lines))
-        )
+        rows.append((text(described(claim), colour), Text("\n").join(lines)))
     return _hanging(rows)
 
 

@@ -20,6 +20,7 @@ from news_agent.contract.events import (
     WarningEvent,
 )
 from news_agent.contract.records import ThreadMessage
+from news_agent.text.marks import described, standing
 from news_common.text import one_line
 
 _STEP_NAMES = {
@@ -104,9 +105,10 @@ class View:
 
     def claims(self, claims: Sequence[Claim]) -> None:
         for claim in claims:
-            say(f"\n{claim.verdict}: {claim.text}\n  {claim.reason}")
+            say(f"\n{described(claim)}: {claim.text}\n  {claim.reason}")
             for evidence in claim.evidence:
-                say(f"  [{evidence.source}] “{' '.join(evidence.quote.split())}”")
+                side = " against:" if evidence.against else ""
+                say(f"  [{evidence.source}]{side} “{' '.join(evidence.quote.split())}”")
 
     def message(self, message: ThreadMessage) -> None:
         say(f"{speaker(message)}:\n{message.content}\n")
@@ -137,15 +139,20 @@ def speaker(message: ThreadMessage) -> str:
 
 def summary(answer: Answer) -> str:
     """Say in one line how far the answer can be trusted, and what it cost."""
-    verdicts = Counter(claim.verdict for claim in answer.claims)
+    verdicts = Counter(map(standing, answer.claims))
+    checked = sum(claim.is_checked for claim in answer.claims)
+    analysis = sum(claim.kind == "analysis" for claim in answer.claims)
     usage = answer.usage
     facts = [
-        answer.claims and f"{verdicts['supported']} of {len(answer.claims)} sentences supported",
+        checked and f"{verdicts['supported']} of {checked} sentences supported",
         verdicts["unsupported"] and f"{verdicts['unsupported']} unsupported",
-        verdicts["unsure"] and f"{verdicts['unsure']} unconfirmed",
+        verdicts["unconfirmed"] and f"{verdicts['unconfirmed']} unconfirmed",
+        analysis and f"{analysis} marked as analysis",
+        verdicts["background"] and f"{verdicts['background']} unchecked, from general knowledge",
+        verdicts["quoted"] and f"{verdicts['quoted']} quoted",
         answer.left_out and f"{answer.left_out} left out",
         answer.outcome == "partial" and "partial",
-        answer.claims and answer.mode == "extractive" and "quoted, with no model",
+        answer.claims and answer.mode == "extractive" and "no model",
         (answer.version or 1) > 1 and f"version {answer.version}",
         answer.cached_at and f"written {answer.cached_at.astimezone():%Y-%m-%d %H:%M}",
         usage.total_tokens and f"{usage.total_tokens:,} tokens",

@@ -16,8 +16,6 @@ ExportFormat = Literal[
     "md", "html", "json", "txt", "pdf", "docx", "pptx", "xlsx", "csv", "png", "jpg"
 ]
 
-MARKS: dict[Verdict, str] = {"unsupported": "[unsupported]", "unsure": "[unconfirmed]"}
-
 
 class Source(BaseModel, frozen=True):
     id: int = Field(description="Cited as `[id]`. Counts up through the thread, never reused.")

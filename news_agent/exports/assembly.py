@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from news_agent.contract.answers import Claim, Evidence, Source
+from news_agent.contract.answers import Claim, Source
 from news_agent.contract.records import Run
 from news_agent.exports.characters import printable, web_link
 from news_agent.exports.document import (
@@ -22,6 +22,7 @@ from news_agent.exports.document import (
 from news_agent.exports.downloads import subject_of, turns_of
 from news_agent.exports.labels import Labels, labels_for
 from news_agent.exports.parsing import parse, without_markup
+from news_agent.text.marks import marks_of
 from news_agent.text.numbering import Numbering, in_citation_order
 from news_agent.text.phrases import phrase
 from news_common.domains import canonical_url
@@ -40,7 +41,7 @@ def assemble(runs: Sequence[Run]) -> Document:
     code = re.match(r"[a-z]{2,3}\b", answers[0].language.lower()) if answers else None
     language = code[0] if code else "en"
     labels = labels_for(language)
-    contents = _Contents(labels)
+    contents = _Contents(labels, language)
     kind: Literal["answer", "brief", "conversation"]
     if len(turns) > 1:
         kind = "conversation"
@@ -71,8 +72,9 @@ def assemble(runs: Sequence[Run]) -> Document:
 class _Contents:
     """Gives the claims and sources of several answers one series of numbers each."""
 
-    def __init__(self, labels: Labels) -> None:
+    def __init__(self, labels: Labels, language: str) -> None:
         self.labels = labels
+        self._language = language
         self.claims: list[Claim] = []
         self._series = Numbering()
         self.sources = self._series.sources
@@ -81,11 +83,14 @@ class _Contents:
     def blocks(self, run: Run) -> list[Block]:
         if run.answer is None:
             if run.partial_text and run.partial_text.strip():
-                return [Note(self.labels.draft), Quote(parse(run.partial_text, [], {}))]
+                return [
+                    Note(self.labels.draft),
+                    Quote(parse(run.partial_text, [], {}, self._language)),
+                ]
             return [Note(self.labels.unanswered)]
         ids = {source.id: self._add_source(source) for source in in_citation_order(run.answer)}
         claims = [self._add_claim(claim, ids) for claim in run.answer.claims]
-        blocks = parse(run.answer.body, claims, ids)
+        blocks = parse(run.answer.body, claims, ids, self._language)
         if written := run.answer.cached_at:
             blocks.append(Note(phrase("cached", run.answer.language, time=written)))
         return blocks
@@ -107,7 +112,7 @@ class _Contents:
             "reason": printable(claim.reason),
             "sources": [ids[source] for source in claim.sources if source in ids],
             "evidence": [
-                Evidence(source=ids[each.source], quote=printable(each.quote))
+                each.model_copy(update={"source": ids[each.source], "quote": printable(each.quote)})
                 for each in claim.evidence
                 if each.source in ids
             ],
@@ -123,7 +128,7 @@ def _short(text: str, limit: int) -> str:
 def _without_title(blocks: list[Block]) -> tuple[str | None, list[Block]]:
     match blocks:
         case [Heading(level=1, line=line), *rest] if len(plain(line)) <= _TITLE_CHARS:
-            if all(claim.verdict == "supported" for claim in claims_in(line)):
+            if not any(map(marks_of, claims_in(line))):
                 return plain(line), rest
     return None, blocks
 

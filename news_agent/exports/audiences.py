@@ -18,7 +18,6 @@ from news_agent.exports.document import (
     cited_in,
     claims_in,
     line_of,
-    mark_of,
     sentences_in,
 )
 from news_agent.exports.options import ExportOptions
@@ -66,12 +65,12 @@ def running_text(document: Document, options: ExportOptions) -> list[Block]:
         return blocks
     items: list[list[Block]] = []
     for claim in document.claims:
-        mark = mark_of(claim)
+        mark = document.marks(claim)
         item: list[Block] = [Paragraph([Sentence([Span(claim.text, bold=True), *mark])])]
         if mark and claim.reason:
             item.append(Paragraph(line_of(claim.reason)))
         for evidence in claim.evidence:
-            byline = document.byline(document.sources[evidence.source])
+            byline = document.credit(evidence)
             quoted: list[Inline] = [Span(f"“{evidence.quote}” — {byline} "), Cite(evidence.source)]
             item.append(Quote([Paragraph([Sentence(quoted)])]))
         items.append(item)

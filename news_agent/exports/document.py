@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, assert_never
 
-from news_agent.contract.answers import MARKS, Claim, Source, Verdict
+from news_agent.contract.answers import Claim, Evidence, Source
 from news_agent.contract.records import Run
 from news_agent.exports.labels import Labels
+from news_agent.text.marks import MarkName, mark, marks_of
+from news_agent.text.phrases import phrase
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,12 @@ class Cite:
 
 @dataclass(frozen=True)
 class Mark:
-    verdict: Verdict
+    name: MarkName
+    language: str
 
     @property
     def text(self) -> str:
-        return MARKS[self.verdict]
+        return mark(self.name, self.language)
 
 
 Inline = Span | Cite | Mark
@@ -124,9 +127,10 @@ class Document:
     @property
     def dateline(self) -> str:
         """The date, and how the checks went."""
-        supported = sum(claim.verdict == "supported" for claim in self.claims)
-        tally = self.labels.tally.format(supported, len(self.claims))
-        is_extracts = all(
+        checked = [claim for claim in self.claims if claim.is_checked]
+        supported = sum(not claim.is_flagged for claim in checked)
+        tally = self.labels.tally.format(supported, len(checked)) if checked else ""
+        is_extracts = all(claim.quoted for claim in self.claims) or all(
             run.answer.mode == "extractive" for run in self.runs if run.answer and run.answer.claims
         )
         checks = self.labels.extracts if is_extracts else tally
@@ -136,19 +140,33 @@ class Document:
         answer = self.runs[-1].answer if self.kind != "conversation" else None
         if answer and answer.outcome == "partial":
             pieces.append(self.labels.partial)
-        return " · ".join([*pieces, checks] if self.claims else pieces)
+        return " · ".join([*pieces, checks] if self.claims and checks else pieces)
 
     @property
     def legend(self) -> list[str]:
         """What the marks that occur here mean, then the remarks."""
-        meanings = {"unsupported": self.labels.unsupported, "unsure": self.labels.unsure}
-        verdicts = {claim.verdict for claim in self.claims}
-        marks = [f"{mark} {meanings[key]}" for key, mark in MARKS.items() if key in verdicts]
-        return [*marks, *self.remarks]
+        lines, text = self.legend_for(sentences_in(self.blocks)), wording(sentences_in(self.blocks))
+        return [*(line for line in lines if line not in text), *self.remarks]
 
     def legend_for(self, sentences: Iterable[Sentence]) -> list[str]:
-        marks = tuple(part.text for part in parts_of(sentences) if isinstance(part, Mark))
-        return [line for line in self.legend if line.startswith(marks)]
+        meanings: dict[MarkName, str] = {
+            "unsupported": self.labels.unsupported,
+            "unsure": self.labels.unsure,
+            "analysis": phrase("analysis_legend", self.language),
+        }
+        names = {name for claim in claims_in(sentences) for name in marks_of(claim, apart=True)}
+        lines = [f"{mark(n, self.language)} {text}" for n, text in meanings.items() if n in names]
+        return lines + [phrase("background_note", self.language)] * ("background" in names)
+
+    def marks(self, claim: Claim) -> list[Inline]:
+        """Give what follows a claim's own text where it is shown apart from the answer."""
+        marks = (Mark(name, self.language) for name in marks_of(claim, apart=True))
+        return [part for one in marks for part in (Span(" "), one)]
+
+    def credit(self, evidence: Evidence) -> str:
+        """Say who published a quote and when, and whether it speaks against its claim."""
+        byline = self.byline(self.sources[evidence.source])
+        return f"{byline}; {phrase('against', self.language)}" if evidence.against else byline
 
     def byline(self, source: Source) -> str:
         return f"{source.publisher}, {self.labels.day(source.published)}"
@@ -180,11 +198,6 @@ def is_lead_in(line: Line) -> bool:
 
 def line_of(text: str) -> Line:
     return [Sentence([Span(text)])]
-
-
-def mark_of(claim: Claim) -> list[Inline]:
-    """What follows a claim's own text where it is shown apart from the answer."""
-    return [Span(" "), Mark(claim.verdict)] if claim.verdict in MARKS else []
 
 
 def clipped(line: Line, limit: int) -> Line:
@@ -245,7 +258,8 @@ def cited_in(sentences: Iterable[Sentence]) -> list[int]:
     return sorted({part.source for part in parts_of(sentences) if isinstance(part, Cite)})
 
 
-def backing_of(claim: Claim) -> list[tuple[int, str | None]]:
-    """Each source with its quote, then the cited sources that gave none."""
-    quotes = [(each.source, each.quote) for each in claim.evidence]
-    return [*quotes, *((number, None) for number in claim.sources if number not in dict(quotes))]
+def backing_of(claim: Claim) -> list[Evidence]:
+    """List a claim's quotes, then an empty one for each cited source that gave none."""
+    quoted = {each.source for each in claim.evidence}
+    unquoted = (number for number in claim.sources if number not in quoted)
+    return [*claim.evidence, *(Evidence(source=number, quote="") for number in unquoted)]

@@ -96,9 +96,11 @@ def summary_of(document: Document, topics: Sequence[Topic]) -> Topic | None:
 
 
 def strength(sentence: Sentence) -> tuple[bool, int]:
-    """Supported before doubtful, then by how many independent reports agree."""
+    """Supported facts before all else, then by how many independent reports agree."""
     claim = sentence.claim
-    return (claim.verdict == "supported", claim.independent_sources) if claim else (False, 0)
+    if claim is None:
+        return False, 0
+    return claim.verdict == "supported" and claim.kind == "fact", claim.independent_sources
 
 
 def leading(points: Sequence[Line], count: int) -> list[Sentence]:

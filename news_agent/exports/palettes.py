@@ -4,6 +4,13 @@ from dataclasses import dataclass
 
 from news_agent.contract.files import Theme
 
+_SHARED = {"supported": "accent", "analysis": "muted", "background": "muted"}
+
+
+def colour_name(name: str) -> str:
+    """Name the colour of a verdict or a mark."""
+    return _SHARED.get(name, name)
+
 
 @dataclass(frozen=True)
 class Palette:
@@ -19,7 +26,7 @@ class Palette:
     unsure: str
 
     def of(self, name: str) -> str:
-        colour: str = getattr(self, "accent" if name == "supported" else name)
+        colour: str = getattr(self, colour_name(name))
         return colour
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from news_agent.contract.answers import MARKS, Claim
+from news_agent.contract.answers import Claim
 from news_agent.exports.characters import printable, web_link
 from news_agent.exports.document import (
     Block,
@@ -25,6 +25,7 @@ from news_agent.exports.document import (
     Table,
 )
 from news_agent.exports.ties import tie
+from news_agent.text.marks import ANY_MARK, MARK_NAMES
 
 
 class _Markdown(MarkdownIt):
@@ -36,13 +37,14 @@ class _Markdown(MarkdownIt):
 # a token of its own, so a quoted `\[3\]` is never a citation.
 _MARKDOWN = _Markdown("commonmark", {"html": False}).enable("table")
 _MARKDOWN.disable(["reference", "text_join"])
-_VERDICTS = {mark: verdict for verdict, mark in MARKS.items()}
-_BRACKETED = re.compile(r"(\[[a-z0-9, ]{1,40}\])")
+_BRACKETED = re.compile(rf"(\[[0-9, ]{{1,40}}\]|{ANY_MARK.pattern})")
 
 
-def parse(markdown: str, claims: Sequence[Claim], source_ids: Mapping[int, int]) -> list[Block]:
+def parse(
+    markdown: str, claims: Sequence[Claim], source_ids: Mapping[int, int], language: str
+) -> list[Block]:
     """`source_ids` gives the document's number for each source that the text may cite."""
-    return _Parser(markdown, claims, source_ids).blocks()
+    return _Parser(markdown, claims, source_ids, language).blocks()
 
 
 def without_markup(sentence: str) -> str:
@@ -57,8 +59,9 @@ def without_markup(sentence: str) -> str:
 
 class _Parser:
     def __init__(
-        self, markdown: str, claims: Sequence[Claim], source_ids: Mapping[int, int]
+        self, markdown: str, claims: Sequence[Claim], source_ids: Mapping[int, int], language: str
     ) -> None:
+        self._language = language
         self._source_ids = {str(old): new for old, new in source_ids.items()}
         self._tokens = iter(_MARKDOWN.parse(markdown))
         self._claims = sorted((c for c in claims if c.start is not None), key=_start)
@@ -101,7 +104,7 @@ class _Parser:
             elif token.level == opening.level:
                 break
         first, last = (bisect_left(self._claim_lines, line) for line in opening.map or (0, 0))
-        return tie(cells or [[]], self._claims[first:last])
+        return tie(cells or [[]], self._claims[first:last], self._language)
 
     def _inlines(self, inline: Token) -> list[Inline]:
         parts: list[Inline] = []
@@ -128,8 +131,8 @@ class _Parser:
         return parts
 
     def _bracketed(self, piece: str) -> list[Inline]:
-        if piece in _VERDICTS:
-            return [Mark(_VERDICTS[piece])]
+        if piece in MARK_NAMES:
+            return [Mark(MARK_NAMES[piece], self._language)]
         numbers = piece[1:-1].replace(",", " ").split() if _BRACKETED.fullmatch(piece) else []
         if all(number in self._source_ids for number in numbers):
             return [Cite(self._source_ids[number]) for number in numbers]

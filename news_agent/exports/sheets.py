@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from news_agent.contract.answers import Claim
+from news_agent.contract.answers import Evidence
 from news_agent.exports.document import (
     Cite,
     Document,
@@ -19,8 +19,8 @@ from news_agent.exports.document import (
     wording,
 )
 from news_agent.exports.outline import topics_of
+from news_agent.text.marks import standing
 
-VERDICT_NAMES = {"supported": "supported", "unsupported": "unsupported", "unsure": "unconfirmed"}
 _ISO_DAY = re.compile(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
 
 
@@ -50,17 +50,27 @@ def claims_sheet(document: Document) -> Sheet:
         for claim in claims_in(sentences_in([*topic.path[-1:], *topic.blocks])):
             places[claim.id] = _place(topic.path)
     header = ["No.", "Claim", "Verdict", "Quote", "Source", "Publisher", "Published", "Headline"]
-    header += ["URL", "Independent sources", "Reason", "Checked by", "Section"]
+    header += [
+        "URL",
+        "Independent sources",
+        "Reason",
+        "Checked by",
+        "Section",
+        "Kind",
+        "Quote is against",
+    ]
     rows: list[list[Cell]] = [
         [
-            *(claim.id, claim.text, VERDICT_NAMES[claim.verdict], *backing),
+            *(claim.id, claim.text, standing(claim), *_backing(document, evidence)),
             *(claim.independent_sources, claim.reason, claim.checked_by, places.get(claim.id)),
+            *(claim.kind, "yes" if evidence and evidence.against else None),
         ]
         for claim in document.claims
-        for backing in _backings(document, claim)
+        for evidence in backing_of(claim) or [None]
     ]
     rows = rows or [
         [None, plain(line), "not checked", *[None] * 7, topic.note, None, _place(topic.path)]
+        + [None] * 2
         for topic in topics
         for line in topic.lines
     ]
@@ -101,14 +111,20 @@ def table_sheets(document: Document) -> list[Sheet]:
     return sheets
 
 
-def _backings(document: Document, claim: Claim) -> list[list[Cell]]:
-    backings: list[list[Cell]] = []
-    for number, quote in backing_of(claim):
-        source = document.sources[number]
-        published = source.published.date() if source.published else None
-        link = Link(source.url) if source.url else None
-        backings.append([quote, number, source.publisher, published, source.title, link])
-    return backings or [[None] * 6]
+def _backing(document: Document, evidence: Evidence | None) -> list[Cell]:
+    if evidence is None:
+        return [None] * 6
+    source = document.sources[evidence.source]
+    published = source.published.date() if source.published else None
+    link = Link(source.url) if source.url else None
+    return [
+        evidence.quote or None,
+        evidence.source,
+        source.publisher,
+        published,
+        source.title,
+        link,
+    ]
 
 
 def _place(path: list[Heading]) -> str:

@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from news_agent.contract.answers import MARKS, Claim
+from news_agent.contract.answers import Claim
 from news_agent.exports.document import Inline, Line, Mark, Sentence, Span
+from news_agent.text.marks import marks_of
 
 _NOT_TEXT = "\ufffc"
 _SIGNS = "\"'-+−~<>≈¿¡#@=*_"
 
 
-def tie(cells: Sequence[Sequence[Inline]], claims: Sequence[Claim]) -> list[Line]:
+def tie(cells: Sequence[Sequence[Inline]], claims: Sequence[Claim], language: str) -> list[Line]:
     """One line for each cell. `claims` come in order, and their text is plain."""
     text = "\n".join(map(_flat, cells))
     owners = _owners(text, claims)
@@ -26,7 +27,8 @@ def tie(cells: Sequence[Sequence[Inline]], claims: Sequence[Claim]) -> list[Line
         lines.append(_cut(cell, owners[offset : offset + size], claims))
         offset += size + 1
     for claim in claims:
-        _keep_mark(claim, lines)
+        for name in marks_of(claim):
+            _keep_mark(claim, Mark(name, language), lines)
     return list(lines)
 
 
@@ -92,11 +94,10 @@ def _joined(parts: Sequence[Inline]) -> list[Inline]:
     return joined
 
 
-def _keep_mark(claim: Claim, lines: Sequence[list[Sentence]]) -> None:
-    """A doubtful claim shows its mark even if the Markdown lost it, as past a row's last cell."""
+def _keep_mark(claim: Claim, mark: Mark, lines: Sequence[list[Sentence]]) -> None:
+    """A claim shows its mark even if the Markdown lost it, as past a row's last cell."""
     own = [(line, i) for line in lines for i, each in enumerate(line) if each.claim is claim]
-    mark = Mark(claim.verdict)
-    if claim.verdict in MARKS and own and not any(mark in line[i].parts for line, i in own):
+    if own and not any(mark in line[i].parts for line, i in own):
         line, index = own[-1]
         parts = line[index].parts
         spaced: list[Inline] = (

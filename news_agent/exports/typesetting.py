@@ -28,7 +28,7 @@ from news_agent.exports.document import (
     sentences_in,
 )
 from news_agent.exports.jobs import ExportWarning
-from news_agent.exports.palettes import PALETTES
+from news_agent.exports.palettes import PALETTES, colour_name
 
 Data = dict[str, Any]
 
@@ -106,7 +106,7 @@ def _part_data(part: Inline, too_long: re.Pattern[str]) -> Data:
         case Cite():
             return {"text": part.text, "source": part.source}
         case Mark():
-            return {"text": part.text, "verdict": part.verdict}
+            return {"text": part.text, "colour": colour_name(part.name)}
         case _:
             assert_never(part)
 

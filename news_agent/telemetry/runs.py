@@ -69,7 +69,7 @@ def _count(event: LoggedEvent) -> None:
         counter.labels(event.code if event.code in _CODES else "other").inc()
     elif event.type == "answer":
         metrics.ANSWERS.labels(event.answer.mode, event.answer.outcome).inc()
-        verdicts = [claim.verdict for claim in event.answer.claims]
+        verdicts = [claim.verdict for claim in event.answer.claims if claim.is_checked]
         for verdict in set(verdicts):
             metrics.VERDICTS.labels(verdict).inc(verdicts.count(verdict))
 

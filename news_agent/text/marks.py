@@ -34,5 +34,17 @@ def marks_of(claim: Claim, *, apart: bool = False) -> list[MarkName]:
     return names
 
 
+def standing(claim: Claim) -> str:
+    """Say in one English word what the check made of a claim, or why there was none."""
+    if not claim.is_checked:
+        return "quoted" if claim.quoted else "background"
+    return "unconfirmed" if claim.verdict == "unsure" else claim.verdict
+
+
+def described(claim: Claim) -> str:
+    """Give a claim's standing, with its kind if it is analysis or a caveat."""
+    return standing(claim) + (f" ({claim.kind})" if claim.kind in ("analysis", "caveat") else "")
+
+
 def without_marks(text: str) -> str:
     return re.sub(rf" ?(?:{ANY_MARK.pattern})", "", text)

@@ -35,7 +35,7 @@ class Trial:
     kind: str
     depth: Depth
     supported: float
-    """The share of its sentences that were supported; 0 if it found nothing."""
+    """The share of its sentences that no check flagged; 0 if it found nothing."""
     seconds: float
     tokens: int
     rating: int = 0
@@ -43,8 +43,8 @@ class Trial:
 
     @classmethod
     def of(cls, answer: Answer, user_id: str, kind: str, depth: Depth, seconds: float) -> "Trial":
-        supported = sum(claim.verdict == "supported" for claim in answer.claims)
-        share = supported / max(1, len(answer.claims) + answer.left_out)
+        sound = sum(not claim.is_flagged for claim in answer.claims)
+        share = sound / max(1, len(answer.claims) + answer.left_out)
         return cls(user_id, kind, depth, share, seconds, answer.usage.total_tokens)
 
 

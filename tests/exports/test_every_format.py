@@ -61,6 +61,25 @@ def test_marks_stay_with_their_sentences(format):
     assert "unconfirmed" in text.partition("A deal is expected this week")[2][:22]
 
 
+@pytest.mark.parametrize("format", [*PROSE, "xlsx", "csv"])
+def test_analysis_and_background_are_told_from_facts_in_the_answers_language(format):
+    markup = "{Cerró} [1]. {Conviene desviar la carga}. [análisis] {?Un puerto carga barcos}."
+    answer = samples.answer(markup, language="es")
+    kinds = zip(answer.claims, ["fact", "analysis", "background"], strict=True)
+    claims = [claim.model_copy(update={"kind": kind}) for claim, kind in kinds]
+
+    run = samples.run(answer.model_copy(update={"claims": claims}))
+    text = " ".join(text_of(export([run], format), format).split())
+
+    assert "confirm" not in text.replace("Officials confirmed", "")
+    if format in PROSE:
+        assert "análisis" in text.partition("desviar la carga")[2][:15]
+        assert "Inferencia o consejo" in text and "conocimiento general" in text
+        assert "2 de 2 frases" in text
+    else:
+        assert "analysis" in text and "background" in text
+
+
 @pytest.mark.parametrize("format", PROSE)
 def test_a_conversation_shows_each_turn_and_calls_a_draft_unchecked(format):
     text = text_of(export(samples.conversation(), format), format)

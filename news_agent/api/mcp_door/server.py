@@ -21,7 +21,8 @@ _INSTRUCTIONS = (
     "News research whose sentences are checked against their sources. Use `ask` for a question, "
     "`create_brief` or `deep_researcher_research` for a report, and `check_claims` to verify text. "
     "When a result's status is queued or running, call `get_brief` with its id. "
-    "Keep the citations and the [unsupported] and [unconfirmed] marks when you quote a result."
+    "When you quote a result, keep its citations and its marks: [unsupported], [unconfirmed] and "
+    "[analysis], which is the writer's own view. They are in the answer's language."
 )
 _READS_STORE = ToolAnnotations(readOnlyHint=True, openWorldHint=False)
 _READS_WEB = ToolAnnotations(readOnlyHint=True, openWorldHint=True)

@@ -5,7 +5,7 @@ import re
 
 from pydantic import BaseModel
 
-from news_agent.contract.answers import MARKS, Answer, Source
+from news_agent.contract.answers import Answer, Source
 from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.contract.events import (
     AnswerEvent,
@@ -19,6 +19,7 @@ from news_agent.contract.events import (
 )
 from news_agent.contract.records import RunWarning
 from news_agent.text.citations import CITATION
+from news_agent.text.marks import ANY_MARK, mark, marks_of
 from news_agent.text.numbering import Numbering
 from news_agent.text.phrases import phrase
 
@@ -26,11 +27,10 @@ _RESTARTS = {
     "takeover": "The server was interrupted, and another took over.",
     "rewrite": "The draft is being rewritten.",
 }
-_FLAGGED_HEADING = "**Checking flagged these sentences:**"
 # What follows decides whether this is a citation, and of which source.
 _OPEN_CITATION = re.compile(r"(?:\[[0-9]{0,9}\]?)?\Z")
 # Checking adds citations and marks to the draft; the group is every other visible character.
-_WORDING = re.compile("|".join([r"\[\d{1,9}\]", *map(re.escape, MARKS.values()), r"(\S)"]))
+_WORDING = re.compile("|".join([r"\[\d{1,9}\]", ANY_MARK.pattern, r"(\S)"]))
 
 
 class UrlCitation(BaseModel, frozen=True):
@@ -150,12 +150,22 @@ class GrowingMessage:
 def _ending(draft: str, answer: Answer) -> str:
     """Return what the draft lacks: the rest of the text, and the verdicts on what it said."""
     sent = _sent_until(draft, answer)
+    language, drafted = answer.language, [c for c in answer.claims if (c.start or 0) < sent]
     flagged = [
-        f"- {MARKS[claim.verdict]} “{claim.text}” {claim.reason}"
-        for claim in answer.claims
-        if claim.is_flagged and (claim.start or 0) < sent
+        f"- {mark(marks_of(claim)[-1], language)} “{claim.text}” {claim.reason}"
+        for claim in drafted
+        if claim.is_flagged
     ]
-    notes = "\n\n" + "\n".join([_FLAGGED_HEADING, "", *flagged]) if flagged else ""
+    analysis = [
+        f"- {mark('analysis', language)} “{claim.text}”"
+        for claim in drafted
+        if claim.kind == "analysis" and not answer.text.startswith(draft)
+    ]
+    notes = "".join(
+        f"\n\n**{phrase(heading, language)}**\n\n" + "\n".join(lines)
+        for heading, lines in (("flagged", flagged), ("analysis_legend", analysis))
+        if lines
+    )
     if answer.cached_at:
         notes += f"\n\n*{phrase('cached', answer.language, time=answer.cached_at)}*"
     body_end = max(sent, len(answer.body))

@@ -190,7 +190,7 @@ class _Writer:
                 run = _run(part.text, "Citation")
                 return f'<w:hyperlink w:anchor="source_{part.source}">{run}</w:hyperlink>'
             case Mark():
-                return _run(part.text, part.verdict.title())
+                return _run(part.text, part.name.title())
             case _:
                 assert_never(part)
 

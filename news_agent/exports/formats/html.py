@@ -25,7 +25,6 @@ from news_agent.exports.document import (
     Table,
     backing_of,
     is_lead_in,
-    mark_of,
     plain,
     sentences_in,
 )
@@ -98,18 +97,19 @@ class _Page:
         return _section("evidence", self._document.labels.evidence, entries)
 
     def _proof(self, claim: Claim) -> str:
-        mark = "".join(self._inline(part, claim) for part in mark_of(claim))
+        mark = "".join(self._inline(part, claim) for part in self._document.marks(claim))
         back = f' <a class="back" href="#claim-{claim.id}">↑</a>' if claim.id in self._shown else ""
         html = f'<p dir="{_direction(claim.text)}">{_text(claim.text)}{mark}{back}</p>'
         if mark and claim.reason:
             html += _element("p", claim.reason, 'class="note"')
-        for number, quote in backing_of(claim):
+        for evidence in backing_of(claim):
+            number, quote = evidence.source, evidence.quote
             source = self._document.sources[number]
             html += (
                 f"<figure>{_element('blockquote', quote) if quote else ''}<figcaption>"
                 f'<a href="#source-{number}">[{number}]</a> '
                 f"<bdi>{_span(Span(source.title, link=source.url))}</bdi>"
-                f" · <bdi>{_text(self._document.byline(source))}</bdi></figcaption></figure>"
+                f" · <bdi>{_text(self._document.credit(evidence))}</bdi></figcaption></figure>"
             )
         return f'<li id="evidence-{claim.id}">{html}</li>\n'
 
@@ -172,7 +172,7 @@ class _Page:
                 hint = escape(" — ".join([*(f"“{quote}”" for quote in quotes[:1]), byline]))
                 return f'<a class="cite" href="#{target}" title="{hint}">{part.text}</a>'
             case Mark():
-                return f'<mark class="{part.verdict}">{part.text}</mark>'
+                return f'<mark class="{part.name}">{part.text}</mark>'
             case _:
                 assert_never(part)
 

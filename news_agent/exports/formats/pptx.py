@@ -43,8 +43,8 @@ from news_agent.exports.office.slide_layouts import (
 from news_agent.exports.office.slide_tables import CELL_MARGIN, TablePart
 from news_agent.exports.office.storyboard import Slide, storyboard
 from news_agent.exports.options import ExportOptions
-from news_agent.exports.palettes import PALETTES
-from news_agent.exports.sheets import VERDICT_NAMES
+from news_agent.exports.palettes import PALETTES, colour_name
+from news_agent.text.marks import described
 
 _PLAIN_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _QUOTE_CHARS = 330
@@ -68,7 +68,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
 def _notes(slide: Slide, document: Document) -> list[str]:
     notes = []
     for claim in claims_in(slide.sentences):
-        notes += [claim.text, f"{VERDICT_NAMES[claim.verdict].title()}. {claim.reason}"]
+        notes += [claim.text, f"{described(claim).capitalize()}. {claim.reason}"]
         notes += [f"“{each.quote}” [{each.source}]" for each in claim.evidence]
         notes.append("")
     for source in map(document.sources.__getitem__, cited_in(slide.sentences)):
@@ -119,7 +119,7 @@ class _SlideWriter:
 
     def _entries(self, claim: Claim) -> list[Line]:
         if claim.verdict != "supported":
-            doubt = Sentence([Mark(claim.verdict), Span(f" {claim.reason}")])
+            doubt = Sentence([*self._document.marks(claim)[1:], Span(f" {claim.reason}")])
             return [clipped([doubt], _QUOTE_CHARS)]
         entries: list[Line] = []
         for each in claim.evidence:
@@ -127,7 +127,7 @@ class _SlideWriter:
             # A quote that is the sentence itself would only repeat it.
             is_extract = each.quote.strip(_EDGES) in claim.text
             words = Span(source.title) if is_extract else Span(f"“{each.quote}”", italic=True)
-            byline = Span(self._document.byline(source), link=source.url)
+            byline = Span(self._document.credit(each), link=source.url)
             credit = Sentence([Span("\n"), Cite(source.id), Span(" "), byline])
             entries.append([*clipped([Sentence([words])], _QUOTE_CHARS), credit])
         return entries
@@ -185,7 +185,7 @@ class _SlideWriter:
         else:
             size = min(size, max(size * 2 // 3, 12))
             look = f' b="{isinstance(part, Mark):d}"'
-            inside = fill(part.verdict if isinstance(part, Mark) else "accent")
+            inside = fill(colour_name(part.name) if isinstance(part, Mark) else "accent")
             inside += '<a:latin typeface="+mn-lt"/>'
         return (
             f'<a:r><a:rPr lang="{self._document.language}" sz="{size * 100}"{look}>{inside}'

@@ -10,13 +10,11 @@ from typing import Any
 from rich.cells import cell_len
 from xlsxwriter import Workbook
 
-from news_agent.contract.answers import MARKS
 from news_agent.contract.files import Theme
 from news_agent.exports.document import Document
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.palettes import PALETTES
 from news_agent.exports.sheets import (
-    VERDICT_NAMES,
     Cell,
     Link,
     Sheet,
@@ -24,6 +22,7 @@ from news_agent.exports.sheets import (
     sources_sheet,
     table_sheets,
 )
+from news_agent.text.marks import MARK_NAMES
 from news_common.text import one_line
 
 _WIDEST_COLUMN = 52
@@ -32,7 +31,8 @@ _LINE_POINTS = 14
 _TALLEST_ROW = 409
 _FIRST_YEAR = 1900  # Excel has no earlier dates.
 _NAME_CHARS = 27  # Of Excel's 31; the rest may be needed for a number.
-_VERDICTS = {name: verdict for verdict, name in (*VERDICT_NAMES.items(), *MARKS.items())}
+_VERDICTS = {"supported": "supported", "unsupported": "unsupported", "unconfirmed": "unsure"}
+_VERDICTS |= MARK_NAMES
 # Only what Excel can show just as it was written.
 _NUMBER = re.compile(
     r"([$€£]?)(-?(?:0|[1-9][0-9]{0,11}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,3}))(\.[0-9]{1,3})?(%?)"

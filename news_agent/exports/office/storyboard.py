@@ -16,7 +16,6 @@ from news_agent.exports.document import (
     claims_in,
     clipped,
     line_of,
-    mark_of,
     plain,
     wording,
 )
@@ -239,7 +238,10 @@ def _checks(document: Document) -> list[Slide]:
             Sentence([Span(f"“{each.quote}” "), Cite(each.source)]) for each in claim.evidence[:1]
         ]
         rows.append(
-            [[Sentence([Span(claim.text), *mark_of(claim)], claim)], proof or line_of(claim.reason)]
+            [
+                [Sentence([Span(claim.text), *document.marks(claim)], claim)],
+                proof or line_of(claim.reason),
+            ]
         )
     labels = document.labels
     table = Table([line_of(labels.findings), line_of(labels.evidence)], rows)

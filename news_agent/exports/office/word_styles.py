@@ -100,6 +100,8 @@ def _styles(palette: Palette, language: str) -> str:
         "Inline Code": _font(9.5, ink, face="Consolas"),
         "Unsupported": _font(9, palette.unsupported, bold=True),
         "Unsure": _font(9, palette.unsure, bold=True),
+        "Analysis": _font(9, muted, bold=True),
+        "Background": _font(9, muted, bold=True),
     }
     return "".join(
         [

@@ -13,8 +13,8 @@
 #let styled(part, cite) = {
   if "source" in part {
     cite(part.source, text(size: 0.82em, fill: colours.accent, part.text))
-  } else if "verdict" in part {
-    box(text(size: 0.85em, weight: "bold", fill: colours.at(part.verdict), part.text))
+  } else if "colour" in part {
+    box(text(size: 0.85em, weight: "bold", fill: colours.at(part.colour), part.text))
   } else {
     let words = if part.code { raw(part.text) } else { text(part.text) }
     if part.bold { words = strong(words) }

@@ -12,6 +12,7 @@ from news_agent.exports.downloads import file_of, substitutions
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.listing import byline
 from news_agent.text.markdown import escape_markdown, link
+from news_agent.text.marks import standing
 from news_agent.text.phrases import phrase
 from news_agent.workflows.job import Finished
 from news_agent.workflows.steps.data import answer_as_data
@@ -54,6 +55,8 @@ async def finish(
     _, additions = await run_plugins(deps, "after_checking", question, evidence, additions, checked)
     strict = deps.request.checking == "strict" or deps.job.run.kind != "chat"
     checked = await append_checked(deps, checked, additions, evidence, strict=strict)
+    if any(standing(claim) == "background" for claim in checked.claims):
+        notes = [*notes, phrase("background_note", language)]
     if checked.left_out:
         notes = [*notes, phrase("left_out", language, count=len(checked.left_out))]
     relied_on = [d for d in evidence if d.source.id in checked.cited] or evidence
@@ -95,9 +98,11 @@ def tally(checked: CheckedText) -> str:
     """Count the verdicts, for the event of a node that checks."""
     if not checked.claims and not checked.left_out:
         return "No factual sentence to check."
-    verdicts = Counter[str](claim.verdict for claim in checked.claims)
+    verdicts = Counter(map(standing, checked.claims))
     verdicts["left out as unsupported"] = len(checked.left_out)
     counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if count)
+    if verdicts["quoted"] == verdicts.total():
+        return f"Quoted {counted(verdicts.total(), 'sentence')}, with nothing to check."
     return f"Checked {counted(verdicts.total(), 'sentence')}: {counts}."
 
 
