@@ -30,7 +30,7 @@ from news_agent.settings import Settings
 from news_agent.text.words import count_tokens, words
 from tests.support.model import STANDARD, ScriptedModel, judge
 
-WRITER_INSTRUCTION_TOKENS = 400
+WRITER_INSTRUCTION_TOKENS = 550
 LONGEST_TURN = 4000
 
 

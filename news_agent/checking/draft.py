@@ -28,7 +28,7 @@ _FIRST_STRICT_WAIT_SECONDS = 0.4
 _CALLS_KEPT_FOR_THE_END = 2
 # The checks may read this many times what the writer did: the sources and its instructions.
 _READING_SHARE = 1.5
-_WRITER_PROMPT_TOKENS = 400
+_WRITER_PROMPT_TOKENS = 550
 _LATER_TEXT_TOKENS = 300
 
 

@@ -226,7 +226,7 @@ async def test_a_long_answer_takes_three_calls_and_half_as_much_reading_again(wi
     checked, _ = await written([text], with_model, documents=documents)
     calls = model.calls("SentenceChecks")
     assert (len(checked.claims), len(calls)) == (24, 3)
-    assert sum(len(call.prompt) for call in calls) < 1.5 * (len(fence_sources(documents)) + 1600)
+    assert sum(len(call.prompt) for call in calls) < 1.5 * (len(fence_sources(documents)) + 2200)
 
 
 async def test_leaving_early_cancels_the_checks(with_model, model):
