@@ -8,8 +8,8 @@ from news_agent.checking.cases import Case
 from news_agent.checking.model_judge import INSTRUCTION_TOKENS
 from news_agent.text.words import count_tokens
 
-# Seven verdicts are about 200 tokens, which a small model writes in a second.
-_QUICK_BATCH = 7
+# Five verdicts are under 200 tokens, which a small model writes in a second.
+_QUICK_BATCH = 5
 _SOURCE_TAG_TOKENS = 35
 _SEEDS = 8
 

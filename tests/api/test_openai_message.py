@@ -27,7 +27,7 @@ def source(number, url):
     )
 
 
-def finish(message, *draft, body, flagged=None):
+def finish(message, *draft, body, flagged=None, **fields):
     claims = [
         Claim(
             id=1,
@@ -40,7 +40,7 @@ def finish(message, *draft, body, flagged=None):
             checked_by="rules",
             start=body.index(flagged),
             end=body.index(flagged) + len(flagged),
-        )
+        ).model_copy(update=fields)
         for flagged in filter(None, [flagged])
     ]
     sources = [source(1, "https://one.example/"), source(2, None)]
@@ -101,6 +101,14 @@ def test_a_flagged_sentence_is_listed_between_the_draft_and_the_sources():
     draft, notes = text.removesuffix(LIST).split("\n\n", 1)
     assert draft == "Nine sank [1]. It closed [2]."
     assert notes.endswith("- [unsupported] “Nine sank” No source says so.")
+
+
+def test_analysis_that_was_streamed_unmarked_is_named_after_the_draft():
+    body, kind = "Reroute. [analysis] It closed [1].", {"kind": "analysis", "verdict": "supported"}
+    draft = "Reroute. It closed [1]."
+    text = finish(GrowingMessage(live=True), draft, body=body, flagged="Reroute.", **kind)
+    assert text.startswith(f"{draft}\n\n**The writer's own inference")
+    assert text.endswith("- [analysis] “Reroute.”" + LIST)
 
 
 def test_an_unstreamed_reply_is_exactly_the_final_text():

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.model import Gate, Reply
+from tests.support.model import Gate, Reply, judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
 from tests.support.web import Article
 
@@ -19,6 +19,18 @@ def test_without_a_model_the_answer_is_cited_extracts(extractive_user, web):
     assert re.search(rf"\[1\] .*\({url}\) \(Harbour Times, \d{{4}}-\d\d-\d\d", listed)
     assert 1 <= len(answer["suggestions"]) <= 3
     assert log.streamed.strip() == answer["text"][: answer["body_end"]]
+
+
+def test_background_is_labelled_once_and_marks_are_in_the_answers_language(user, web, model):
+    web.add(strike())
+    model.script("writer", "Un puerto carga barcos. Una huelga lo para. Conviene esperar.")
+    kinds = {"Conviene": {"kind": "analysis"}, "": {"kind": "background"}}
+    model.script("SentenceChecks", judge(kinds))
+    answer = user.ask(STRIKE_QUESTION, language="es", checking="strict").answer
+    assert answer["text"].startswith(
+        "Un puerto carga barcos. Una huelga lo para. Conviene esperar. [análisis]\n\n"
+        "*Las explicaciones sin cita son conocimiento general"
+    )
 
 
 def test_extracts_say_which_word_of_the_question_they_lack(extractive_user, web):

@@ -57,12 +57,10 @@ The chamber of commerce expects 18 million a day. [6]""",
         {"| **Pay rise** | 4.5% [3] | 9% [3] |\n": ""},
     ),
     "a wrong speaker, and what leans on him": (
-        """Exporters put the loss at 45 million crowns a day. [7] The transport minister asked \
+        """Exporters put the loss at 45 million crowns a day. [7] The minister asked \
 for a return-to-work order. [7] That would be a first. Ferries still run. [3]""",
         {"minister asked": "unsupported", "a first": ANALYSIS | {"refers_back": True}},
-        {
-            " The transport minister asked for a return-to-work order. [7] That would be a first.": ""
-        },
+        {" The minister asked for a return-to-work order. [7] That would be a first.": ""},
     ),
     "an explanation": (
         """A strike costs money because **cargo stops moving**:
