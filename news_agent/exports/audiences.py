@@ -52,7 +52,7 @@ def shaped(document: Document, audience: Audience) -> Document:
     return replace(
         document,
         blocks=blocks,
-        remarks=[document.labels.shortened.format(len(claims), len(document.claims))],
+        closing_notes=[document.labels.shortened.format(len(claims), len(document.claims))],
         claims=claims,
         sources={number: each for number, each in document.sources.items() if number in kept},
     )

@@ -115,7 +115,7 @@ class Document:
     sources: dict[int, Source]
     """Their `url` is an http(s) address or None."""
     runs: Sequence[Run]
-    remarks: Sequence[str] = ()
+    closing_notes: Sequence[str] = ()
     """On how it was shaped."""
 
     @property
@@ -144,9 +144,9 @@ class Document:
 
     @property
     def legend(self) -> list[str]:
-        """What the marks that occur here mean, then the remarks."""
+        """What the marks that occur here mean, then the closing notes."""
         lines, text = self.legend_for(sentences_in(self.blocks)), wording(sentences_in(self.blocks))
-        return [*(line for line in lines if line not in text), *self.remarks]
+        return [*(line for line in lines if line not in text), *self.closing_notes]
 
     def legend_for(self, sentences: Iterable[Sentence]) -> list[str]:
         meanings: dict[MarkName, str] = {

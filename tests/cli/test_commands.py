@@ -107,10 +107,11 @@ def test_an_earlier_brief_refuses_the_flags_of_a_new_run(cli, action, flag):
 
 
 def test_export_takes_the_latest_answer_and_overwrites_only_what_is_named(
-    cli, there, user, tmp_path
+    cli, there, user, model, tmp_path
 ):
     assert cli("export", *there).exit_code == 2
     user.ask(QUESTION)
+    model.script("FetchDecision", {"fetch": False})
     user.ask("Thanks!")
     first, second = (tmp_path / cli("export", *there).stdout.strip() for _ in range(2))
     assert first != second
@@ -146,7 +147,8 @@ async def test_mcp_relays_to_a_service_and_outlives_a_failed_request(there, agen
     assert len(user.get("/v1/runs").json()["items"]) == 1
 
 
-def test_asking_for_a_brief_in_a_chat_starts_one(cli, there, user):
+def test_asking_for_a_brief_in_a_chat_starts_one(cli, there, user, model):
+    model.script("FetchDecision", {"task": "brief"})
     result = cli("chat", *there, input=f"Write a brief about this: {QUESTION}\n")
     (run,) = user.get("/v1/runs").json()["items"]
     assert (run["kind"], run["status"]) == ("brief", "succeeded")

@@ -12,7 +12,7 @@ def code_of(call, *arguments, **options):
     return caught.value.code
 
 
-def test_an_answer_is_streamed_kept_rated_and_exported(client):
+def test_an_answer_is_streamed_kept_rated_and_exported(client, model):
     events = list(client.stream(QUESTION, metadata={"desk": "trade"}))
     assert isinstance(events[0], RunEvent)
     assert events[-1] == DoneEvent(status="succeeded")
@@ -28,6 +28,7 @@ def test_an_answer_is_streamed_kept_rated_and_exported(client):
     assert download.media_type.startswith("text/html")
     assert FACT.encode() in download.content
 
+    model.script("FetchDecision", {"task": "export", "fetch": False, "files": [{"format": "csv"}]})
     (file,) = client.ask("As a CSV, please", thread_id=run.thread_id).answer.files
     assert FACT.encode() in client.download(file).content
 
