@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
-from typing import Any, TypedDict
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.graph import END, START, StateGraph
@@ -36,7 +36,7 @@ _FIELDS: dict[str, Any] = {
 Input = create_model("Input", **_FIELDS)
 
 
-class Output(TypedDict):
+class Output(BaseModel):
     answer: Answer
 
 

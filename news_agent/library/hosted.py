@@ -8,6 +8,7 @@ from typing import Any
 import anyio
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.types import StreamWriter
+from pydantic_core import to_jsonable_python
 
 from news_agent.contract.answers import Answer
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -66,7 +67,8 @@ class HostedTurn:
         assert self._deps is not None
         self._events = asyncio.create_task(self._forward_events(write))
         brief = Handover("brief", self._request) if self._request.kind == "brief" else None
-        return NEW_TURN | {"memory": await load_memory(self._deps), "handover": brief}
+        memory = await load_memory(self._deps)
+        return NEW_TURN | to_jsonable_python({"memory": memory, "handover": brief})
 
     async def commit(self, state: State) -> Answer:
         assert self._events is not None
