@@ -10,8 +10,10 @@ from mcp.client.auth.utils import extract_resource_metadata_from_www_auth
 from mcp.shared.auth import ProtectedResourceMetadata
 
 from news_agent import create_app
+from news_agent.client.payloads import file_path
+from news_agent.contract.answers import File
 from news_agent.settings import Settings
-from tests.api.calls import QUESTION, problem, start
+from tests.api.calls import QUESTION, finish, problem, start
 from tests.api.conftest import ISSUER, PUBLIC_URL
 
 
@@ -72,3 +74,13 @@ def test_an_unknown_query_parameter_is_refused(api):
         assert "state" in problem(api.get(f"{path}?state=failed"), 422, "invalid_request")
     assert api.get("/v1/runs?status=failed&limit=1&cursor=").json()["items"] == []
     assert api.get(f"/v1/runs/{run}/export?format=txt&theme=dark").status_code == 200
+
+
+def test_a_file_has_a_public_address_and_the_client_fetches_it_through_its_own(gateway, model):
+    finish(gateway, thread_id="t")
+    model.script("FetchDecision", {"fetch": False, "task": "export", "files": [{"format": "md"}]})
+    answer = finish(gateway, thread_id="t", query="Give me that as Markdown")["answer"]
+    [file] = answer["files"]
+    assert file["path"].startswith(f"{PUBLIC_URL}/v1/runs/")
+    assert file["path"] in answer["text"]
+    assert "Port Veldra" in gateway.get(file_path(File(**file))).text

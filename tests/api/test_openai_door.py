@@ -98,6 +98,15 @@ def test_a_brief_is_sent_only_when_final_with_chunks_until_then(gateway, model):
     assert list(filter(None, texts)) == [run["answer"]["text"]]
 
 
+def test_a_front_ends_long_prompt_is_left_to_the_router(client, model, web):
+    model.script("FetchDecision", {"task": "app_prompt", "fetch": False})
+    title = '{"title": "Port closure"}'
+    model.script("ApplicationReply", {"reply": title})
+    prompt = f"### Task:\nGenerate a title.\n<chat_history>{QUESTION * 900}</chat_history>"
+    text = streamed(client, messages=[{"role": "user", "content": prompt}])
+    assert (text, web.searches) == (title, [])
+
+
 def test_no_system_prompt_turns_off_search_or_checking(client, model):
     model.script("writer", "Port Veldra closed after 97 cranes collapsed [1].")
     system = "Be brief. " * 2000 + "Suggest three follow-up questions based on the conversation."
