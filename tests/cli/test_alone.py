@@ -13,7 +13,7 @@ from tests.support.model import Gate, Reply
 from tests.support.processes import clean_env, command, free_port
 from tests.support.web import Reply as WebReply
 
-OTHER_SERVER = str(Path(__file__).parents[1] / "toolbox" / "other_server.py")
+OTHER_SERVER = str(Path(__file__).parents[1] / "tools" / "other_server.py")
 
 
 @pytest.fixture

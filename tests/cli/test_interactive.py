@@ -20,7 +20,7 @@ def test_a_chat_survives_ctrl_c_and_offers_quotes_and_suggestions(there, user, m
         terminal.sees("The conversation is kept")
 
         model.script(
-            "writer", f"{FACT} [1]. The port authority said that 90 ships were waiting [1]."
+            "writer", f"{FACT} [2]. The port authority said that 90 ships were waiting [2]."
         )
         terminal.answers(">", UP + ENTER)
         terminal.sees("[unsupported]")
