@@ -223,7 +223,8 @@ class RunModels:
                 max_thought = held.thought if held.thought < thought else None
                 request = replace(request, max_tokens=room, max_thought=max_thought)
                 count = partial(self._count, step, endpoint, prompt_tokens, held)
-                with steps.model_call(endpoint.model, step, room, streamed=bool(request.on_text)):
+                provider, streamed = endpoint.server.provider, bool(request.on_text)
+                with steps.model_call(provider, endpoint.model, step, room, streamed=streamed):
                     return await endpoint.call(request, count)
         except ModelTimedOut as error:
             until = time.monotonic() + endpoint.timeout_for(request)

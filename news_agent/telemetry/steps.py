@@ -22,12 +22,17 @@ def node(name: str, *harmless: type[Exception]) -> Iterator[None]:
         yield
 
 
+_PROVIDER_NAMES = {"azure": "azure.ai.openai", "gemini": "gcp.gemini"}
+
+
 @contextmanager
-def model_call(model: str, step: str, max_tokens: int, *, streamed: bool) -> Iterator[None]:
+def model_call(
+    provider: str, model: str, step: str, max_tokens: int, *, streamed: bool
+) -> Iterator[None]:
     attributes: Attributes = {
         "gen_ai.operation.name": "chat",
         # The conventions name the protocol here, whoever serves it.
-        "gen_ai.provider.name": "openai",
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(provider, provider),
         "gen_ai.request.model": model,
         "gen_ai.request.max_tokens": max_tokens,
         "gen_ai.request.stream": streamed,

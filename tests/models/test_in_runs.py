@@ -41,6 +41,6 @@ def test_a_brief_that_loses_its_tools_warns(start_agent, web, model):
     web.add(strike())
     model.script("tools", Reply(status=400, error={"message": "Tools are not supported."}))
     with start_agent().user() as user:
-        log = user.ask(STRIKE_QUESTION, kind="brief")
+        log = user.ask(STRIKE_QUESTION, kind="brief", approve_plan=False)
     assert log.answer["mode"] == "model"
     assert any("cannot call tools" in warning["message"] for warning in log.of("warning"))

@@ -28,7 +28,7 @@ quoting = PluginNode("before_writer", quote_everything)
 
 @pytest.fixture(scope="session")
 def receiver():
-    with Web():
+    with Web() as receiver:
         receiver.route("/v1/traces", Reply(b"", headers={"Content-Type": "application/x-protobuf"}))
         yield receiver
 
