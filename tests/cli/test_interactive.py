@@ -2,7 +2,7 @@
 
 from tests.cli.terminal import CTRL_C, CTRL_D, CTRL_U, ENTER, UP, Terminal
 from tests.client.story import FACT, QUESTION
-from tests.support.model import Gate, Reply
+from tests.support.model import Gate, Reply, judge
 from tests.support.processes import wait_until
 
 
@@ -12,6 +12,7 @@ def runs(user):
 
 def test_a_chat_survives_ctrl_c_and_offers_quotes_and_suggestions(there, user, model, tmp_path):
     model.script("writer", Reply(chunks=["The story so far is that ", Gate(), "never."]))
+    model.script("SentenceChecks", judge({"90 ships": "unsupported"}))
     model.script("Suggestions", {"questions": ["When will Port Veldra reopen?", "Who pays?"]})
     with Terminal("chat", *there, folder=tmp_path) as terminal:
         terminal.answers(">", QUESTION + ENTER)
