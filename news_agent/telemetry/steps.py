@@ -12,6 +12,8 @@ from news_agent.contract.errors import NewsAgentError
 from news_agent.telemetry import metrics
 from news_common.tracing import Attributes, annotate, span
 
+_PROVIDER_NAMES = {"azure": "azure.ai.openai", "gemini": "gcp.gemini"}
+
 
 @contextmanager
 def node(name: str, *harmless: type[Exception]) -> Iterator[None]:
@@ -20,9 +22,6 @@ def node(name: str, *harmless: type[Exception]) -> Iterator[None]:
         span(name, {"news_agent.node": name}, harmless=harmless),
     ):
         yield
-
-
-_PROVIDER_NAMES = {"azure": "azure.ai.openai", "gemini": "gcp.gemini"}
 
 
 @contextmanager
