@@ -1,4 +1,4 @@
-"""Three replicas behind nginx take 300 runs in 60 threads amid faults, and must lose nothing."""
+"""Three replicas behind nginx take 300 runs amid faults and a greedy user, and must lose none."""
 
 import argparse
 import signal

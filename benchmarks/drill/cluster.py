@@ -14,7 +14,7 @@ from tests.support.agent import ToolsServer
 from tests.support.gateway import SECRET, Gateway
 from tests.support.postgres import LocalServer
 from tests.support.processes import free_port
-from tests.support.web import Web
+from tests.support.web import Reply, Web
 
 REPLICAS = 3
 
@@ -38,6 +38,7 @@ class Cluster(ExitStack):
     def _start(self, users, random, settings):
         self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self._web = self.enter_context(Web([stories.strike()]))
+        self.silent_receiver = self._web.route("/silent", Reply(delay=15))
         self.model = self.enter_context(FlakyModel(random))
         self.start_tools()
         self.postgres = self.enter_context(LocalServer(durable=True))
@@ -45,6 +46,9 @@ class Cluster(ExitStack):
         self._settings |= {
             "POSTGRES_CHECKPOINTER_URI": self.postgres.uri,
             "NEWS_AGENT_GATEWAY_SECRET": SECRET,
+            "NEWS_AGENT_WEBHOOK_ALLOW_NETWORKS": "127.0.0.0/8",
+            # Never reached, but every model call then goes through the shared ledger.
+            "NEWS_AGENT_DAILY_TOKEN_ALLOWANCE": 10**9,
             "NEWS_AGENT_DATA_DIR": self._folder,
             "NEWS_AGENT_LOG_FORMAT": "json",
             "NEWS_AGENT_LOG_LEVEL": "warning",

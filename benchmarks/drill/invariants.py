@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from benchmarks.drill import greed
 from benchmarks.drill.clients import Turn
 from benchmarks.drill.model import TAG
 from tests.support.agent import Log
@@ -15,7 +16,7 @@ FINAL = ("succeeded", "failed", "cancelled")
 _EXCUSED = ("search_unavailable",)
 # Libraries log a lost connection as an error, and the drill cuts many.
 _OUR_ERROR = re.compile(r'^(?!.*"event": "library_message")(?=.*"level": "error")')
-_LEFTOVERS = {
+_MUST_BE_NONE = {
     "runs are not in a final state": f"SELECT count(*) FROM runs WHERE status NOT IN {FINAL}",
     "runs still hold their thread": "SELECT count(place) FROM runs",
     "jobs are left": "SELECT count(*) FROM procrastinate_jobs",
@@ -106,10 +107,11 @@ async def check_user(clients, turns):
 
 def check_database(cluster, runs):
     with cluster.connect() as database:
-        for what, query in _LEFTOVERS.items():
+        for what, query in _MUST_BE_NONE.items():
             if count := database.execute(query).fetchone()[0]:
                 yield f"{count} {what}"
-        if (stored := database.execute("SELECT count(*) FROM runs").fetchone()[0]) != runs:
+        planned = database.execute("SELECT count(*) FROM runs WHERE user_id <> %s", [greed.USER])
+        if (stored := planned.fetchone()[0]) != runs:
             yield f"{runs} runs were accepted, and {stored} are stored"
 
 
@@ -117,7 +119,8 @@ def check_model_calls(history, blows):
     # A replica that wakes up may repeat a call before it learns that the run has moved on.
     woken = {blow.replica for blow in blows if blow.kind.startswith("freeze")}
     steps = defaultdict(set)
-    for call in history:
+    # The greedy user's questions carry no tag.
+    for call in (call for call in history if call.tag):
         if len(_threads_named(call.request.prompt)) > 1:
             yield f"the prompt of {call.tag} mixes threads"
         name = call.request.name

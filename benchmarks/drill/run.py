@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from random import Random
 
-from benchmarks.drill import invariants
+from benchmarks.drill import greed, invariants
 from benchmarks.drill.clients import Clients, Turn, plan_turns
 from benchmarks.drill.cluster import Cluster
 from benchmarks.drill.faults import Faults
@@ -22,6 +22,7 @@ class Size:
     users: int
     threads: int
     turns: int
+    greedy_runs: int
     faults: tuple
     settings: dict
 
@@ -29,8 +30,8 @@ class Size:
 _EACH_KIND = ("kill", "freeze_in_write", "rolling_restart", "restart_database", "restart_tools")
 # A stopping replica gets less time than an answer takes, so that it must hand runs over.
 _HASTY = {"NEWS_AGENT_SHUTDOWN_SECONDS": 1}
-FULL = Size(12, 5, 5, (*_EACH_KIND, "kill", "pause", "freeze", "rolling_restart"), _HASTY)
-SHORT = Size(4, 4, 3, _EACH_KIND, _HASTY | {"NEWS_AGENT_TAKEOVER_SECONDS": 3})
+FULL = Size(12, 5, 5, 40, (*_EACH_KIND, "kill", "pause", "freeze", "rolling_restart"), _HASTY)
+SHORT = Size(4, 4, 3, 4, _EACH_KIND, _HASTY | {"NEWS_AGENT_TAKEOVER_SECONDS": 3})
 
 
 @dataclass
@@ -48,23 +49,26 @@ def run_drill(seed, size=FULL, *, fenced=True):
     random = Random(seed)
     turns = plan_turns(random, size.users, size.threads, size.turns)
     order = random.sample(size.faults, len(size.faults))
-    users = {turn.user_id for turn in turns}
+    users = {greed.USER, *(turn.user_id for turn in turns)}
     report = Report()
     with Cluster(users, Random(seed), size.settings, fenced=fenced) as cluster:
         faults = Faults(cluster, random)
+        greedy = greed.GreedyUser(cluster, Random(seed), size.greedy_runs)
         try:
-            asyncio.run(_drill(cluster, faults, order, turns, report))
+            asyncio.run(_drill(cluster, faults, greedy, order, turns, report))
         except* (TimeoutError, AssertionError) as stuck:
             report.problems += [f"the drill could not go on: {e!r}" for e in stuck.exceptions]
-        report.problems += [*faults.problems, *invariants.check_replicas(cluster)]
+        report.problems += [*faults.problems, *greedy.problems, *invariants.check_replicas(cluster)]
+        report.counts += greedy.counts
         report.counts += faults.counts + Counter({"model failures": cluster.model.failures})
     return report
 
 
-async def _drill(cluster, faults, order, turns, report):
+async def _drill(cluster, faults, greedy, order, turns, report):
     cuts = [len(turns) * number // len(order) for number in range(len(order) + 1)]
     async with Clients(cluster.gateway.url) as clients:
         async with asyncio.timeout(None) as deadline, asyncio.TaskGroup() as group:
+            asking = group.create_task(greedy.keep_asking())
             for number, fault in enumerate(order):
                 wave = turns[cuts[number] : cuts[number + 1]]
                 # On a slow machine the faults would otherwise be over before most runs began.
@@ -78,6 +82,7 @@ async def _drill(cluster, faults, order, turns, report):
                     if faults.seeking:
                         turns.append(Turn(user=0, thread=len(turns), number=0))
                         group.create_task(clients.take(turns[-1]))
+            asking.cancel()
             deadline.reschedule(asyncio.get_running_loop().time() + _SETTLE_SECONDS)
         report.counts += clients.counts
         cluster.model.flaky = False
@@ -86,15 +91,17 @@ async def _drill(cluster, faults, order, turns, report):
         async with asyncio.timeout(_SETTLE_SECONDS):
             await asyncio.gather(*map(clients.take, afterwards))
             outcomes = [await invariants.read_outcome(clients, t) for t in turns + afterwards]
+            await asyncio.to_thread(_let_backlog_shrink, cluster, 0, greedy_too=True)
             report.problems += await _check(cluster, faults, clients, outcomes)
     _measure(report, cluster, faults.blows, outcomes[: len(turns)])
 
 
-def _let_backlog_shrink(cluster, most):
+def _let_backlog_shrink(cluster, most, *, greedy_too=False):
+    backlog = "SELECT count(place) FROM runs WHERE %s OR user_id <> %s"
     with cluster.connect() as database:
 
         def is_small():
-            return database.execute("SELECT count(place) FROM runs").fetchone()[0] <= most
+            return database.execute(backlog, [greedy_too, greed.USER]).fetchone()[0] <= most
 
         wait_until(is_small, _SETTLE_SECONDS, "the backlog to shrink")
 
@@ -116,7 +123,7 @@ def _measure(report, cluster, blows, outcomes):
     with cluster.connect() as database:
         moved = database.execute("SELECT count(*) FROM runs WHERE begun_attempt > 1").fetchone()
         report.counts["runs continued by a later attempt"] = moved[0]
-    writers = [call for call in cluster.model.history if call.request.name == "writer"]
+    writers = [call for call in cluster.model.history if call.request.name == "writer" and call.tag]
 
     def disturbed(began, ended, replica):
         """By the database being away, or by a blow to the replica that had to act."""

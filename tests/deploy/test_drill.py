@@ -10,4 +10,5 @@ def test_no_run_is_lost_amid_faults():
     assert report.problems == []
     assert report.counts["write transactions frozen open"]
     assert report.counts["runs continued by a later attempt"]
+    assert report.counts["greedy checks"]
     assert report.counts["succeeded"] > report.counts["failed"]
