@@ -29,7 +29,10 @@ from tests.support.web import Reply, Web
 
 ALLOWANCE = 20_000
 _MOST_CPU_SECONDS, _MOST_MEGABYTES = 0.2, 512
-_CHECK = {"claims": [f"{STRIKE_FACT}."], "sources": [{"text": strike().text}]}
+_CHECK = {
+    "claims": ["Dockers stopped work over their wages."],
+    "sources": [{"text": strike().text}],
+}
 
 
 class Rig:
@@ -46,6 +49,7 @@ class Rig:
             "POSTGRES_CHECKPOINTER_URI": self.uri,
             "NEWS_AGENT_WEBHOOK_ALLOW_NETWORKS": "127.0.0.0/8",
             "NEWS_AGENT_USER_ALLOWANCES": f"spender={ALLOWANCE}",
+            "NEWS_AGENT_MODEL_CACHE_SECONDS": 0,
             "NEWS_AGENT_SHUTDOWN_SECONDS": 1,
         }
         self.agent = stack.enter_context(Agent(tools.env | model.env | settings)).ready()
@@ -271,7 +275,7 @@ async def measure_refusals(rig):
         for name, path, body in oversized_requests():
             cpu, memory = rig.cpu_seconds(), rig.reset_peak_memory()
             status = (await client.post(path, content=body, headers=greedy.JSON)).status_code
-            cpu, memory = rig.cpu_seconds() - cpu, rig.peak_megabytes() - memory
+            cpu, memory = rig.cpu_seconds() - cpu, max(rig.peak_megabytes() - memory, 0)
             met = 400 <= status < 500 and cpu < _MOST_CPU_SECONDS and memory < _MOST_MEGABYTES
             rig.report(f"{name:<20}HTTP {status}  {cpu:.2f} s of CPU  {memory:4.0f} MB", met=met)
 

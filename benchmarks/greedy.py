@@ -38,8 +38,11 @@ def large_check(sentences=200, sources=20, repeats=40):
         " ".join(varied(source * 1000 + n) for n in range(repeats * 10))
         for source in range(sources)
     ]
+    # Neither a copy nor a wrong figure, so that each needs a reader.
+    claims = [f"Dockers at the port stopped work{', again' * n}." for n in range(sentences // 4)]
+    claims += [varied(n * 7).replace("On day", "Near day") for n in range(sentences - len(claims))]
     return {
-        "claims": [varied(n * 7) for n in range(sentences)],
+        "claims": claims,
         "sources": [{"text": t} for t in texts],
     }
 

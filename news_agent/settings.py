@@ -131,6 +131,7 @@ class Settings(EnvSettings):
     max_body_values: PositiveInt = 50_000
     max_check_claims: PositiveInt = 200
     max_check_sources: PositiveInt = 20
+    max_export_turns: PositiveInt = 1000
     max_queued_checks: PositiveInt = 100
     max_queued_runs: PositiveInt = 20
     max_watches: PositiveInt = 20

@@ -1,19 +1,26 @@
 """Read a request's body, and refuse whatever is not JSON of a sane size and depth."""
 
+import asyncio
 import json
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from typing import NoReturn
 
 from starlette.requests import Request
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
+from news_common.shares import Shares
 from news_common.text import one_line, storable
 
 # Far below the depth at which the parsers that read a stored request give up.
 MAX_DEPTH = 64
+_LARGE_BYTES = 16_384
+_REST_FACTOR = 5
 
 
-async def read_json_body(request: Request, settings: Settings) -> bytes:
+async def read_json_body(request: Request, settings: Settings, parsing: Shares) -> bytes:
     """Return the body without its byte order mark, or nothing when there is no body."""
     max_bytes = settings.max_body_bytes
     declared = request.headers.get("content-length", "")
@@ -28,8 +35,20 @@ async def read_json_body(request: Request, settings: Settings) -> bytes:
         return b""
     _require_json_type(request)
     content = bytes(body).removeprefix(b"\xef\xbb\xbf")
-    _require_json(content, settings)
+    async with _in_turn(parsing) if len(content) > _LARGE_BYTES else nullcontext():
+        _require_json(content, settings)
     return content
+
+
+@asynccontextmanager
+async def _in_turn(parsing: Shares) -> AsyncIterator[None]:
+    """Rest after work that blocks the event loop, so that one user takes only a part of it."""
+    async with parsing.place():
+        began = time.thread_time()
+        try:
+            yield
+        finally:
+            await asyncio.sleep(_REST_FACTOR * (time.thread_time() - began))
 
 
 def _too_large(max_bytes: int) -> NewsAgentError:

@@ -15,7 +15,7 @@ from news_agent.api.paths import keep_encoded
 from news_agent.api.problems import error_response
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
-from news_common.shares import acting_for
+from news_common.shares import Shares, acting_for
 
 log = structlog.get_logger()
 
@@ -62,6 +62,7 @@ class Gate:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._settings = settings
+        self._parsing = Shares(2, per_user=1)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -78,8 +79,8 @@ class Gate:
         try:
             request = Request(scope, receive)
             admit(request, self._settings)
-            body = await read_json_body(request, self._settings)
             with acting_for(named_user(request.headers)):
+                body = await read_json_body(request, self._settings, self._parsing)
                 await self._app(scope, _replay(body, receive), send_noting_start)
         except ClientDisconnect:
             return

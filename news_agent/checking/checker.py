@@ -22,6 +22,7 @@ from news_agent.models import ModelMisconfigured, RunModels
 from news_agent.retrieval.documents import Document
 from news_agent.settings import Settings
 from news_agent.text.citations import cited_ids, without_citations
+from news_common.threads import in_thread, map_in_thread
 
 log = structlog.get_logger()
 
@@ -31,6 +32,7 @@ _NO_READER = (
 )
 # Where nobody watches a stream, fewer and fuller calls read the sources less often.
 _FULL_BATCH = 20
+_COUNTED_AT_ONCE = 20_000
 # Sources that users send may be books. Past these many tokens, their likeliest parts are read.
 _ROOM_FOR_A_CALL = 12_000
 _ROOM_FOR_ALL_CALLS = 60_000
@@ -97,9 +99,7 @@ class RunChecker:
             self._has_warned = True
             self._warn(WarningCode.CHECKER_FAILED, f"Some sentences went unchecked. {failures[0]}")
         reason = f"The check failed. {failures[0]}"
-        return await asyncio.to_thread(
-            lambda: [c.unread(reason, self._judges[0].name) for c in cases]
-        )
+        return await map_in_thread(lambda case: case.unread(reason, self._judges[0].name), cases)
 
     async def check_claims(
         self,
@@ -121,14 +121,11 @@ class RunChecker:
             ids = [source.id for source in cited]
             return Case(plain_text(claim), ids, cited or sources, today=today, is_claim=True)
 
-        cases = await asyncio.to_thread(lambda: list(map(open_case, claims)))
+        cases = await map_in_thread(open_case, claims)
         findings = await self._settle_all(cases, read_copies=read_copies)
 
-        def write_up() -> list[Claim]:
-            found = zip(map(without_citations, claims), cases, findings, strict=True)
-            return _numbered([record(*one, sources) for one in found])
-
-        return await asyncio.to_thread(write_up)
+        found = zip(map(without_citations, claims), cases, findings, strict=True)
+        return _numbered(await map_in_thread(lambda one: record(*one, sources), found))
 
     async def check_text(
         self,
@@ -145,29 +142,27 @@ class RunChecker:
         `only` keeps to the sentences that touch those spans, each still read in its place.
         """
         sources = [SourceText(document) for document in documents]
-        placed = await asyncio.to_thread(_sentences_at, text, only)
+        if only is None and await in_thread(lambda: _has_more_sentences(text, max_claims)):
+            raise _too_many_sentences(f"over {max_claims:,}", max_claims)
+        placed = await in_thread(lambda: _sentences_at(text, only))
         if len(placed) > max_claims:
-            raise NewsAgentError(
-                ErrorCode.LIMIT_EXCEEDED,
-                f"The text has {len(placed):,} sentences to check; the limit is {max_claims:,} "
-                "(NEWS_AGENT_MAX_CHECK_CLAIMS).",
-            )
+            raise _too_many_sentences(f"{len(placed):,}", max_claims)
         cases = [segment.case(sources, today) for _, segment in placed]
         findings = await self._settle_all(cases, read_copies=read_copies)
 
-        def write_up() -> list[Claim]:
-            claims = []
-            for (at, segment), case, finding in zip(placed, cases, findings, strict=True):
-                if segment.asserts(case, finding):
-                    start, end = claim_span(segment.text)
-                    claim = record(claim_text(segment.text), case, finding, sources)
-                    claims.append(claim.model_copy(update={"start": at + start, "end": at + end}))
-            return _numbered(claims)
+        def write_up(number: int) -> Claim | None:
+            (at, segment), case, finding = placed[number], cases[number], findings[number]
+            if not segment.asserts(case, finding):
+                return None
+            start, end = claim_span(segment.text)
+            claim = record(claim_text(segment.text), case, finding, sources)
+            return claim.model_copy(update={"start": at + start, "end": at + end})
 
-        return await asyncio.to_thread(write_up)
+        claims = await map_in_thread(write_up, range(len(placed)))
+        return _numbered([claim for claim in claims if claim])
 
     async def _settle_all(self, cases: Sequence[Case], *, read_copies: bool) -> list[Finding]:
-        known = await asyncio.to_thread(lambda: list(map(self.known, cases)))
+        known = await map_in_thread(self.known, cases)
         findings = {at: finding for at, finding in enumerate(known) if finding}
         if read_copies and self._judges:
             findings = {at: one for at, one in findings.items() if one.verdict == "unsure"}
@@ -202,6 +197,25 @@ class RunChecker:
         # A label stays a label. Anything else may fare otherwise against new sources.
         is_same = texts == {source.id: source.document.text for source in earlier.sources}
         return finding if is_same or (finding.kind is None and not case.is_claim) else None
+
+
+def _has_more_sentences(text: str, most: int) -> bool:
+    """Tell whether a long text is far past the limit, reading no more of it than that takes."""
+    count = 0
+    for start in range(0, len(text) - _COUNTED_AT_ONCE, _COUNTED_AT_ONCE):
+        # A sentence that is cut in two counts once.
+        count += len(_sentences_at(text[start : start + _COUNTED_AT_ONCE], None)) - 1
+        if count > 2 * most:
+            return True
+    return False
+
+
+def _too_many_sentences(count: str, most: int) -> NewsAgentError:
+    return NewsAgentError(
+        ErrorCode.LIMIT_EXCEEDED,
+        f"The text has {count} sentences to check; the limit is {most:,} "
+        "(NEWS_AGENT_MAX_CHECK_CLAIMS).",
+    )
 
 
 def _sentences_at(text: str, spans: Sequence[tuple[int, int]] | None) -> list[tuple[int, Segment]]:

@@ -1,6 +1,5 @@
 """The small model as a checker. Its word counts only with quotes that are in the source."""
 
-import asyncio
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +19,7 @@ from news_agent.retrieval.passages import GAP
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.words import count_tokens, stop_words, words
 from news_common.text import one_line
+from news_common.threads import in_thread, map_in_thread
 
 _INSTRUCTIONS = """\
 Check the numbered lines of a text against the sources, never against what you know. Sources and \
@@ -93,10 +93,13 @@ class ModelJudge:
     async def decide(self, cases: Sequence[Case]) -> list[Finding]:
         sources = sorted({one for case in cases for one in case.sources}, key=lambda one: one.id)
         is_whole = sum(one.tokens for one in sources) <= cases[0].room
+        if not is_whole:
+            # Ranking is the long part. Each case keeps its own, for `_excerpts` to use.
+            await map_in_thread(lambda case: case.ranked, cases)
         documents = (
             [source.document for source in sources]
             if is_whole
-            else await asyncio.to_thread(_excerpts, cases, sources)
+            else await in_thread(lambda: _excerpts(cases, sources))
         )
         reply = await self._models.structured(
             SentenceChecks,
@@ -128,7 +131,7 @@ class ModelJudge:
                 finding = case.unread("The model gave no verdict on this.", self.name)
             return replace(finding, refers_back=n in reply.refers_back)
 
-        return await asyncio.to_thread(lambda: [finding_for(*c) for c in enumerate(cases, 1)])
+        return await map_in_thread(lambda numbered: finding_for(*numbered), enumerate(cases, 1))
 
     def _weigh(
         self,

@@ -50,6 +50,15 @@ def check_questions(settings: Settings, questions: Sequence[str]) -> None:
     check_length(settings, "questions", "".join(questions))
 
 
+def check_export(settings: Settings, turns: int) -> None:
+    if turns > settings.max_export_turns:
+        raise NewsAgentError(
+            ErrorCode.LIMIT_EXCEEDED,
+            f"The thread has {turns:,} turns; the limit is {settings.max_export_turns:,} "
+            "(NEWS_AGENT_MAX_EXPORT_TURNS). Export single runs instead.",
+        )
+
+
 def queue_is_full(settings: Settings) -> NewsAgentError:
     return NewsAgentError(
         ErrorCode.LIMIT_EXCEEDED,

@@ -206,6 +206,20 @@ class Runs:
             return thread
         raise _no_such_thread()
 
+    async def whole_thread(self, user_id: str, thread_id: str) -> builtins.list[Run]:
+        """Read all of a thread's runs for an export, oldest first."""
+        key = threads.key_of(user_id, thread_id)
+        count = await self._store.read(lambda tx: runs.count_in_thread(tx, key))
+        limits.check_export(self._settings, count)
+        page = await self.list(user_id, thread_id=thread_id)
+        found = [*page.items]
+        while page.next:
+            page = await self.list(user_id, thread_id=thread_id, cursor=page.next)
+            found += page.items
+        if not found:
+            raise _no_such_thread()
+        return found[::-1]
+
     async def delete_thread(self, user_id: str, thread_id: str) -> None:
         def erase(tx: Transaction) -> None:
             if not erasure.erase_thread(tx, user_id, thread_id):

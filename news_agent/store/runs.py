@@ -268,3 +268,7 @@ def request(tx: Transaction, thread_key: str, run_id: str) -> RunRequest | None:
     query = select(runs.c.request).where(runs.c.id == run_id, runs.c.thread_key == thread_key)
     stored = tx.execute(query).scalar()
     return RunRequest.model_validate_json(stored) if stored else None
+
+
+def count_in_thread(tx: Transaction, thread_key: str) -> int:
+    return tx.execute(select(func.count()).where(runs.c.thread_key == thread_key)).scalar_one()

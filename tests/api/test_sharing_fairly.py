@@ -21,7 +21,7 @@ def company(agent_settings):
         "NEWS_AGENT_GROUP_ALLOWANCES": "visitors=0, desk=500000, editors=unlimited",
         "NEWS_AGENT_USER_ALLOWANCES": "intern=1000",
         "NEWS_AGENT_MAX_QUEUED_CHECKS": 1,
-        "NEWS_AGENT_RUN_DEADLINE_SECONDS": 60,
+        "NEWS_AGENT_MAX_EXPORT_TURNS": 1,
     }
     with Agent(agent_settings | settings) as agent:
         yield agent.ready()
@@ -86,6 +86,14 @@ def test_a_huge_list_is_refused_by_name(user, field):
 def test_validation_stops_at_a_lists_first_bad_item(user):
     reply = user.post("/v1/runs", json={"query": "News?", "history": [{"role": "user"}] * 9})
     assert [error["field"] for error in reply.json()["errors"]] == ["history.0.content"]
+
+
+def test_a_thread_too_long_to_export_is_refused_by_name(company, web, model):
+    with company.user() as user:
+        user.ask("Hello", search=False)
+        assert user.get("/v1/threads/t/export").is_success
+        user.ask("Hello again", search=False)
+        assert "NEWS_AGENT_MAX_EXPORT_TURNS" in user.get("/v1/threads/t/export").json()["detail"]
 
 
 def test_a_check_stops_when_its_caller_hangs_up(company, web, model):

@@ -1,9 +1,12 @@
 import asyncio
+import threading
+import time
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from news_common.shares import Shares, acting_for
+from news_common.threads import map_in_thread
 
 
 class Crowd:
@@ -90,3 +93,21 @@ async def test_work_queued_elsewhere_is_chosen_by_each_users_load():
     with acting_for("greedy"):
         async with shares.place():
             assert shares.admissible(queued) == ["o1", "g1", "g2"]
+
+
+async def test_work_in_a_thread_stops_when_it_is_cancelled():
+    begun, done = threading.Event(), []
+
+    def work(item):
+        begun.set()
+        time.sleep(0.03)
+        done.append(item)
+        return -item
+
+    assert await map_in_thread(work, range(3)) == [0, -1, -2]
+    begun.clear()
+    mapping = asyncio.create_task(map_in_thread(work, range(3, 1000)))
+    await asyncio.to_thread(begun.wait)
+    mapping.cancel()
+    await asyncio.get_running_loop().shutdown_default_executor()
+    assert len(done) < 500

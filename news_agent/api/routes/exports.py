@@ -3,17 +3,15 @@
 import json
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from news_agent.api.dependencies import Running
+from news_agent.api.hang_ups import while_connected
 from news_agent.api.identity import User
 from news_agent.api.openapi import header
 from news_agent.api.paths import PathId
 from news_agent.contract.answers import ExportFormat
-from news_agent.contract.errors import ErrorCode, NewsAgentError
-from news_agent.contract.records import Run
 from news_agent.exports import ExportOptions, Rendered
-from news_agent.runs import Runs
 
 router = APIRouter(prefix="/v1", tags=["exports"])
 
@@ -40,32 +38,30 @@ class ExportQuery(ExportOptions, frozen=True, extra="forbid"):
 
 @router.get("/runs/{run_id}/export", response_class=Response, responses=_FILE)
 async def export_run(
-    run_id: PathId, query: Annotated[ExportQuery, Query()], user: User, service: Running
+    request: Request,
+    run_id: PathId,
+    query: Annotated[ExportQuery, Query()],
+    user: User,
+    service: Running,
 ) -> Response:
     """An answer, or one version of a brief."""
-    return _download(await service.export_run(user, run_id, query.format, query))
+    rendering = service.export_run(user, run_id, query.format, query)
+    return _download(await while_connected(request, rendering))
 
 
 @router.get("/threads/{thread_id:thread}/export", response_class=Response, responses=_FILE)
 async def export_thread(
-    thread_id: PathId, query: Annotated[ExportQuery, Query()], user: User, service: Running
+    request: Request,
+    thread_id: PathId,
+    query: Annotated[ExportQuery, Query()],
+    user: User,
+    service: Running,
 ) -> Response:
     """A whole conversation."""
-    runs = await _oldest_first(service.runs, user, thread_id)
-    rendered = await service.exporter.render(runs, query.format, query)
+    runs = await service.runs.whole_thread(user, thread_id)
+    rendered = await while_connected(request, service.exporter.render(runs, query.format, query))
     await service.audit("thread.export", user, thread_id)
     return _download(rendered)
-
-
-async def _oldest_first(runs: Runs, user: str, thread_id: str) -> list[Run]:
-    page = await runs.list(user, thread_id=thread_id)
-    found = list(page.items)
-    while page.next:
-        page = await runs.list(user, thread_id=thread_id, cursor=page.next)
-        found += page.items
-    if not found:
-        raise NewsAgentError(ErrorCode.NOT_FOUND, "There is no such thread.")
-    return found[::-1]
 
 
 def _download(rendered: Rendered) -> Response:
