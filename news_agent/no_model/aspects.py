@@ -1,4 +1,4 @@
-"""Sub-questions without a model: the topic, seen from the sides that any story has."""
+"""Plan a brief without a model: ask about the sides that any story has."""
 
 import re
 
@@ -29,12 +29,12 @@ def about(topic: str, aspect: str) -> str:
 
 
 def subject_of(question: str, topic: str) -> str:
-    """What the sources must cover: none need say "caused" to explain a cause."""
+    """Return what the sources must cover: none need say "caused" to explain a cause."""
     return core_of(topic) if question in aspects_of(topic) else question
 
 
 def core_of(topic: str) -> str:
-    """Without the sides that a title lists: "The port strike: causes and outlook"."""
+    """Drop the sides that a title lists: "The port strike: causes and outlook"."""
     core, colon, _ = topic.partition(": ")
     return core if colon and len(core.split()) > 1 else topic
 

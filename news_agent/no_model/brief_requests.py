@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from news_agent.contract.records import Turn
-from news_agent.no_model.file_requests import files_asked_for
+from news_agent.no_model.corrections import read_correction
+from news_agent.no_model.directions import asks_for_revision
+from news_agent.no_model.file_requests import files_asked_for, split_off_files
 from news_agent.no_model.follow_ups import Exchange, resolve_question
-from news_agent.no_model.revision_requests import asks_for_revision
+from news_agent.no_model.queries import POLITELY, asks_only_to_read
 from news_agent.text.urls import without_urls
-from news_agent.text.vocabulary import POLITELY
 
 _A = r"(?:(?:an?|another) )?(?:(?:new|full|short|quick|detailed|proper|research|in-depth) ){0,2}"
 _WRITE = r"(?:make|write(?: up)?|create|prepare|draft|produce|generate|compile|put together)"
@@ -24,13 +25,13 @@ _REQUEST = re.compile(
 
 
 def brief_topic(message: str) -> str | None:
-    """What a brief is wanted on: empty for "on this", and None if none is asked for."""
+    """Return what a brief is wanted on: empty for "on this", None if none is asked for."""
     asked = _REQUEST.fullmatch(" ".join(message.split()).rstrip(".!? "))
     return (asked["topic"] or "") if asked and not files_asked_for(message) else None
 
 
 def topic_of(message: str, turns: Sequence[Turn]) -> str:
-    """The subject of a brief that `message` starts, whether it asks for one or only names it."""
+    """Return the subject of the brief that `message` asks for, or only names."""
     topic, exchanges = brief_topic(message), exchanges_of(turns)
     if topic == "" and exchanges:
         return resolve_question(exchanges[-1].question, exchanges[:-1])
@@ -41,8 +42,9 @@ def exchanges_of(turns: Sequence[Turn]) -> list[Exchange]:
     """Give the questions that a follow-up may lean on, with their answers."""
     found = []
     for turn in turns:
-        query = without_urls(turn.query)
+        query, _ = split_off_files(read_correction(turn.query, []).rest)
+        query = "" if asks_only_to_read(query) else without_urls(query)
         asked = query if (topic := brief_topic(query)) is None else topic
-        if asked and not asks_for_revision(asked):
+        if asked and not asks_for_revision(asked) and not files_asked_for(turn.query):
             found.append(Exchange(asked, turn.text))
     return found

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel
 
+from news_agent.no_model.disagreements import find_disagreements
 from news_agent.no_model.senses import OPPOSITE, negated, sense_of, topic_terms
-from news_agent.retrieval.disagreements import find_disagreements
 from news_agent.retrieval.documents import Document
 from news_agent.text.dates import find_dates
 from news_agent.text.figures import Figure, find_figures

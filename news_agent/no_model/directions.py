@@ -1,28 +1,47 @@
-"""What a steering or revising message asks for, as far as rules can tell."""
+"""Read what a steering or revising message asks for, and note what only a model could do."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from news_agent.no_model.queries import POLITELY, keywords
 from news_agent.retrieval.documents import Document
-from news_agent.text.vocabulary import KINDS_OF_STORY
-from news_agent.text.words import terms
+from news_agent.text.names import find_names
+from news_agent.text.words import term_set
 
 _OPENING_CHARS = 600
-_A_PERSONS_STORY = re.compile(r"[A-Z]\w+ (?P<surname>[A-Z]\w+) (?P<kind>\w+)")
-_CLAUSE = re.compile(
-    r"\b(?:(?P<without>leave out|drop|remove|omit|exclude|skip|ignore|without|nothing (?:on|about))"
-    r"|(?P<focus>(?:focus|concentrate)(?: more| only)? on|more (?:on|about)|look (?:at|into))"
-    r"|(?:(?:add|include)(?: an? (?:section|paragraph|part) (?:on|about))?))"
-    r" (?P<subject>(?:[^,;.!?\n]|\.(?=\w)){1,100})",
+_LONGEST_SUBJECT = 6
+_LEAVE_OUT = r"leave out|take out|drop|remove|omit|exclude|skip|ignore"
+_FOCUS = r"(?:focus|concentrate)(?: more| only)? on"
+_ADD = r"(?:add|include) (?:an? (?:section|paragraph|part)|more|something) (?:on|about)|more on"
+_REWORK = r"make|rewrite|revise|rework|redo|update|translate|simplify|retitle|rename|change|cut"
+_LENGTH = r"shorten|condense|tighten|trim|lengthen|expand"
+_THE_BRIEF = (
+    r"(?:it\b(?-i:(?! in [A-Z]))|(?:this|that)(?! (?:week|month|year|morning))"
+    r"|the (?:brief|report|summary|section|findings|draft|text|title|table)\b)"
+)
+_CLAUSE_END = re.compile(
+    rf"[;!?\n]|\.(?<![A-Z]\.)(?: |$)|(?:,|,? (?:and|but|then)) "
+    rf"(?=(?:please )?(?:{_LEAVE_OUT}|{_FOCUS}|{_REWORK}|{_LENGTH}|add|include|use|put|write)\b)",
     re.IGNORECASE,
 )
-_NEXT_CLAUSE = re.compile(
-    r" (?:and|but|then) (?=(?:focus|concentrate|add|include|leave|drop|make|look|remove)\b)", re.I
+_DIRECTION = re.compile(
+    rf"{POLITELY}(?:(?:(?P<without>{_LEAVE_OUT})|(?P<focus>{_FOCUS})|{_ADD}) (?P<subjects>.+?)"
+    rf"|(?P<length>(?:{_LENGTH})(?: {_THE_BRIEF})?|(?:make {_THE_BRIEF} )?"
+    r"(?:a (?:bit|little|lot) |much )?(?:shorter|briefer|more concise|longer)))(?:,? please)?",
+    re.IGNORECASE,
 )
-_SHORTER = re.compile(r"\b(?:short(?:er|en)|condense|tighten|trim|briefer|concise)\b", re.I)
-_LONGER = re.compile(r"\b(?:longer|lengthen|expand|more detail)", re.I)
-_FILLER = re.compile(r"^(?:the|any|all|(?:the )?(?:section|part)s? (?:on|about)) ", re.I)
+_ASKS_FOR_REVISION = re.compile(
+    rf"{POLITELY}(?:(?:{_REWORK}|{_LENGTH}) {_THE_BRIEF}|(?:leave out|take out|omit|{_FOCUS}) \w"
+    r"|(?:drop|remove) (?:the|any|all|sources?)\b|(?:add|include) (?:an? )?(?:section|paragraph"
+    r"|table|more (?:on|about))\b|(?:\w+ ){0,2}(?:shorter|longer|simpler)\W*(?:please\W*)?$)",
+    re.IGNORECASE,
+)
+_FILLER = re.compile(r"^(?:(?:the|any|all) )?(?:(?:section|part)s? (?:on|about) (?:the )?)?", re.I)
+_SOURCES = re.compile(r"(?:sources? |\[)[\d\[\], and]+", re.IGNORECASE)
+_A_PART_OF_THE_BRIEF = re.compile(
+    r"\b(?:summary|title|section|paragraph|sentence|bullet|citation|heading|gap|point)s?\b", re.I
+)
 
 
 @dataclass
@@ -33,45 +52,69 @@ class Directions:
     """Those of the `sections` that the summary should be about too."""
     length: float = 1
     """As a share of the usual length."""
+    dropped_sources: list[int] = field(default_factory=list)
+    unfollowed: list[str] = field(default_factory=list)
+    """The clauses that need a model."""
 
     @classmethod
     def read(cls, messages: Sequence[str]) -> "Directions":
         directions = cls()
         for message in messages:
-            for clause in _CLAUSE.finditer(_NEXT_CLAUSE.sub("; ", message)):
-                subjects = [
-                    _FILLER.sub("", _FILLER.sub("", subject.strip()))
-                    for subject in re.split(" (?:and|or) ", clause["subject"])
-                ]
-                (directions.without if clause["without"] else directions.sections).extend(subjects)
-                directions.focus += subjects if clause["focus"] else []
-            if _SHORTER.search(message):
-                directions.length /= 2
-            elif _LONGER.search(message):
-                directions.length *= 1.75
+            for clause in map(str.strip, _CLAUSE_END.split(message)):
+                if not directions._follow(clause) and keywords(clause):
+                    directions.unfollowed.append(clause)
         return directions
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self == Directions(unfollowed=self.unfollowed)
 
     def rules_out(self, text: str) -> bool:
         return any(mentions(text, subject) for subject in self.without)
 
     def rules_out_report(self, document: Document) -> bool:
-        """Its headline has the subject, or a word of it that the opening completes."""
-        title = document.source.title
-        return any(
-            any(mentions(title, word) for word in subject.split())
-            and mentions(f"{title} {document.text[:_OPENING_CHARS]}", subject)
+        """Whether it is named by number or publisher, or its headline has a subject left out."""
+        source = document.source
+        opening = f"{source.title} {document.text[:_OPENING_CHARS]}"
+        return source.id in self.dropped_sources or any(
+            mentions(source.publisher, subject)
+            or (term_set(subject) & term_set(source.title) and mentions(opening, subject))
             for subject in self.without
         )
 
+    def _follow(self, clause: str) -> bool:
+        if not (asked := _DIRECTION.fullmatch(clause)):
+            return False
+        if asked["length"]:
+            self.length *= 1.75 if re.search("(?i)longer|lengthen|expand", clause) else 0.5
+            return True
+        if asked["without"] and _SOURCES.fullmatch(asked["subjects"]):
+            self.dropped_sources += map(int, re.findall(r"\d{1,9}", clause))
+            return True
+        subjects = [_FILLER.sub("", x) for x in re.split(r",? (?:and|or) |, ", asked["subjects"])]
+        if any(
+            len(x.split()) > _LONGEST_SUBJECT or _A_PART_OF_THE_BRIEF.search(x) for x in subjects
+        ):
+            return False
+        (self.without if asked["without"] else self.sections).extend(subjects)
+        self.focus += subjects if asked["focus"] else []
+        return True
+
+
+def asks_for_revision(message: str) -> bool:
+    """Whether a message asks to change a brief. Headlines begin alike, so a question is none."""
+    is_question = "?" in message and not re.match(r"(?i)\W*(?:\w+ ){1,2}you\b[^,:]*$", message)
+    return not is_question and _ASKS_FOR_REVISION.match(message.strip()) is not None
+
 
 def mentions(text: str, subject: str) -> bool:
+    """Whether text has every word of a subject, or the last word of a full name in it."""
     letters = subject.replace(".", "")
     if letters.isupper():
         # "US" is not "us", and is also written "U.S."
         spelled = r"\.?".join(map(re.escape, letters))
         return re.search(rf"\b{spelled}\b", text) is not None
     # The "Ansa Korv affair" is mentioned wherever Korv is.
-    named = _A_PERSONS_STORY.fullmatch(subject)
-    is_story = named and KINDS_OF_STORY.issuperset(terms(named["kind"]))
-    wanted = set(terms(named["surname"] if named and is_story else subject))
-    return bool(wanted) and wanted <= set(terms(text))
+    names = [one.text.split() for one in find_names(subject) if one.text != subject]
+    wanted = term_set(next((name[-1] for name in names if len(name) > 1), subject))
+    return bool(wanted) and wanted <= term_set(text)

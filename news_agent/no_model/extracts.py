@@ -1,38 +1,41 @@
-"""Answer with the sources' own sentences, or not at all."""
+"""Choose the sources' own sentences that come closest to a question."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from itertools import islice
 
-from news_agent.no_model.antecedents import lacks_subject, with_antecedents
-from news_agent.no_model.candidates import find_candidates
-from news_agent.no_model.subjects import on_the_subject
-from news_agent.retrieval.boilerplate import is_boilerplate, without_dateline, without_quizzes
+from news_agent.no_model.matches import Match
+from news_agent.retrieval.boilerplate import is_boilerplate, is_round_up, without_dateline
 from news_agent.retrieval.captions import is_caption
-from news_agent.retrieval.disagreements import find_disagreements
 from news_agent.retrieval.documents import Document
-from news_agent.retrieval.questions import Question, parse_question
-from news_agent.retrieval.relevance import Ranked, freshness, misses_the_names, rank
-from news_agent.text.words import count_words, terms
-
-# The share of a question that one passage must hold. Years of old reports hold a few of any
-# question's words by chance, so an old one has more to prove.
-_COVERAGE_WHEN_FRESH = 0.33
-_COVERAGE_WHEN_OLD = 0.64
-_SHORT_TOPIC_TERMS = 3
-_COVERAGE_OF_A_SHORT_TOPIC = 0.5
-_LEAST_SHARE_OF_BEST = 0.5
+from news_agent.retrieval.passages import Page
+from news_agent.retrieval.ranking import Ranked
+from news_agent.text.figures import find_figures
+from news_agent.text.names import find_names
+from news_agent.text.words import count_words, term_set
 
 _SHORTLIST = 50
+_LEAST_SHARE_OF_BEST = 0.5
 _BULLET_WORDS = 4
 _FEWEST_TERMS = 3
-_MOST_WORDS = 80
+_MOST_WORDS = 90
 _REPEAT = 0.7
+# What a term is worth as an answer: a figure or a name 1, and more if that is what was asked for.
+_OTHER_WORD, _KIND_ASKED_FOR = 0.5, 3
+_WITH_THE_FIGURE = 1.4
+_UNFINISHED = 0.8
 _TITLE_VOTES = 5
-_FINISHED = re.compile(r"(?:[.!。！؟۔।։។။][\"'”’»“)」』*_]*|[\u0e01-\u0e4e])$(?<!\.\.)")
+_ALREADY_SAID = 0.1
+_ASKS_FOR_A_FIGURE = re.compile(
+    r"\bhow (?:many|much|long|old|far|high|big|close|soon)\b|\b(?P<time>when\b)"
+    r"|\b(?:what|which) (?:\w+ )?(?:(?P<day>year|date|day)|percent\w*|price|age|number|amount)\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR_A_NAME = re.compile(r"\b(?:who|whom|where|which|name)\b", re.IGNORECASE)
+_FINISHED = re.compile(r"(?:[.!。！۔।։។။][\"'”’»“)」』*_]*|[\u0e01-\u0e4e])$(?<!\.\.)")
 
 
 @dataclass(frozen=True)
@@ -45,34 +48,30 @@ class Extract:
 
 @dataclass(frozen=True, eq=False)
 class _Option:
-    document: Document
-    position: int
+    """A sentence that could be quoted, after any that say who speaks or who is meant."""
+
+    page: Page
+    places: frozenset[int]
     text: str
-    passage: str
-    """With what it leans on: "It will reopen in May" after the sentence that says what "it" is."""
+    terms: frozenset[str]
+    """Of the sentence itself."""
     relevance: float
+    answers: dict[str, float]
+    """The terms that the question lacks, each with its worth as an answer."""
 
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text))
-
-    @cached_property
+    @property
     def words(self) -> int:
-        return count_words(self.passage) + _BULLET_WORDS
+        return count_words(self.text) + _BULLET_WORDS
 
-    @cached_property
+    @property
     def prominence(self) -> float:
         """A report's main point comes early and echoes its title."""
-        title = set(terms(self.document.source.title))
-        return 0.5 + 1 / (2 + self.position) + len(title & self.terms) / (len(title) + 1)
+        title = self.page.title_terms
+        return 0.5 + 1 / (2 + max(self.places)) + len(title & self.terms) / (len(title) + 1)
 
-
-def covers(question: str, documents: Sequence[Document], *, today: date) -> bool:
-    """Whether some passage says enough of what the question says to be offered as its answer."""
-    asked = parse_question(question)
-    return _covers(
-        asked, on_the_subject(question, rank(asked, _reports(documents), today), today), today
-    )
+    def repeats(self, other: "_Option") -> bool:
+        overlaps = self.page is other.page and not self.places.isdisjoint(other.places)
+        return overlaps or repeats(self.terms, other.terms)
 
 
 def extract_answer(
@@ -81,178 +80,142 @@ def extract_answer(
     *,
     today: date,
     named: bool = False,
-    words: int = 130,
+    words: int = 170,
     fits: Callable[[str], bool] = bool,
 ) -> list[Extract]:
-    """About `words` of verbatim sentences, the direct answer first; none if there is no answer.
+    """Quote about `words` words, or nothing if no document is on the question's subject.
 
-    Documents that the user `named` give some whatever the question. Only what `fits` is quoted.
+    Documents that the user `named` are quoted whatever the question. Only what `fits` is quoted.
     """
-    asked = parse_question(question)
-    ranked = rank(asked, _reports(documents), None if named else today)
-    ranked = on_the_subject(question, ranked, today) or (ranked if named else [])
-    if not ranked or not (named or _covers(asked, ranked, today)):
-        return []
-    least = _LEAST_SHARE_OF_BEST * max(one.coverage for one in ranked)
-    ranked = [one for one in ranked if one.coverage >= least]
-    is_broad = asked.wanted == "overview"
-    options = _options(ranked, fits, whole=is_broad or named)
-    order = _leads(options) if is_broad else _answers(asked, options, ranked)
+    match = Match.of(question, documents, None if named else today)
+    return best_extracts(match, words, fits) if named or match.on_the_subject(today) else []
+
+
+def best_extracts(
+    match: Match, words: int = 170, fits: Callable[[str], bool] = bool
+) -> list[Extract]:
+    """Let each part of the question add its best sentence in turn, up to about `words` words."""
+    asked = frozenset(form for term in match.asked for form in term)
     chosen: list[_Option] = []
-    for option in order:
-        _add(chosen, option)
-        if sum(one.words for one in chosen) >= words:
-            break
-    return _with_other_sides(chosen, documents)
-
-
-def _reports(documents: Sequence[Document]) -> list[Document]:
-    return [one.with_text(without_quizzes(one.text).strip() or one.text) for one in documents]
-
-
-def _covers(question: Question, ranked: Sequence[Ranked], today: date) -> bool:
-    if not question.weights:
-        return bool(ranked)
-    if misses_the_names(question, ranked):
-        return False
-    # Half of "port strike" is another topic; half of a long question is a paraphrase.
-    is_short = question.wanted == "overview" and len(question.weights) <= _SHORT_TOPIC_TERMS
-    when_fresh = _COVERAGE_OF_A_SHORT_TOPIC if is_short else _COVERAGE_WHEN_FRESH
-    allowance = _COVERAGE_WHEN_OLD - when_fresh
-    return any(
-        one.coverage + allowance * freshness(one.document.source, today) >= _COVERAGE_WHEN_OLD
-        for one in ranked
+    waiting = deque(
+        _by_worth(part, ranking, asked, chosen, fits) for part, ranking in match.rankings.items()
     )
-
-
-def _options(
-    ranked: Sequence[Ranked], fits: Callable[[str], bool], *, whole: bool
-) -> list[_Option]:
-    """The sentences worth quoting, best first, with a relevance of 1 for the best.
-
-    Unless it must be `whole`, one may open with a pronoun: the question says who is meant.
-    """
-    options: list[_Option] = []
-    scraps: list[_Option] = []
-    for one in ranked:
-        for at, (sentence, score) in enumerate(zip(one.sentences, one.scores, strict=True)):
-            if score < _LEAST_SHARE_OF_BEST * ranked[0].best or is_boilerplate(sentence.text):
-                continue
-            text = without_dateline(sentence.text)
-            passage = with_antecedents(text, one.document.text, subject_too=whole)
-            if passage is None or not fits(passage):
-                continue
-            is_finished = _FINISHED.search(text[-8:]) is not None
-            score *= (1.0 if is_finished else 0.8) * (
-                1.0 if passage == text and not lacks_subject(text) else 0.9
-            )
-            score *= 0.8 if is_caption(text) else 1.0
-            # Part of a longer quotation: its speaker is in another sentence.
-            score *= 0.8 if text.count("“") != text.count("”") or text.count('"') % 2 else 1.0
-            ends_snippet = one.document.source.read == "snippet" and sentence is one.sentences[-1]
-            is_scrap = (
-                (ends_snippet and at > 0 and not is_finished)
-                or len(terms(text)) < (_FEWEST_TERMS if is_finished else 2 * _FEWEST_TERMS)
-                or count_words(text) > _MOST_WORDS
-                or text.startswith("#")
-                or text.rstrip("\"”'’").endswith(("?", "？"))
-            )
-            option = _Option(one.document, at, text, passage, score)
-            (scraps if is_scrap else options).append(option)
-    options = sorted(options or scraps, key=lambda option: -option.relevance)
-    return [replace(one, relevance=one.relevance / options[0].relevance) for one in options]
-
-
-def _add(chosen: list[_Option], option: _Option) -> None:
-    """A passage takes the place of a sentence that it holds."""
-    for at, one in enumerate(chosen):
-        if option.text in one.text:
-            return
-        if one.document is option.document and one.text in option.passage:
-            chosen[at] = replace(option, text=option.passage)
-            return
-    chosen.append(replace(option, text=option.passage))
-
-
-def _leads(options: list[_Option]) -> Iterator[_Option]:
-    """For a broad question: how each report opens, before more of any one of them."""
-    worth = {one: one.relevance**3 * one.prominence for one in options}
-    while worth:
-        best = max(worth, key=worth.__getitem__)
-        yield best
-        worth = {
-            one: value * (0.7 if one.document is best.document else 1.0)
-            for one, value in worth.items()
-            if not repeats(one.terms, best.terms)
-        }
-
-
-def _answers(question: Question, options: list[_Option], ranked: list[Ranked]) -> Iterator[_Option]:
-    """The most direct answer, then whatever adds the likeliest other answers for its length."""
-    offers = {one: find_candidates(question, one.text) for one in options[:_SHORTLIST]}
-    votes = _votes(question, offers, ranked)
-
-    def gains(one: _Option) -> list[float]:
-        return [votes[candidate] * fit**0.5 for candidate, fit in offers[one].items()]
-
-    def directness(one: _Option) -> float:
-        likeliest = 0.2 + max(gains(one), default=0)
-        return float(one.relevance**4 * likeliest * one.prominence / one.words**0.3)
-
-    def worth(one: _Option) -> float:
-        added = 0.2 + sum(gains(one))
-        return float(one.relevance**1.5 * added * one.prominence**0.5 / one.words**0.7)
-
-    measure = directness
-    while offers:
-        best = max(offers, key=measure)
-        yield best
-        for candidate in offers[best]:
-            votes[candidate] /= 10
-        offers = {one: offers[one] for one in offers if not repeats(one.terms, best.terms)}
-        measure = worth
-
-
-def _votes(
-    question: Question, offers: dict[_Option, dict[str, float]], ranked: Sequence[Ranked]
-) -> dict[str, float]:
-    """How likely each candidate is to be the answer, up to 1: sentences and titles vote."""
-    ballots = [(option.relevance**3, offer) for option, offer in offers.items()]
-    for one in ranked:
-        title = one.document.source.title
-        if question.found_in(terms(title)):
-            weight = _TITLE_VOTES * (one.best / ranked[0].best) ** 4
-            ballots.append((weight, find_candidates(question, title)))
-    votes: defaultdict[str, float] = defaultdict(float)
-    for weight, offer in ballots:
-        for candidate, fit in offer.items():
-            votes[candidate] += weight * fit
-    for one in ranked:
-        votes.update(dict.fromkeys(terms(one.document.source.publisher), 0.0))
-    most = max(votes.values(), default=0.0) or 1.0
-    return {candidate: (vote / most) ** 1.5 for candidate, vote in votes.items()}
+    while waiting and sum(one.words for one in chosen) < words:
+        if option := next(options := waiting.popleft(), None):
+            chosen.append(option)
+            waiting.append(options)
+    return [Extract(one.page.document.source.id, one.text) for one in chosen]
 
 
 def repeats(new: frozenset[str], said: frozenset[str]) -> bool:
+    """Whether most of a sentence's terms are among those of another."""
     return len(new & said) >= _REPEAT * len(new)
 
 
-def _with_other_sides(chosen: list[_Option], documents: Sequence[Document]) -> list[Extract]:
-    """Wherever an extract speaks of a disputed figure, give every side of it."""
-    disputes = [
-        [Extract(side.document.source.id, without_dateline(side.text), True) for side in pair]
-        for pair in find_disagreements(documents)
-    ]
-    extracts: dict[tuple[int, str], Extract] = {}
-    for option in chosen:
-        own = Extract(option.document.source.id, option.text)
-        sides = [
-            side
-            for pair in disputes
-            if any(repeats(frozenset(terms(side.text)), option.terms) for side in pair)
-            for side in sorted(pair, key=lambda side: side.text != option.text)
-        ]
-        for extract in (own, *sides):
-            if extract.disputed or (extract.source_id, extract.text) not in extracts:
-                extracts[extract.source_id, extract.text] = extract
-    return list(extracts.values())
+def _by_worth(
+    part: str,
+    ranking: Sequence[Ranked],
+    asked: frozenset[str],
+    chosen: Sequence[_Option],
+    fits: Callable[[str], bool],
+) -> Iterator[_Option]:
+    """Yield whichever sentence adds, for its length, the likeliest answers to those `chosen`."""
+    options = list(islice(_options(part, ranking, asked, fits), _SHORTLIST))
+    votes = _votes(part, ranking, asked, options)
+    said: set[str] = set()
+
+    def worth(one: _Option) -> float:
+        added = sum(votes[term] * (_ALREADY_SAID if term in said else 1) for term in one.answers)
+        # With no subject there is nothing to answer, and each report's opening says most.
+        return one.relevance**3 * one.prominence * ((0.2 + added) / one.words if asked else 1)
+
+    while options := [one for one in options if not any(map(one.repeats, chosen))]:
+        said.update(*(one.answers for one in chosen))
+        yield max(options, key=worth)
+
+
+def _options(
+    part: str, ranking: Sequence[Ranked], asked: frozenset[str], fits: Callable[[str], bool]
+) -> Iterator[_Option]:
+    scored = [(score, one.page, at) for one in ranking for at, score in enumerate(one.scores)]
+    best = 0.0
+    for score, page, at in sorted(scored, key=lambda each: -each[0]):
+        if score < _LEAST_SHARE_OF_BEST * best:
+            return
+        places = page.with_antecedents(at)
+        text = without_dateline(page.text_of(places))
+        sentence = page.passages[at]
+        if (
+            _is_quotable(page, places, text)
+            and not _is_another_item(page, at, asked)
+            and fits(text)
+        ):
+            best = best or score
+            score *= 1 if _FINISHED.search(text[-8:]) else _UNFINISHED
+            score *= _WITH_THE_FIGURE if _gives_the_figure(part, sentence.text, asked) else 1
+            answers = _answers(part, text, asked | term_set(page.document.source.publisher))
+            yield _Option(page, frozenset(places), text, sentence.terms, score / best, answers)
+
+
+def _is_quotable(page: Page, places: range, text: str) -> bool:
+    sentences = [page.passages[at].text for at in places]
+    is_cut_off = (
+        page.document.source.read == "snippet"
+        and 0 < places[-1] == len(page.passages) - 1
+        and not _FINISHED.search(text[-8:])
+    )
+    return not (
+        is_cut_off
+        or len(page.passages[places[-1]].terms) < min(_FEWEST_TERMS, len(page.passages))
+        or count_words(text) > _MOST_WORDS
+        or text.startswith(("#", "|"))
+        or text.rstrip("\"”'’").endswith(("?", "？"))
+        or (places[0] > 0 and page.leans(places[0]))
+        or any(is_boilerplate(one) or is_caption(without_dateline(one)) for one in sentences)
+    )
+
+
+def _is_another_item(page: Page, at: int, asked: frozenset[str]) -> bool:
+    """Whether a sentence is in a round-up, in a paragraph that has none of the question's words."""
+    if not asked or not is_round_up(page.document.source.title):
+        return False
+    text, start = page.document.text, page.passages[at].start
+    paragraph = text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0]
+    return asked.isdisjoint(term_set(paragraph))
+
+
+def _gives_the_figure(part: str, sentence: str, asked: frozenset[str]) -> bool:
+    if not (wanted := _ASKS_FOR_A_FIGURE.search(part)):
+        return False
+    if wanted["time"] or wanted["day"]:
+        return any(term[0].isdigit() for term in term_set(sentence) - asked)
+    return any(
+        one.unit not in ("year", "ordinal") and one.value != 1 and term_set(one.text) - asked
+        for one in find_figures(sentence)
+    )
+
+
+def _answers(part: str, text: str, known: frozenset[str]) -> dict[str, float]:
+    names = term_set(" ".join(name.text for name in find_names(text)))
+    figure = _KIND_ASKED_FOR if _ASKS_FOR_A_FIGURE.search(part) else 1
+    name = _KIND_ASKED_FOR if _ASKS_FOR_A_NAME.search(part) else 1
+    return {
+        term: figure if term[0].isdigit() else name if term in names else _OTHER_WORD
+        for term in sorted(term_set(text) - known)
+    }
+
+
+def _votes(
+    part: str, ranking: Sequence[Ranked], asked: frozenset[str], options: Sequence[_Option]
+) -> dict[str, float]:
+    """Rate each term, up to 1, by how often the closest sentences and headlines return to it."""
+    ballots = [(one.relevance**2, one.answers) for one in options]
+    for one in ranking:
+        weight = _TITLE_VOTES * (one.best / ranking[0].best) ** 4
+        ballots.append((weight, _answers(part, one.page.document.source.title, asked)))
+    votes: defaultdict[str, float] = defaultdict(float)
+    for weight, answers in ballots:
+        for term, worth in answers.items():
+            votes[term] += weight * worth
+    most = max(votes.values(), default=1.0)
+    return {term: vote / most for term, vote in votes.items()}

@@ -44,6 +44,16 @@ def files_asked_for(text: str) -> list[FileRequest]:
     return list(files.values())
 
 
+def split_off_files(text: str) -> tuple[str, list[FileRequest]]:
+    """Split "the latest on the strike, as a PDF" into the question and the files."""
+    question, as_, ending = text.rpartition(" as ")
+    files = files_asked_for(as_ + ending) if question else []
+    # "Was it released as a video?" asks about the news.
+    if not files or text.endswith("?") or any(file.instead_of for file in files):
+        return text, []
+    return re.sub(r"(?i)[, ]+(?:answer|reply)$|,$", "", question), files
+
+
 def _groups(clauses: list[_Clause]) -> list[tuple[list[_Clause], list[list[str]]]]:
     """Subjects with their formats: "the brief as PDF and slides, and the chat as Word" has two."""
     groups: list[tuple[list[_Clause], list[list[str]]]] = [([], [])]

@@ -1,4 +1,4 @@
-"""Text made of the sources' own words, which needs neither a model nor a check."""
+"""Set out the sources' own words, which need neither a model nor a check."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,7 +10,7 @@ from news_agent.text.phrases import phrase
 
 
 def quoted(extracts: Iterable[Extract], evidence: Sequence[Document], language: str) -> CheckedText:
-    """A bullet for each extract, with who published it and when."""
+    """Make a bullet for each extract, with who published it and when."""
     sources = {document.source.id: document.source for document in evidence}
     parts: list[CheckedText | str] = []
     for extract in extracts:

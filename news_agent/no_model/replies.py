@@ -1,16 +1,17 @@
-"""A chat turn's reply without a model: quotations from the evidence, or a fixed sentence."""
+"""Reply to a chat turn without a model: quotations from the evidence, or a fixed sentence."""
 
 from collections.abc import Sequence
 from datetime import date
-from functools import partial
 
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import Outcome
 from news_agent.contract.records import Turn
-from news_agent.no_model.extracts import covers, extract_answer
+from news_agent.no_model.differences import with_other_sides
+from news_agent.no_model.extracts import Extract, best_extracts
+from news_agent.no_model.matches import Match, covers
 from news_agent.no_model.quotes import quoted
+from news_agent.no_model.routing import NEEDS_MODEL
 from news_agent.no_model.small_talk import follow_up_kind, sentences_wanted
-from news_agent.no_model.subjects import unmentioned
 from news_agent.retrieval.decision import Decision
 from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown
@@ -29,32 +30,33 @@ def reply_to(
     turns: Sequence[Turn],
     today: date,
 ) -> tuple[CheckedText, Outcome]:
+    """Quote the evidence, saying so if it only comes close, or say why there is no answer."""
     language = decision.language
     if decision.task in ("plain", "app_prompt"):
         # Front ends ask for a title in this way.
         return CheckedText.join("News"), "answered"
+    if decision.reason == NEEDS_MODEL:
+        return CheckedText.join(phrase("needs_model", language)), "partial"
     if decision.task == "small_talk":
         return CheckedText.join(phrase("greeting", language)), "answered"
     articles = [document for document in evidence if not document.headlines]
-    recap = decision.task == "follow_up" and follow_up_kind(message) is not None
-    question = "" if recap else decision.question
-    extract = partial(extract_answer, question, articles, today=today)
-    if recap:
-        told = turns[-1].text
-        extracts = extract(named=True, fits=lambda text: escape_markdown(text) in told)
-        extracts = (extracts or extract(named=True))[: sentences_wanted(message)]
+    if decision.task == "follow_up" and turns and follow_up_kind(message):
+        extracts, is_full = _recap(articles, turns[-1].text)[: sentences_wanted(message)], True
     else:
-        extracts = extract(named=bool(decision.urls))
+        match = Match.of(decision.question, articles, None if decision.urls else today)
+        extracts = best_extracts(match) if decision.urls or match.on_the_subject(today) else []
+        extracts, is_full = with_other_sides(extracts, articles), match.is_full
     if extracts:
-        label = f"{phrase('extracts', language)}\n\n"
-        cited = {extract.source_id for extract in extracts}
-        used = [one for one in articles if one.source.id in cited]
-        missing = [] if decision.urls else unmentioned(question, used)
-        caveat = phrase("unmentioned", language, names=escape_markdown(", ".join(missing)))
-        checked = CheckedText.join(
-            label, quoted(extracts, articles, language), f"\n*{caveat}*\n" if missing else ""
-        )
-        return checked, "partial" if missing else "answered"
+        label = phrase("extracts" if is_full else "closest", language)
+        text = CheckedText.join(f"{label}\n\n", quoted(extracts, articles, language))
+        return text, "answered" if is_full else "partial"
     if len(articles) < len(evidence):
         return CheckedText.join(), "answered"
     return CheckedText.join(phrase("nothing_found", language)), "nothing_found"
+
+
+def _recap(articles: Sequence[Document], told: str) -> list[Extract]:
+    """Quote again what the last answer quoted, or else how its sources open."""
+    match = Match.of("", articles, None)
+    again = best_extracts(match, fits=lambda text: escape_markdown(text) in told)
+    return sorted(again, key=lambda x: told.index(escape_markdown(x.text))) or best_extracts(match)

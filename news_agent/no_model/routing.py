@@ -1,4 +1,4 @@
-"""What a message asks for, as far as its words show."""
+"""Decide what a message asks for, as far as its words show."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,24 +7,27 @@ from dataclasses import dataclass
 from news_agent.contract.records import Turn
 from news_agent.contract.requests import RunRequest
 from news_agent.no_model.brief_requests import brief_topic, exchanges_of
-from news_agent.no_model.extracts import covers
-from news_agent.no_model.file_requests import files_asked_for
+from news_agent.no_model.corrections import read_correction
+from news_agent.no_model.directions import Directions, asks_for_revision
+from news_agent.no_model.file_requests import files_asked_for, split_off_files
 from news_agent.no_model.follow_ups import resolve_question
+from news_agent.no_model.matches import covers
 from news_agent.no_model.periods import period_of
-from news_agent.no_model.revision_requests import asks_for_revision
+from news_agent.no_model.queries import asks_only_to_read, keywords, parts_of, rule_queries
 from news_agent.no_model.small_talk import follow_up_kind, is_small_talk
 from news_agent.retrieval.decision import Decision, QuestionKind, Task
 from news_agent.retrieval.documents import Document
-from news_agent.retrieval.queries import rule_queries
-from news_agent.retrieval.questions import parse_question
 from news_agent.retrieval.windows import DateRange, Window
 from news_agent.text.language import detect_language, language_code
 from news_agent.text.urls import find_urls, without_urls
-from news_agent.text.words import terms
+from news_agent.text.words import term_set
+
+NEEDS_MODEL = "this needs a model"
+"""The reason of a decision to do nothing, and say so."""
 
 _MOST_URLS = 5
 _READING_CHARS = 6000
-_ABOUT_THE_TEXT = frozenset(terms("according article page story brief report source mention say"))
+_ABOUT_THE_TEXT = term_set("page brief report source mention say")
 
 _KINDS: dict[QuestionKind, str] = {
     "comparison": r"\b(?:compar\w+|versus|vs|differ\w*|contrast)\b",
@@ -57,34 +60,54 @@ def decide(
     request: RunRequest, past: Past, window_of: Callable[[DateRange | None], Window]
 ) -> Decision:
     """Decide what the request's message asks for."""
-    message, today = request.query, window_of(None).today
+    today, exchanges = window_of(None).today, exchanges_of(past.turns)
+    spoken = detect_language(without_urls(request.query))
+    language = language_code(request.language or "") or spoken
+    if is_app_prompt(request.query):
+        return Decision(task="app_prompt", language=language)
+    if files := files_asked_for(request.query):
+        return Decision(task="export", language=language, files=files)
+    if past.has_brief and asks_for_revision(request.query):
+        if Directions.read([request.query]).changes_nothing:
+            return Decision(task="small_talk", language=language, reason=NEEDS_MODEL)
+        return Decision(task="revise", language=language)
+
+    correction = read_correction(request.query, past.sources)
+    message, files = split_off_files(correction.rest)
+    is_retry = bool(correction.domains) and not message
+    if (
+        correction.needs_model
+        or follow_up_kind(message) == "rework"
+        or (is_retry and not exchanges)
+    ):
+        return Decision(task="small_talk", language=language, reason=NEEDS_MODEL)
+    if is_retry:
+        message, exchanges = exchanges[-1].question, exchanges[:-1]
     urls = find_urls(message)[:_MOST_URLS]
-    asked = without_urls(message) if urls else message
-    question = resolve_question(asked, exchanges_of(past.turns), _reading(past)) if asked else ""
+    asked = "" if asks_only_to_read(message) else without_urls(message)
+    question = resolve_question(asked, exchanges, _reading(past)) if asked else ""
     period = period_of(question, today)
-    files = files_asked_for(message)
-    task = "export" if files else _task(message, question, past, window_of(period))
-    spoken = detect_language(asked)
+    task = "research" if is_retry else _task(message, question, past, window_of(period))
+    earlier = [read_correction(turn.query, past.sources).domains for turn in past.turns]
+    parts = parts_of(question)
     return Decision(
         task=task,
         question=question,
+        parts=parts if len(parts) > 1 else [],
         kind=_kind_of(question),
         queries=rule_queries(question) if task == "research" and not urls else [],
         urls=urls if task == "research" else [],
         period=period,
-        language=language_code(request.language or "") or spoken,
-        search_language=spoken,
+        exclude_domains=sorted(set(correction.domains).union(*earlier)),
+        language=language,
+        search_language=detect_language(question, spoken),
         files=files,
     )
 
 
 def _task(message: str, question: str, past: Past, window: Window) -> Task:
-    if is_app_prompt(message):
-        return "app_prompt"
     if brief_topic(message) is not None:
         return "brief"
-    if past.has_brief and asks_for_revision(message):
-        return "revise"
     if find_urls(message):
         return "research"
     if is_small_talk(message):
@@ -96,8 +119,8 @@ def _task(message: str, question: str, past: Past, window: Window) -> Task:
         return "research"
     # Rules cannot tell an answer from a near miss, so any doubt means a search.
     held = [document for document in past.sources if window.contains(document.source.published)]
-    wanted = parse_question(message).weights.keys() - _ABOUT_THE_TEXT
-    has_every_word = wanted <= {term for document in held for term in terms(document.text)}
+    wanted = term_set(" ".join(keywords(message))) - _ABOUT_THE_TEXT
+    has_every_word = wanted <= term_set("\n".join(document.text for document in held))
     return (
         "follow_up" if has_every_word and covers(question, held, today=window.today) else "research"
     )

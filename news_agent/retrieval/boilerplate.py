@@ -1,4 +1,4 @@
-"""The parts of an article that are not its report."""
+"""Find the parts of an article that are not its report."""
 
 import re
 
@@ -50,7 +50,7 @@ def is_boilerplate(sentence: str) -> bool:
 
 
 def is_round_up(title: str) -> bool:
-    """As in "Five things to know: the strike, the storm, the budget"."""
+    """Whether a title is like "Five things to know: the strike, the storm, the budget"."""
     return sum(map(title.count, (", ", "; ", ": "))) >= _ITEMS_OF_A_ROUND_UP
 
 

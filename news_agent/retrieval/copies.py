@@ -36,7 +36,7 @@ def _are_copies(first: str, second: str, wording: _Wording) -> bool:
 
 
 def assign_stories(documents: Sequence[Document], known: Sequence[Document] = ()) -> list[Document]:
-    """The documents, in order, each with its `story`.
+    """Give each document its `story`.
 
     A story is named after its earliest copy, and keeps the name that it has in `known`.
     """
@@ -80,7 +80,7 @@ def _story_of(copies: list[Document]) -> str:
 
 
 def _wording(text: str) -> frozenset[int]:
-    """Every run of a few words that the reporter wrote: anyone may print the same quotation."""
+    """Hash each run of a few words that the reporter wrote: anyone may print a quotation."""
     text = text[:_COMPARED_CHARS]
     own = _spellings(_QUOTATION.sub(" ", text))
     if len(own) < _RUN + _FEWEST_SHARED_RUNS:
@@ -89,7 +89,7 @@ def _wording(text: str) -> frozenset[int]:
 
 
 def _spellings(text: str) -> list[bytes]:
-    """Its words, by the quickest means: a copy spells them the same, so none need folding."""
+    """Split text into words quickly: a copy spells them the same, so none need folding."""
     letters = text.encode("ascii", "ignore")
     if len(letters) < _MOSTLY_ASCII * len(text):
         letters = " ".join(words(text)).encode()

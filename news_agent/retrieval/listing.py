@@ -7,7 +7,7 @@ from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown, link
 from news_agent.text.phrases import phrase
 from news_agent.text.sentences import sentences_of
-from news_agent.text.words import find_terms, terms
+from news_agent.text.words import term_set
 from news_common.text import one_line
 
 _MOST_HEADLINES = 15
@@ -19,7 +19,7 @@ def byline(source: Source, language: str) -> str:
 
 
 def headlines(evidence: Sequence[Document], language: str) -> str:
-    """The linked headlines of each front or section page."""
+    """List the linked headlines of each front or section page."""
     return "\n".join(
         f"{phrase('headlines', language)} "
         f"({escape_markdown(page.source.publisher)}) [{page.source.id}]:\n\n"
@@ -32,5 +32,6 @@ def headlines(evidence: Sequence[Document], language: str) -> str:
 def gist(question: str, document: Document) -> str:
     """Find the sentence that shares most words with the question."""
     sentences = sentences_of(document.text[:1500]) or [""]
-    held = [len(set(found)) for found in find_terms(set(terms(question)), sentences)]
+    asked = term_set(question)
+    held = [len(asked & term_set(sentence)) for sentence in sentences]
     return one_line(escape_markdown(sentences[held.index(max(held))]), 240)

@@ -64,23 +64,34 @@ class Page:
         return not self.terms.isdisjoint(term)
 
     def places(self, term: Term) -> list[int]:
-        """The numbers of the passages that hold a term."""
+        """List the numbers of the passages that hold a term."""
         if term not in self._places:
             passages = enumerate(self.passages) if self.holds(term) else ()
             self._places[term] = [at for at, one in passages if not one.terms.isdisjoint(term)]
         return self._places[term]
 
     def with_context(self, at: int) -> list[int]:
-        """A passage, after those it needs: its post's time, its table's header, its speaker."""
+        """List a passage after those it needs: its post's time, its table's header, its speaker."""
+        lead_in = self.with_antecedents(at)
+        stamp = self._stamps[: bisect_left(self._stamps, lead_in[0])][-1:]
+        return sorted({*stamp, *self._table_header(at), *lead_in})
+
+    def with_antecedents(self, at: int) -> range:
+        """List a passage after those just before it that say who speaks or who is meant."""
         first = at
-        while (
-            first > max(0, at - _MOST_CONTEXT)
-            and needs_context(self.passages[first].text)
-            and self._follows(first)
-        ):
+        while first > max(0, at - _MOST_CONTEXT) and self.leans(first) and self._follows(first):
             first -= 1
-        stamp = self._stamps[: bisect_left(self._stamps, first)][-1:]
-        return sorted({*stamp, *self._table_header(at), *range(first, at + 1)})
+        return range(first, at + 1)
+
+    def leans(self, at: int) -> bool:
+        """Whether a passage needs the one before: it has a pronoun, or goes on with a quotation."""
+        passage, text = self.passages[at], self.document.text
+        before = text[text.rfind("\n", 0, passage.start) + 1 : passage.start]
+        is_quoted = before.count("“") > before.count("”") or before.count('"') % 2 == 1
+        return is_quoted or needs_context(passage.text)
+
+    def text_of(self, places: range) -> str:
+        return self.document.text[self.passages[places[0]].start : self.passages[places[-1]].end]
 
     def is_label(self, at: int) -> bool:
         """Whether a passage only introduces others: a post's time, or a table's header."""
@@ -113,7 +124,7 @@ class Page:
         return not self.document.text[end:start].strip(" \t\r\n-*•>")
 
     def excerpt(self, spans: Iterable[Span]) -> Document:
-        """The document cut to these spans. Neighbours stay as they stood, and gaps are marked."""
+        """Cut the document to these spans, and mark the gaps between them."""
         joined: list[Span] = []
         for start, end in sorted(spans):
             follows = joined and self.is_adjacent(joined[-1][1], start)

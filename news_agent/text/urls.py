@@ -1,20 +1,13 @@
-"""Web addresses in a user's message."""
+"""Find the web addresses in a user's message."""
 
 import re
 from collections.abc import Iterator
-
-from news_agent.text.words import stop_words, words
 
 # A bare name needs one of these endings, or "Node.js" and "notes.md" would be addresses.
 _ENDINGS = """com org net edu gov mil int info biz news io co ai app dev tv fm me eu uk us ca au nz
     ie de fr es it pt nl be ch at se no dk fi cz gr hu ro ru ua tr il in pk jp cn kr hk tw sg id
     ph vn br mx ar cl za ng ke example"""
 _BARE_ENDINGS = frozenset(_ENDINGS.split())
-_READING = """scrape read open fetch visit check look see get go crawl browse load summarise
-    summarize summary tell give show say says said page pages site website article link url story
-    text content contents please tldr tl dr front homepage headlines headline news latest top main
-    points today lee leer resume pagina lis lire lies seite"""
-_READING_WORDS = frozenset(_READING.split())
 _TOKEN = re.compile(r"[^\s<>\"“”«»`\u3000-\u303f\uff00-\uffef]+")
 _SCHEME = re.compile(r"https?://(?=[\w\[])", re.IGNORECASE)
 _BARE = re.compile(
@@ -28,25 +21,24 @@ _BRACKETS = {")": "(", "]": "[", "}": "{"}
 
 
 def find_urls(text: str) -> list[str]:
-    """Each address once, in order and as written: one with no scheme may be a site without TLS."""
+    """List each address once, as written: one with no scheme may be a site without TLS."""
     text = without_markup(text)
     return list(dict.fromkeys(text[start:end] for start, end in _spans(text)))
 
 
 def without_urls(text: str) -> str:
-    """The question beside the addresses; empty when the message only asks to read them."""
+    """Return the words beside the addresses."""
     text = without_markup(text)
     spans = list(_spans(text))
     if not spans:
         return text
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     pieces = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    rest = " ".join(" ".join(pieces).split())
-    return rest if set(words(rest)) - _READING_WORDS - stop_words() else ""
+    return " ".join(" ".join(pieces).split())
 
 
 def without_markup(text: str) -> str:
-    """A link that was pasted along with its words is no request to read it."""
+    """Drop HTML tags: a link that was pasted along with its words is no request to read it."""
     return _TAG.sub("", text)
 
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from news_agent.no_model.directions import Directions
-from news_agent.no_model.revision_requests import asks_for_revision
+from news_agent.no_model.directions import Directions, asks_for_revision
 from tests.briefs.conftest import PLAN, REPORT, brief
 from tests.checking.sources import document
 from tests.support.stories import STRIKE_QUESTION, strike
@@ -119,6 +118,7 @@ def test_partial_briefs_and_other_contexts_are_not_reused(user, model):
         ("Focus on prices, and leave out the US", True),
         ("Drop in oil prices: what caused it?", False),
         ("Drop in oil prices", False),
+        ("Drop charges against Korv", False),
         ("Update this week on the strike?", False),
         ("Could you update this morning's toll?", False),
         ("Focus on the Family lawsuit, any news?", False),
@@ -130,7 +130,7 @@ def test_partial_briefs_and_other_contexts_are_not_reused(user, model):
         ("Longer queues at the port: why?", False),
     ],
 )
-def test_a_wish_for_change_is_told_from_a_question(message, revises):
+def test_a_request_for_change_is_told_from_a_question(message, revises):
     assert asks_for_revision(message) is revises
 
 
@@ -159,10 +159,20 @@ def test_a_section_that_no_source_speaks_of_is_a_gap(extractive_user):
     )
 
 
+def test_a_digest_drops_a_source_and_says_what_it_cannot_do(extractive_user):
+    [first, *_] = brief(extractive_user).answer["sources"]
+    log = extractive_user.ask(f"leave out source {first['id']}, and retitle it Quays")
+    assert log.answer["claims"] and first["url"] not in log.text
+    assert "Not done, because it needs a model: “retitle it Quays”." in log.text
+    assert "instruction_not_followed" in log.warnings
+    refused = extractive_user.ask("retitle it Quays").answer
+    assert refused["text"].startswith("That needs a model") and refused["version"] is None
+
+
 def test_revisions_in_plain_words_keep_the_briefs_date(extractive_user, web):
     web.add(strike(published="2022-04-01"))
     brief(extractive_user, as_of="2022-04-10")
-    for wish in ("make it shorter", "add a section on traders"):
-        log = extractive_user.ask(wish)
+    for change in ("make it shorter", "add a section on traders"):
+        log = extractive_user.ask(change)
         assert {source["published"][:10] for source in log.answer["sources"]} == {"2022-04-01"}
         assert extractive_user.get(f"/v1/runs/{log.run_id}").json()["as_of"] == "2022-04-10"

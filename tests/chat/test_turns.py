@@ -33,11 +33,22 @@ def test_background_is_labelled_once_and_marks_are_in_the_answers_language(user,
     )
 
 
-def test_extracts_say_which_word_of_the_question_they_lack(extractive_user, web):
-    web.add(Article("Norland win", "Norland won the Harbour Cup final on Sunday, after penalties."))
-    lacking = extractive_user.ask("Who won the Harbour Cup rugby final?")
-    assert "do not mention: rugby." in lacking.text and lacking.answer["outcome"] == "partial"
-    assert "do not mention" not in extractive_user.ask("Who won the Harbour Cup?", "other").text
+def test_passages_that_only_come_close_are_labelled_as_that(extractive_user, web):
+    web.add(strike())
+    close = extractive_user.ask("got a client call on Halvern in 10 min, what do I need to know?")
+    assert close.text.startswith("The closest passages") and STRIKE_FACT in close.text
+    assert close.answer["outcome"] == "partial"
+
+
+def test_without_a_model_a_publisher_can_be_left_out_but_nothing_translated(extractive_user, web):
+    web.add(strike())
+    web.add(strike_costs())
+    extractive_user.ask(STRIKE_QUESTION)
+    again = extractive_user.ask("that's wrong, ignore Harbour Times and use other sources").answer
+    assert [source["publisher"] for source in again["sources"]] == ["Coast Ledger"]
+    refused = extractive_user.ask("Translate that into French").answer
+    assert (refused["outcome"], refused["sources"]) == ("partial", [])
+    assert refused["text"].startswith("That needs a model")
 
 
 def test_extracts_are_summed_up_from_the_last_answer_in_the_length_asked_for(extractive_user, web):

@@ -31,6 +31,10 @@ async def conclude(state: BriefState, runtime: Runtime[Deps]) -> Update:
     language, evidence = state.language, state.evidence
     steering = await deps.job.steering.close()
     gaps, notes = _gaps(state, steering), _notes(state, deps)
+    unfollowed = digest.unfollowed(state, steering) if state.mode != "model" else []
+    for note in unfollowed:
+        deps.stream.warn(WarningCode.INSTRUCTION_NOT_FOLLOWED, note)
+    notes += unfollowed
     if state.checked is None:
         text = _with_gaps(CheckedText.join(phrase("nothing_found", language)), gaps, language)
     elif state.own_shape and state.mode == "model":
@@ -39,7 +43,9 @@ async def conclude(state: BriefState, runtime: Runtime[Deps]) -> Update:
         text = _with_gaps(_with_usual_sections(state, state.checked), gaps, language)
     text = deps.stream.send(state.checked or NO_TEXT, text)
 
-    incomplete = bool(gaps) or state.cut_off or state.short_of_budget or not text.claims
+    incomplete = (
+        bool(gaps or unfollowed) or state.cut_off or state.short_of_budget or not text.claims
+    )
     outcome: Outcome = "partial" if incomplete else "answered"
     revision_note = _what_changed(state.earlier, text, language) if state.earlier else None
     if revision_note:

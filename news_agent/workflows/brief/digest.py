@@ -1,4 +1,4 @@
-"""A brief without a model: cited extracts, organised by sub-question."""
+"""Write a brief without a model: cited extracts, organised by sub-question."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -15,8 +15,10 @@ from news_agent.no_model.aspects import (
     is_selective,
     subject_of,
 )
+from news_agent.no_model.differences import with_other_sides
 from news_agent.no_model.directions import Directions
-from news_agent.no_model.extracts import Extract, covers, extract_answer, repeats
+from news_agent.no_model.extracts import Extract, extract_answer, repeats
+from news_agent.no_model.matches import covers
 from news_agent.no_model.quotes import quoted
 from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown
@@ -24,13 +26,15 @@ from news_agent.text.phrases import phrase
 from news_agent.text.words import terms
 from news_agent.workflows.brief.sections import heading, title
 from news_agent.workflows.brief.state import BriefState
+from news_common.text import one_line
 
 _SUMMARY_WORDS = 90
 _FINDING_WORDS = 110
 
 
 def digest(state: BriefState, directions: Directions, today: date) -> CheckedText:
-    language, evidence = state.language, state.evidence
+    language = state.language
+    evidence = [one for one in state.evidence if not directions.rules_out_report(one)]
     used: list[frozenset[str]] = []
 
     def best(question: str, documents: Sequence[Document], words: int) -> list[Extract]:
@@ -44,12 +48,14 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
 
         extracts = extract_answer(
             subject_of(question, state.topic),
-            [one for one in documents if not directions.rules_out_report(one)],
+            documents,
             today=today,
             named=True,
             words=int(words * directions.length),
             fits=fits,
         )
+        sides = with_other_sides(extracts, evidence)
+        extracts = [side for side in sides if not directions.rules_out(side.text)]
         used.extend(frozenset(terms(extract.text)) for extract in extracts)
         return extracts
 
@@ -105,8 +111,17 @@ def unquoted(state: BriefState, steering: list[str]) -> list[str]:
     ]
 
 
+def unfollowed(state: BriefState, steering: list[str]) -> list[str]:
+    """Say, of each thing asked of this version that a digest cannot do, that it needs a model."""
+    asked = [*(state.earlier.requests[-1:] if state.earlier else ()), *steering]
+    return [
+        phrase("not_done", state.language, request=escape_markdown(one_line(clause, 120)))
+        for clause in Directions.read(asked).unfollowed
+    ]
+
+
 def _newest(documents: Sequence[Document], days: int) -> list[Document]:
-    """Those published within so many days of the last one, or all if none has a date."""
+    """Keep those published within so many days of the last one, or all if none has a date."""
     dated = [(d.source.published, d) for d in documents if d.source.published]
     last = max((when for when, _ in dated), default=None)
     return [d for when, d in dated if last and (last - when).days <= days] or list(documents)

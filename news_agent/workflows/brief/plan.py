@@ -150,8 +150,11 @@ async def _plan_revision(state: BriefState, earlier: Earlier, deps: Deps) -> Upd
     )
     reply = await ask(deps, RevisionPlan, messages, step="plan", max_tokens=600, urgent=True)
     if reply is None:
-        sections = Directions.read([change]).sections
-        reply = RevisionPlan(questions=[about(state.topic, subject) for subject in sections])
+        directions = Directions.read([change])
+        reply = RevisionPlan(
+            questions=[about(state.topic, subject) for subject in directions.sections],
+            drop_sources=directions.dropped_sources,
+        )
     questions = tidy_lines(reply.questions, _MOST_IN_A_REVISION)
     more = "More research: " + "; ".join(questions) if questions else "No new research is needed."
     deps.stream.report(NAME, f"Revising version {earlier.version}. {more}")

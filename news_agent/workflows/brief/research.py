@@ -9,10 +9,11 @@ from langgraph.runtime import Runtime
 
 from news_agent.contract.errors import NewsAgentError, WarningCode
 from news_agent.models import BudgetSpent, Message, ModelUnavailable, ToolCall
+from news_agent.no_model.queries import rule_queries
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.retrieval.listing import byline
-from news_agent.retrieval.queries import clean_queries, rule_queries
+from news_agent.retrieval.queries import clean_queries
 from news_agent.retrieval.selection import select_evidence
 from news_agent.text.urls import find_urls, without_urls
 from news_agent.tools import ExtraTool
@@ -99,8 +100,8 @@ class _Researcher:
     async def begin(self) -> None:
         urls = find_urls(self._deps.request.query)[:5]
         asked = without_urls(self._question) if urls else self._question
-        planned = clean_queries([self._state.queries.get(self._question, "")], asked)
-        gathered = await self._gather(planned or rule_queries(asked), urls)
+        planned = clean_queries([self._state.queries.get(self._question, "")])
+        gathered = await self._gather(planned or rule_queries(asked)[:1], urls)
         self._named = gathered.named
 
     async def follow_leads(self) -> bool:
@@ -188,7 +189,7 @@ class _Researcher:
         self._made.add(made)
         if call.name == _SEARCH.name:
             query = str(call.arguments.get("query", ""))
-            await self._gather(clean_queries([query], self._question, already=self._queries), ())
+            await self._gather(clean_queries([query], already=self._queries), ())
         elif call.name == _READ.name:
             await self._read(str(call.arguments.get("url", "")))
         else:

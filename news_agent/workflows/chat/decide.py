@@ -133,7 +133,7 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
     question = one_line(reply.question or "", 1000) or asked
     queries = []
     if task == "research" and (reply.fetch or not urls):
-        queries = clean_queries(reply.queries, question) or clean_queries([question], question)
+        queries = clean_queries(reply.queries) or clean_queries([] if urls else [question])
     language, search_language = reply.languages(deps, asked)
     # Nothing checks the reason, and given room a weak model starts to invent news in it.
     is_short = len((reply.reason or "").split()) <= _REASON_WORDS

@@ -96,7 +96,7 @@ async def _for_gaps(
     asked = f"{listed({'Earlier queries': research.asked})}Question: {escape_for_prompt(question)}"
     messages = prompt(_PROMPT, f"{sources}\n\n{asked}")
     reply = await ask(deps, GapQueries, messages, step="keywords", max_tokens=150)
-    return clean_queries(reply.queries if reply else (), question, already=research.asked, limit=2)
+    return clean_queries(reply.queries if reply else (), already=research.asked, limit=2)
 
 
 def _describe(question: str, research: Research, evidence: Sequence[Document], *, read: int) -> str:

@@ -16,10 +16,11 @@ from news_agent.checking import CheckedText
 from news_agent.contract.answers import Outcome
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.no_model.changes import Fact
+from news_agent.no_model.queries import rule_queries
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
-from news_agent.retrieval.queries import clean_queries, rule_queries
+from news_agent.retrieval.queries import clean_queries
 from news_agent.retrieval.windows import Window
 from news_agent.text.language import answer_language, detect_language
 from news_agent.text.phrases import phrase
@@ -123,8 +124,8 @@ async def _queries(deps: Deps) -> list[str]:
     question = deps.request.query
     messages = prompt(_PROMPT, f"<question>{escape_for_prompt(question)}</question>")
     reply = await ask(deps, WatchQueries, messages, step="keywords", max_tokens=100)
-    by_rules = rule_queries(question)
-    return clean_queries([*by_rules, *(reply.queries if reply else ())], question) or by_rules
+    by_rules = rule_queries(question)[:1]
+    return clean_queries([*by_rules, *(reply.queries if reply else ())]) or by_rules
 
 
 def _window(deps: Deps, since: date | None) -> Window:

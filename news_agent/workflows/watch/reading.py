@@ -4,15 +4,21 @@ import re
 from collections.abc import Iterable
 
 from news_agent.no_model.changes import names_a_day
+from news_agent.no_model.queries import keywords
 from news_agent.no_model.senses import topic_terms
 from news_agent.retrieval.boilerplate import is_boilerplate, is_round_up, without_dateline
 from news_agent.retrieval.captions import has_credit, is_caption, points_at_a_picture
 from news_agent.retrieval.documents import Document
-from news_agent.retrieval.questions import parse_question
+from news_agent.text.names import find_names
 from news_agent.text.sentences import sentences_of
-from news_agent.text.vocabulary import KINDS_OF_STORY
-from news_agent.text.words import count_words, terms
+from news_agent.text.words import count_words, term_set, terms
 
+# In "cholera outbreak", the first word is the subject, and many other stories share the second.
+_KINDS_OF_STORY = term_set(
+    """affair case conflict controversy crisis deal developments disaster dispute epidemic
+    investigation outbreak scandal situation story talks unrest war"""
+)
+_WEIGHT_OF_A_NAME = 1.3
 _LEAST_SHARE = 0.65
 _LONG_QUESTION = 4.5
 _NAMES_THAT_MAKE_A_SUBJECT = 0.5
@@ -33,10 +39,12 @@ class Subject:
     """`reported` is what the watch has told so far, by which a sequel is recognised."""
 
     def __init__(self, question: str, reported: Iterable[str] = ()) -> None:
-        self._asked = parse_question(question)
+        asked = term_set(" ".join(keywords(question)))
+        self._names = asked & term_set(" ".join(name.text for name in find_names(question)))
         self._weights = {
-            term: weight * (_WEIGHT_OF_A_KIND if term in KINDS_OF_STORY else 1)
-            for term, weight in self._asked.weights.items()
+            term: (_WEIGHT_OF_A_NAME if term in self._names else 1)
+            * (_WEIGHT_OF_A_KIND if term in _KINDS_OF_STORY else 1)
+            for term in asked
         }
         self._reported = [frozenset(topic_terms(text)) for text in reported]
 
@@ -68,9 +76,9 @@ class Subject:
         return list(dict.fromkeys(sentences))[:_MOST_SENTENCES]
 
     def _is_about(self, opening: str, whole: str) -> bool:
-        names, first, anywhere = self._asked.names, self._found(opening), self._found(whole)
+        names, first, anywhere = self._names, self._found(opening), self._found(whole)
         topic = self._weights.keys() - names
-        core = topic - KINDS_OF_STORY
+        core = topic - _KINDS_OF_STORY
         if 2 * len(names & anywhere) < len(names):
             return False
         opens_with_it = self._share(first) >= _LEAST_SHARE or bool(core and core <= first)
@@ -105,9 +113,9 @@ class Subject:
     def _found(self, text: str) -> frozenset[str]:
         said = set(terms(text))
         # "Sri Lankan" names Sri Lanka.
-        stems = (name for name in self._asked.names if len(name) > 3)
+        stems = (name for name in self._names if len(name) > 3)
         derived = {name for name in stems if any(term.startswith(name) for term in said)}
-        return self._asked.found_in(said) | derived
+        return frozenset(self._weights).intersection(said) | derived
 
 
 def _prose(paragraph: str) -> list[str]:

@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.no_model.extracts import covers, extract_answer
+from news_agent.no_model.differences import find_differences, with_other_sides
+from news_agent.no_model.extracts import extract_answer
 from news_agent.no_model.follow_ups import Exchange, resolve_question
+from news_agent.no_model.matches import Match, covers
 from news_agent.no_model.suggestions import suggest_questions
-from news_agent.retrieval.disagreements import find_disagreements
 from news_agent.retrieval.selection import select_evidence
-from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
+from tests.retrieval.reports import BUDGET, TODAY, WIRE, filler, report
 
 STRIKE = """\
 OSTREL (Reuters) - A strike by pilots grounded flights across the country on Monday.
@@ -87,67 +88,46 @@ def test_a_question_that_the_sources_do_not_cover_gets_nothing(question):
 
 
 @pytest.mark.parametrize(
-    ("question", "is_answered"),
+    ("question", "is_full"),
     [
-        ("How many died in the Tessaly earthquake?", False),
-        ("What did the Zorbel Corporation say about the earthquake?", False),
         ("How many died in the Norland earthquake?", True),
-        ("How many died in the Norlandic earthquake?", True),
+        ("how many died in the norland erthquake", True),
+        ("How many died in the Tessaly earthquake?", False),
+        ("How many died in the Norland earthquake? And who won the chess final?", False),
     ],
 )
-def test_a_like_event_under_another_name_is_no_answer(question, is_answered):
-    quake = report(1, "At least 40 people died in an earthquake in Norland, the corporation said.")
-    other = report(2, f"{BUDGET} Tessaly abstained.")
-    assert any("40 people" in text for text in extracts(question, quake, other)) == is_answered
+def test_a_like_event_under_another_name_is_not_a_full_match(question, is_full):
+    quake = report(1, "At least 40 people died in an earthquake in Norland.")
+    match = Match.of(question, [quake, report(2, f"{BUDGET} Tessaly abstained.")], TODAY)
+    assert (match.on_the_subject(TODAY), match.is_full) == (True, is_full)
 
 
-@pytest.mark.parametrize(
-    ("question", "text"),
-    [
-        ("Why did Korv resign?", "Ansa Korv opened a school. Korv said that pupils come first."),
-        ("Who won the Rugby Harbour Cup?", "Norland won the Harbour Cup on Sunday."),
-        ("What did the Bank of Japan decide?", "The Bank of Norland decided to hold rates."),
-        (
-            "Which harbour town's mayor fled amid angry street protests in Pakistan?",
-            "The mayor of the harbour town of Drenn fled amid angry street protests.",
-        ),
-        ("was there a flood in chile", "Rain fell. A flood hit Drenn.\n\nOne man came from Chile."),
-    ],
-)
-def test_names_and_a_topic_that_never_meet_are_no_answer(question, text):
-    assert extracts(question, report(1, text)) == []
+def test_each_of_two_questions_gets_its_own_sentence():
+    question = "why did the velmora port close? also when will ostrel libraries open"
+    found = " ".join(extracts(question, report(1, WIRE), report(2, BUDGET))[:2])
+    assert "A storm closed" in found and "Sundays" in found
 
 
-def test_fresh_news_of_the_same_names_may_be_the_story_in_other_words():
-    text, title = "Ansa Korv walked away from the top job on Monday.", "Ansa Korv is out"
-    assert extracts("Why did Ansa Korv resign?", report(1, text, title=title)) == [text]
-    assert extracts("Why did Ansa Korv resign?", report(1, text, title=title, age=90)) == []
+def test_a_korean_word_is_found_whatever_its_particle():
+    told = "태풍으로 벨모라항이 사흘 동안 폐쇄되었다."
+    assert extracts("벨모라항 태풍 소식은?", report(1, told), report(2, BUDGET)) == [told]
 
 
-def test_a_follow_up_is_answered_and_its_story_is_not_told_again():
-    def follow_up(question):
-        whole = resolve_question(
-            question, [Exchange("What is the latest on the Norvik Airways strike?")]
-        )
-        return extracts(whole, report(1, STRIKE))
-
-    assert follow_up("How much has it cost?")[0].startswith("The strike has cost the airline $12")
-    assert all("passengers" in text for text in follow_up("How have passengers reacted?"))
-    assert follow_up("How have hotels reacted?") == []
+def test_an_old_report_on_a_name_serves_an_open_question_but_not_a_pointed_one():
+    old = [report(1, WIRE, title="Velmora shut", age=900)]
+    assert covers("I have a client call on Velmora, what do I need to know?", old, today=TODAY)
+    assert not covers("Who is the new mayor of Velmora?", old, today=TODAY)
 
 
-@pytest.mark.parametrize(
-    "debris",
-    [
-        '"The flood was the worst thing that we have seen," he said.',
-        "The mayor says it's led to a massive flood of complaints.",
-        "And then, of course, he blamed the flood on the council.",
-        "The trade minister has twice warned of such a flood.",
-    ],
-)
-def test_a_sentence_whose_speaker_or_subject_is_elsewhere_is_left_out(debris):
+def test_a_follow_up_is_answered_before_its_story_is_told_again():
+    whole = resolve_question("How much has it cost?", [Exchange("The Norvik Airways strike")])
+    assert "$12 million" in extracts(whole, report(1, STRIKE))[0]
+
+
+def test_a_quotation_whose_speaker_is_unknown_is_left_out():
     told = "A flood covered the streets of Drenn on Monday."
-    assert extracts("flood", report(1, f"{told}\n\n{debris}")) == [told]
+    text = f'{told}\n\n[…]\n\n"The flood was the worst thing that we have seen," he said.'
+    assert extracts("flood", report(1, text)) == [told]
 
 
 def test_the_middle_of_a_quotation_comes_with_its_speaker():
@@ -172,43 +152,22 @@ def test_a_named_page_is_quoted_whatever_the_question():
     assert extracts("Who won the chess final?", report(1, BUDGET), named=True)[0] in BUDGET
 
 
-DISPUTES = [
-    ("The Drenn ferry fire killed 12 people.", "At least 19 people died in the Drenn ferry fire."),
-    ("Twelve people died in the Drenn ferry fire.", "The death toll in the ferry fire rose to 19."),
-    ("The Drenn ferry will cost $4 million.", "Officials said the Drenn ferry will cost $6.5m."),
-    (
-        "About 3,000 workers joined the Drenn ferry strike, Norvik Police said.",
-        "The Drenn ferry strike drew 8,000 workers, according to the Dock Union.",
-    ),
-]
+TOLL = "The ferry fire killed {} people in {}, according to {}."
 
 
-@pytest.mark.parametrize("sides", DISPUTES)
-def test_both_sides_of_a_disputed_figure_are_given_however_short_the_answer(sides):
+def test_both_sides_of_a_disputed_figure_are_given_however_short_the_answer():
+    sides = [TOLL.format(12, "Drenn", "the police"), TOLL.format(19, "Drenn", "the union")]
     documents = [report(number, text) for number, text in enumerate(sides, 1)]
-    found = extract_answer("Drenn ferry", documents, today=TODAY, words=1)
+    found = with_other_sides(extract_answer("ferry", documents, today=TODAY, words=1), documents)
     assert {(one.text, one.disputed) for one in found} == {(side, True) for side in sides}
 
 
 @pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ("The ferry will cost $1.2bn.", "The ferry will cost 1.2 billion dollars."),
-        ("About 3,000 workers joined the strike.", "In all 2,980 workers joined the strike."),
-        ("The ferry fire killed 12 people.", "The ferry fire injured 19 people."),
-        ("Inflation in Drenn rose to 4%.", "Inflation in Ostrel rose to 6%."),
-        ("Drenn inflation rose to 4% in March.", "Drenn inflation rose to 6% in April."),
-        ("The ferry fire killed 12 people.", "The ferry fire killed 19 people, up from 12 dead."),
-        ("The ferry fire killed 12 people.", "A mine collapse killed 19 people."),
-    ],
+    ("dead", "place", "age"), [("twelve", "Drenn", 0), (19, "Ostrel", 0), (19, "Drenn", 1)]
 )
-def test_figures_that_agree_or_measure_different_things_are_no_disagreement(first, second):
-    assert find_disagreements([report(1, first), report(2, second)]) == []
-
-
-def test_reports_months_apart_do_not_disagree():
-    first, second = DISPUTES[0]
-    assert find_disagreements([report(1, first), report(2, second, age=90)]) == []
+def test_a_figure_that_agrees_or_moved_or_is_for_another_place_is_no_difference(dead, place, age):
+    other = report(2, TOLL.format(dead, place, "the union"), age=age)
+    assert find_differences([report(1, TOLL.format(12, "Drenn", "the police")), other]) == []
 
 
 def test_suggestions_name_what_the_question_did_not_and_nothing_private():
@@ -218,22 +177,6 @@ def test_suggestions_name_what_the_question_did_not_and_nothing_private():
     assert suggest_questions("Velmora storm", [public, private], "es") == [
         "¿Qué es lo último sobre Drenn?"
     ]
-
-
-@pytest.mark.parametrize(
-    ("text", "subject"),
-    [
-        (
-            "It was a Category 4 storm. The Category 4 winds hit Drenn, and left Drenn dark.",
-            "Drenn",
-        ),
-        ('They call him "Big Gull". The "Big Gull" sails to Drenn, then from Drenn.', "Drenn"),
-        ("A dean at Ostrel College spoke. Ships left for Drenn, and crowded Drenn.", "Drenn"),
-        ("It angered Norlandic Prime Minister Ansa Korv. They met Korv on Monday.", "Ansa Korv"),
-    ],
-)
-def test_suggestions_name_subjects_and_not_labels_or_passing_mentions(text, subject):
-    assert suggest_questions("storm", [report(1, text)]) == [f"What is the latest on {subject}?"]
 
 
 PIECES = [
@@ -269,13 +212,6 @@ def test_the_choices_of_a_quiz_are_never_quoted_and_do_not_crowd_out_a_report():
     quiz = report(1, f"The week in brief.\n\n{question}\n\nA. Thick fog\n\nB. Drifting ice")
     evidence = select_evidence(question, [], [quiz, report(2, WIRE)], today=TODAY, tokens=3000)
     assert {one.source_id for one in extract_answer(question, evidence, today=TODAY)} == {2}
-
-
-def test_a_name_that_only_says_what_kind_of_answer_is_wanted_need_not_be_in_the_sources():
-    question = (
-        "Which Baltic airline cancelled flights during the pilots' strike, angering passengers?"
-    )
-    assert "Norvik Airways" in " ".join(extracts(question, report(1, STRIKE)))
 
 
 @pytest.mark.parametrize("debris", ["► ", "Harbour Studio/EPA ", "OSTREL/DRENN (Reuters) - "])

@@ -4,7 +4,7 @@ from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.passages import GAP
 from news_agent.retrieval.selection import select_evidence, trim_page
 from news_agent.text.words import count_tokens
-from tests.evidence.reports import BUDGET, TODAY, WIRE, filler, report
+from tests.retrieval.reports import BUDGET, TODAY, WIRE, filler, report
 
 QUESTION = "Why did the port of Velmora close?"
 QUOTATION = WIRE.split("\n\n")[2]

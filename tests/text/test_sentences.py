@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from news_agent.text.sentences import sentences_of, split_passages, split_sentences
-from news_agent.text.words import count_tokens, count_words, find_terms, terms
+from news_agent.text.words import count_tokens, count_words, terms
 
 
 @pytest.mark.parametrize(
@@ -80,21 +80,6 @@ def test_words_are_found_in_text_without_spaces_and_kept_whole_in_devanagari():
 def test_dense_scripts_are_not_undercounted():
     assert (count_tokens("port" * 10), count_tokens("港口" * 10)) == (10, 20)
     assert count_words("港口" * 10) >= 10
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "The city’s cities: “dying” hopes, hoping for U.S. business—and a bus, thus.",
-        "1,200 of 31,200 paid 1200 or 2.5 times 12.5 in 2022",
-        "L'économie du café; экономика и экономики",
-        "台风过后，港口关闭了NASA三天。",
-    ],
-)
-def test_searching_for_terms_finds_what_stemming_every_word_would(text):
-    wanted = set(terms(text)) - {"die"}  # "Dying" doesn't begin as its stem does.
-    expected = [term for term in terms(text) if term in wanted]
-    assert find_terms(wanted, ["of\nthe", text, ""]) == [[], expected, []]
 
 
 def test_a_short_paragraph_is_one_passage_and_a_long_one_is_its_sentences():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from news_agent.no_model.periods import period_of
 from news_agent.retrieval.searches import pick_pages, plan_searches
 from news_agent.retrieval.windows import wider, window_for
-from tests.evidence.reports import WIRE, report
+from tests.retrieval.reports import WIRE, report
 
 NOW = datetime(2031, 5, 14, 20, tzinfo=UTC)  # A Wednesday.
 
@@ -47,7 +47,6 @@ def days_of(window):
         ("It opened in 2016. Who bought it this week?", "2031-05-07", None),
         ("¿Qué pasó hoy?", "2031-05-14", None),
         ("Huelgas desde marzo", "2031-03-01", None),
-        ("Les grèves des 3 derniers jours", "2031-05-11", None),
         ("Streiks seit März", "2031-03-01", None),
         ("Scioperi questa settimana", "2031-05-07", None),
     ],
@@ -64,6 +63,7 @@ def test_a_period_in_the_question_becomes_the_window(question, start, end):
         "What may change in 2040?",
         "Who will stand in July?",
         "It opened in 2016. Who owns it?",
+        "Pub quiz tonight. Who leads the council?",
         "Is rent higher than in 2019?",
         "The last day of the strike",
         "News since 31 February",

@@ -1,0 +1,64 @@
+"""Read a user's objection to an answer: "that's wrong, ignore CNN and use other sources"."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from news_agent.no_model.queries import POLITELY
+from news_agent.retrieval.documents import Document
+from news_agent.text.urls import find_urls
+from news_agent.text.words import term_set
+from news_common.domains import host_of, require_site
+
+_CLAUSE_START = rf"(?:^|(?<=[,.;:?!] )|(?<= and )|(?<= but )){POLITELY}"
+_LEAVES_OUT = re.compile(
+    rf"{_CLAUSE_START}(?:ignore|exclude|leave out|(?:do not|don['’]?t) use|(?:not|nothing) from) "
+    # "Ignore the noise" names no publisher.
+    r"(?-i:(?!(?:the|that|this|my|all) [a-z]))"
+    r"(?P<names>(?:[^,;:?!.]|\.(?=\w)){1,80}?)(?= and (?:use|try|tell|give)|[,;:?!]|\.(?!\w)|$)",
+    re.IGNORECASE,
+)
+_OBJECTS = re.compile(
+    rf"{_CLAUSE_START}(?:no\b,? )?(?:(?:that|this|it|you)(?:['’]?s| is|['’]re| are) "
+    r"(?:wrong|incorrect|false|not (?:right|true|what i asked))"
+    r"|(?:use|try|find) (?:other|different|better) sources|try again)"
+    r"(?: instead)?(?= and |\W*$|\W )",
+    re.IGNORECASE,
+)
+
+
+class Correction(NamedTuple):
+    rest: str
+    """The message without the objection."""
+    domains: list[str]
+    """The sites to leave out."""
+    needs_model: bool
+    """It names a publisher whose site is unknown, or says only that the answer is wrong."""
+
+
+def read_correction(message: str, sources: Sequence[Document]) -> Correction:
+    """Find the sites that a message rules out: by address, or as a publisher of the `sources`."""
+    clauses = _LEAVES_OUT.finditer(message)
+    names = [name for clause in clauses for name in re.split(" (?:and|or) ", clause["names"])]
+    sites = [_sites_of(name, sources) for name in names]
+    rest, objections = _OBJECTS.subn("", _LEAVES_OUT.sub("", message))
+    if not (names or objections):
+        return Correction(message, [], needs_model=False)
+    rest = rest.strip(" ,.;:!") if term_set(rest) else ""
+    domains = sorted({site for each in sites for site in each})
+    return Correction(rest, domains, needs_model=not all(sites) or not (domains or rest))
+
+
+def _sites_of(name: str, sources: Sequence[Document]) -> list[str]:
+    wanted = term_set(name)
+    addresses = find_urls(name) or [
+        host_of(one.source.url or "")
+        for one in sources
+        if wanted and wanted <= term_set(one.source.publisher)
+    ]
+    sites = []
+    for address in addresses:
+        with suppress(ValueError):
+            sites.append(require_site(address))
+    return sites
