@@ -19,7 +19,7 @@ ExportFormat = Literal[
 
 class Source(BaseModel, frozen=True):
     id: int = Field(description="Cited as `[id]`. Counts up through the thread, never reused.")
-    url: str | None = Field(description="Null for the result of a private tool.")
+    url: str | None = Field(description="Null for a user's document or a private tool's result.")
     title: str
     publisher: str
     published: AwareDatetime | None = Field(description="First publication; null when unknown.")
@@ -31,12 +31,22 @@ class Source(BaseModel, frozen=True):
     story: str = Field(description="The same for copies of one report.")
     origin: str = Field(description="The provider or tool that gave it.")
     retrieved_at: AwareDatetime
+    document_id: str | None = Field(None, description="Set for one of the user's own documents.")
 
 
 class Evidence(BaseModel, frozen=True):
     source: int
     quote: str = Field(description="Verbatim from the source.")
     against: bool = Field(False, description="The quote says otherwise than the claim.")
+    page: int | None = Field(None, description="Where the quote starts in an uploaded PDF, from 1.")
+
+
+class Correction(BaseModel, frozen=True):
+    """A sentence to put in place of a wrong one. It has itself passed the check."""
+
+    text: str
+    sources: list[int]
+    evidence: list[Evidence]
 
 
 class Claim(BaseModel, frozen=True):
@@ -56,6 +66,11 @@ class Claim(BaseModel, frozen=True):
     quoted: bool = Field(False, description="A verbatim extract, which needed no check.")
     start: int | None = Field(None, description="In an answer: the first code point in `text`.")
     end: int | None = Field(None, description="In an answer: one past the last code point.")
+    overtaken: bool = Field(False, description="In a check: it held once, and later news differs.")
+    correction: Correction | None = Field(None, description="In a check, for a wrong claim.")
+    earlier_verdict: Open[Verdict] | None = Field(
+        None, description="In a recheck: the verdict in the answer that was checked again."
+    )
 
     @property
     def is_checked(self) -> bool:

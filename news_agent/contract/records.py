@@ -7,11 +7,11 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
-from news_agent.contract.answers import Answer
+from news_agent.contract.answers import Answer, Claim, Source
 from news_agent.contract.events import Status
 from news_agent.contract.open_values import Open
 
-RunKind = Literal["chat", "brief", "watch"]
+RunKind = Literal["chat", "brief", "watch", "check"]
 Item = TypeVar("Item")
 
 PAGE_SIZE = 50
@@ -48,10 +48,19 @@ class Run(BaseModel, frozen=True):
     plan: list[str] | None = Field(None, description="The sub-questions of a brief.")
     retry_of: str | None = None
     revision_of: str | None = None
+    recheck_of: str | None = Field(None, description="The run whose answer this one checks again.")
+    documents: list[str] = Field([], description="The user's documents that the request named.")
     metadata: dict[str, JsonValue] = {}
     feedback: Feedback | None = None
     created_at: AwareDatetime
     finished_at: AwareDatetime | None = None
+
+
+class CheckReply(BaseModel, frozen=True):
+    claims: list[Claim]
+    sources: list[Source] = Field([], description="What a check against the news found.")
+    run_id: str | None = Field(None, description="Null if the request brought its own sources.")
+    warnings: list[RunWarning] = []
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from news_agent.contract.events import EventType
 from news_common.domains import require_site
 from news_common.text import is_storable
 
+CHECK_SUBJECTS = ("draft", "claims", "recheck_of")
 _ONE_SUBJECT = "give either `claims` or `text`"
 
 
@@ -74,6 +75,17 @@ JsonObject = Annotated[dict[str, JsonValue], AfterValidator(_storable_json)]
 Domain = Annotated[Words, Field(max_length=300), AfterValidator(require_site)]
 Domains = Annotated[Items[Domain], Field(max_length=100)]
 Depth = Literal["auto", "basic", "advanced"]
+Days = Annotated[
+    int | None, Field(ge=1, le=36500, description="Use only what was published in this many days.")
+]
+AsOf = Annotated[
+    date | None,
+    Field(
+        ge=date(1900, 1, 1),
+        le=date(2999, 12, 31),
+        description="A date to treat as today; nothing published later is used.",
+    ),
+]
 
 
 class Message(BaseModel, frozen=True):
@@ -85,12 +97,11 @@ class RunOptions(BaseModel, frozen=True):
     """How to research and answer: shared by runs and watches."""
 
     depth: Depth = "auto"
-    days: int | None = Field(
-        None, ge=1, le=36500, description="Use only what was published in this many days."
-    )
+    days: Days = None
     timezone: Zone = Field("UTC", description='The zone of "today" and of `as_of`.')
     include_domains: Domains = []
     exclude_domains: Domains = []
+    documents: Items[Id] = Field([], description="Ids of your own documents, to use as sources.")
     language: Words | None = Field(
         None, max_length=40, description="The answer's language; by default the question's."
     )
@@ -120,13 +131,8 @@ class RunRequest(RunOptions, frozen=True):
     user_id: Id | None = Field(None, description="Must match `X-User-Id` where both are given.")
     thread_id: Id | None = Field(None, description="Leave it out for a new thread.")
     query: Words
-    kind: Literal["chat", "brief"] = "chat"
-    as_of: date | None = Field(
-        None,
-        ge=date(1900, 1, 1),
-        le=date(2999, 12, 31),
-        description="A date to treat as today; nothing published later is used.",
-    )
+    kind: Literal["chat", "brief", "check"] = "chat"
+    as_of: AsOf = None
     history: Items[Message] = Field(
         [], description="Earlier messages, for callers that keep the conversation themselves."
     )
@@ -143,6 +149,24 @@ class RunRequest(RunOptions, frozen=True):
     )
     reply: Literal["stream", "wait", "background"] = "stream"
     events: Items[EventType] | None = Field(None, description="The event types to send.")
+    draft: Words | None = Field(None, description="In a check: the text, if it is not `query`.")
+    claims: Items[Words] | None = Field(
+        None, min_length=1, description="In a check: sentences that each get one verdict."
+    )
+    recheck_of: Id | None = Field(
+        None, description="In a check: a run of this thread, whose answer is checked again."
+    )
+
+    @model_validator(mode="after")
+    def _checks_one_thing(self) -> Self:
+        given = [name for name in CHECK_SUBJECTS if getattr(self, name) is not None]
+        if len(given) > 1:
+            raise ValueError(f"give either `{given[0]}` or `{given[1]}`")
+        if given and self.kind != "check":
+            raise ValueError(f'`{given[0]}` needs `"kind": "check"`')
+        if self.kind == "check" and not (self.search or self.documents):
+            raise ValueError("a check with `search` false needs `documents`")
+        return self
 
     def inheriting(self, earlier: "RunRequest") -> Self:
         """With the earlier request's way of researching, wherever this one has the default."""
@@ -175,7 +199,22 @@ class CheckRequest(BaseModel, frozen=True):
         json_schema_extra=_or_string,
     )
     text: Words | None = Field(None, description="Split into sentences, in place of `claims`.")
-    sources: Items[CheckSource] = Field(min_length=1, description="Numbered from 1, in this order.")
+    sources: Items[CheckSource] | None = Field(
+        None,
+        min_length=1,
+        description="Numbered from 1, in this order. Leave it out to check against the news.",
+    )
+    as_of: AsOf = None
+    days: Days = None
+    timezone: Zone = Field("UTC", description='The zone of "today" and of `as_of`.')
+    include_domains: Domains = []
+    exclude_domains: Domains = []
+    documents: Items[Id] = Field([], description="Ids of your own documents, to use as sources.")
+
+    def as_run(self) -> RunRequest:
+        """Give the run that checks the same against the news."""
+        options = self.model_dump(exclude={"text", "sources"})
+        return RunRequest(**options, kind="check", query=self.text or "\n".join(self.claims or ()))
 
     @model_validator(mode="before")
     @classmethod
@@ -191,3 +230,15 @@ class CheckRequest(BaseModel, frozen=True):
         if (self.claims is None) == (self.text is None):
             raise ValueError(_ONE_SUBJECT)
         return self
+
+    @model_validator(mode="after")
+    def _searches_only_without_sources(self) -> Self:
+        for name in ("days", "include_domains", "exclude_domains", "documents"):
+            if self.sources and getattr(self, name):
+                raise ValueError(f"`{name}` is for a check against the news: leave out `sources`")
+        return self
+
+
+class RecheckRequest(BaseModel, frozen=True):
+    user_id: Id | None = Field(None, description="Must match `X-User-Id` where both are given.")
+    as_of: AsOf = None

@@ -10,7 +10,7 @@ from news_agent.contract.answers import Answer
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.events import LoggedEvent, NodeEvent
 from news_agent.contract.records import Run, RunKind
-from news_agent.contract.requests import RunRequest
+from news_agent.contract.requests import CHECK_SUBJECTS, RunRequest
 from news_agent.runs import allowance, lifecycle, limits, steering
 from news_agent.settings import Settings
 from news_agent.store import Transaction, audit, events, runs, threads
@@ -54,6 +54,8 @@ class NewRun:
     def fingerprint(self) -> str:
         """How the reply is delivered is no part of what was asked."""
         asked = RunRequest.model_fields.keys() - {"user_id", "reply", "events"}
+        # Keys that were stored before a field existed must still match.
+        asked -= {n for n in ("documents", *CHECK_SUBJECTS) if not getattr(self.request, n)}
         return digest(self.request.model_dump(mode="json", include=asked))
 
 

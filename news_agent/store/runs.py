@@ -76,7 +76,7 @@ class RunRow:
     def public(self, answer: Answer | None = None) -> Run:
         request = self.asked()
         shown = {name: getattr(self, name) for name in _SHOWN}
-        asked = {name: getattr(request, name) for name in ("query", "metadata", "as_of")}
+        asked = {name: getattr(request, name) for name in _ASKED}
         return Run(**shown, **asked, answer=answer)
 
 
@@ -91,6 +91,7 @@ class InLine(NamedTuple):
 
 
 _SHOWN = Run.model_fields.keys() & {field.name for field in fields(RunRow)}
+_ASKED = ("query", "metadata", "as_of", "documents", "recheck_of")
 _THIS_RUN = runs.c.id == bindparam("run")
 _IN_LINE = runs.c.place.is_not(None)
 _LOCK = select(runs).where(_THIS_RUN).with_for_update(key_share=True)
