@@ -10,6 +10,7 @@ Credibility = Literal["high", "medium", "unverified"]
 Read = Literal["full", "partial", "snippet"]
 Verdict = Literal["supported", "unsupported", "unsure"]
 ClaimKind = Literal["fact", "analysis", "caveat", "background"]
+ChangeKind = Literal["new", "updated", "contradicted", "corrected"]
 Outcome = Literal["answered", "partial", "nothing_found"]
 Mode = Literal["model", "extractive"]
 ExportFormat = Literal[
@@ -104,11 +105,15 @@ class Usage(BaseModel, frozen=True):
 class Change(BaseModel, frozen=True):
     """What a watch found to be different."""
 
-    kind: Open[Literal["new", "updated", "contradicted"]]
+    kind: Open[ChangeKind] = Field(
+        description="`corrected`: the page has changed or withdrawn a sentence that was reported."
+    )
     text: str
     sources: list[int]
     verdict: Open[Verdict]
     previous: str | None = Field(None, description="What the watch had reported before.")
+    topic: str | None = Field(None, description="In a digest, the topic that it is filed under.")
+    date: str | None = Field(None, description="Of the event where known, else of its report.")
 
 
 class TimelineEntry(BaseModel, frozen=True):
@@ -118,6 +123,11 @@ class TimelineEntry(BaseModel, frozen=True):
     text: str
     sources: list[int]
     verdict: Verdict = Field(description="The weakest verdict among its sentences.")
+    kind: Open[ChangeKind] | None = Field(None, description="How a watch reported it.")
+    topic: str | None = Field(None, description="In the story of a digest, its topic.")
+    superseded_by: str | None = Field(
+        None, description="The later entry that updated, contradicted or corrected this one."
+    )
 
 
 class File(BaseModel, frozen=True):
@@ -141,6 +151,8 @@ class Answer(BaseModel, frozen=True):
     title: str | None = Field(None, description="Of a brief or a digest.")
     timeline: list[TimelineEntry] | None = Field(None, description="Oldest first.")
     changes: list[Change] | None = None
+    more_changes: int = Field(0, description="Found, and kept for the watch's next report.")
+    quiet_topics: list[str] | None = Field(None, description="A digest's topics with no news.")
     files: list[File] | None = None
     version: int | None = Field(None, description="Of a brief: 1, then one more per revision.")
     revision_note: str | None = Field(None, description="What this version changed.")

@@ -60,6 +60,13 @@ def _storable_json(value: JsonValue) -> JsonValue:
     return value
 
 
+def distinct_topics(topics: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for topic in topics:
+        first.setdefault(" ".join(topic.casefold().split()), " ".join(topic.split()))
+    return list(first.values())
+
+
 def _letters(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "").removesuffix("s")
 
@@ -74,6 +81,13 @@ Zone = Annotated[Text, Field(max_length=64), AfterValidator(_known_zone)]
 JsonObject = Annotated[dict[str, JsonValue], AfterValidator(_storable_json)]
 Domain = Annotated[Words, Field(max_length=300), AfterValidator(require_site)]
 Domains = Annotated[Items[Domain], Field(max_length=100)]
+MOST_TOPICS = 10
+TOPIC_CHARS = 200
+Topics = Annotated[
+    Items[Annotated[Words, Field(max_length=TOPIC_CHARS)]],
+    Field(max_length=MOST_TOPICS, description="Makes it a digest of these subjects."),
+    AfterValidator(distinct_topics),
+]
 Depth = Literal["auto", "basic", "advanced"]
 Days = Annotated[
     int | None, Field(ge=1, le=36500, description="Use only what was published in this many days.")
@@ -133,6 +147,7 @@ class RunRequest(RunOptions, frozen=True):
     query: Words
     kind: Literal["chat", "brief", "check"] = "chat"
     as_of: AsOf = None
+    topics: Topics = []
     history: Items[Message] = Field(
         [], description="Earlier messages, for callers that keep the conversation themselves."
     )
