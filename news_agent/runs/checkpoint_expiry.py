@@ -9,7 +9,7 @@ from news_agent.workflows.job import MEMORY_CHANNEL
 
 
 async def drop(store: Store, user_id: str, run_id: str, checkpoint_key: str) -> None:
-    """A later retry starts afresh. The thread keeps its running summary."""
+    """Drop a stopped run's checkpoint, but keep its thread's running summary."""
     config: RunnableConfig = {"configurable": {"thread_id": checkpoint_key, "checkpoint_ns": ""}}
     saved = await store.read(lambda tx: tx.load_checkpoint(config))
     memory = _memory_alone(store.recorder, config, saved)

@@ -52,7 +52,7 @@ class _Feed:
                 self.wake()
 
     def after(self, seq: int) -> list[LoggedEvent]:
-        """Empty if the next event is no longer in memory."""
+        """Give the next events from memory, or none if they are no longer there."""
         missing = self.last_seq - seq
         return list(self.recent)[-missing:] if missing <= len(self.recent) else []
 
@@ -113,7 +113,7 @@ class Feeds:
                 del self._feeds[run_id]
 
     async def _next(self, feed: _Feed, run_id: str, after: int) -> list[LoggedEvent]:
-        """Empty once the run has nothing more to say."""
+        """Wait for the next events. Return none once the run has ended or is waiting."""
         while True:
             if after < feed.last_seq:
                 try:

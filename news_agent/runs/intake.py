@@ -52,7 +52,7 @@ class NewRun:
 
     @property
     def fingerprint(self) -> str:
-        """How the reply is delivered is no part of what was asked."""
+        """A hash of what was asked, which leaves out how the reply is delivered."""
         asked = RunRequest.model_fields.keys() - {"user_id", "reply", "events"}
         # Keys that were stored before a field existed must still match.
         asked -= {n for n in ("documents", *CHECK_SUBJECTS) if not getattr(self.request, n)}
@@ -149,11 +149,11 @@ class Intake:
             raise limits.queue_is_full(self.settings)
 
     def _inherited_events(self, tx: Transaction, new: NewRun) -> list[LoggedEvent]:
-        """A retry skips the steps that had finished, but its stream needs what they found."""
+        """Copy the plan and sources of the run that is retried, whose steps will be skipped."""
         return events.of_types(tx, new.retried.id, "plan", "source") if new.retried else []
 
     def _acknowledge(self, tx: Transaction, run: RunRow) -> Run:
-        """The run of a chat message that steered a brief ends as it starts."""
+        """Store a chat message that steered a brief as a run that has already succeeded."""
         runs.add(tx, run)
         said = NodeEvent(node_name="llm_node", node_output=_STEERED)
         events.append(tx, run.id, [lifecycle.status_event(run, "running"), said])

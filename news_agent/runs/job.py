@@ -41,7 +41,7 @@ class _View:
 
 
 class _Thread:
-    """Reads the turns and the brief once: no other run of the thread can end during this one."""
+    """A run's view of its thread. It reads once, since no other run of it can end meanwhile."""
 
     def __init__(self, journal: Journal, run: RunRow) -> None:
         self._journal = journal

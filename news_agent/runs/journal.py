@@ -160,7 +160,7 @@ class Journal:
 def _store_batches(
     tx: Transaction, held: Sequence[tuple[Journal, _Batch, int]]
 ) -> dict[Journal, int]:
-    """Takes each journal with its run's `steered_seq`, and gives it with its new last `seq`."""
+    """Store each journal's batch, and return each journal's new last `seq`."""
     after = {journal: max(journal._last_seq, steered_seq) for journal, _, steered_seq in held}
     events.append_after(tx, [(j.run.id, after[j], batch.events) for j, batch, _ in held])
     for _, batch, _ in held:

@@ -43,7 +43,7 @@ def lock_own(tx: Transaction, user_id: str, run_id: str) -> RunRow:
 
 
 def lock_attempt(tx: Transaction, user_id: str, run_id: str, attempt: int) -> RunRow | None:
-    """The run, if it is still queued or running under this attempt."""
+    """Lock and return the run, if it is still queued or running under this attempt."""
     tx.lock_user(user_id)
     run = runs.lock(tx, run_id)
     return run if run and run.attempt == attempt and run.place is not None else None
@@ -66,7 +66,7 @@ def admit(tx: Transaction, settings: Settings, user_id: str) -> None:
 def admissible(
     tx: Transaction, settings: Settings, line: Sequence[InLine]
 ) -> list[tuple[InLine, int]]:
-    """The runs that may start now, each with a priority that falls with the user's load."""
+    """Choose the runs that may start now, with priorities that fall with the user's load."""
     first_of_thread: dict[str, InLine] = {}
     for entry in line:
         first_of_thread.setdefault(entry.thread_key, entry)
@@ -81,7 +81,7 @@ def admissible(
 
 
 def begin(tx: Transaction, run_id: str, attempt: int) -> tuple[RunRow, int] | None:
-    """The run and its log's last `seq`, unless the attempt has been cancelled or replaced."""
+    """Mark the run as running. Return it and its last `seq`, unless the attempt is over."""
     run = runs.lock(tx, run_id)
     if run is None or run.attempt != attempt or run.priority is None:
         return None
@@ -116,7 +116,7 @@ def requeue(
 
 
 def hand_over(tx: Transaction, settings: Settings, run: RunRow, handover: Handover) -> None:
-    """The run keeps its id, its log and its place, and starts again as another kind."""
+    """Start the run again as another kind. It keeps its id, its log and its place."""
     tx.trim_checkpoints(run.checkpoint_key)
     runs.change(
         tx,
@@ -130,7 +130,7 @@ def hand_over(tx: Transaction, settings: Settings, run: RunRow, handover: Handov
 
 
 def pause(tx: Transaction, run: RunRow, plan: list[str]) -> None:
-    """The run waits for approval, holding neither a worker nor its thread."""
+    """Have the run wait for approval, holding neither a worker nor its thread."""
     tx.drop_jobs([run.job_id])
     tx.trim_checkpoints(run.checkpoint_key)
     events.append(tx, run.id, [status_event(run, "waiting")])
@@ -153,7 +153,7 @@ def resume(tx: Transaction, run: RunRow, plan: list[str] | None, owner: str | No
 
 
 def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: bool = True) -> None:
-    """Unless it is `remembered`, the run is in the transcript but is no turn for later runs."""
+    """Store the answer and end the run. Only if `remembered` is it a turn for later runs."""
     threads.keep_documents(tx, run.thread_key, run.id, finished.documents)
     news: list[LoggedEvent] = [AnswerEvent(answer=finished.answer), status_event(run, "succeeded")]
     values: dict[str, object] = {
@@ -180,7 +180,7 @@ def fail(tx: Transaction, run: RunRow, failure: Failure) -> None:
 
 
 def cancel(tx: Transaction, run: RunRow) -> None:
-    """Final at once. Whoever executes the run is fenced off, hears of it, and stops."""
+    """End the run at once. Whoever executes it is fenced off, hears of it, and stops."""
     events.append(tx, run.id, [status_event(run, "cancelled")])
     _end(tx, run, "cancelled", {"partial_text": _draft(tx, run)})
 
@@ -199,7 +199,7 @@ def _end(
     remembered: bool = True,
     notify: bool = True,
 ) -> None:
-    """Every run ends here, once."""
+    """Give the run its final status, charge it and queue its webhook."""
     tx.drop_jobs([run.job_id])
     if notify and (webhook := run.asked().webhook):
         deliveries.add(tx, run, webhook)

@@ -76,7 +76,7 @@ def _size(value: JsonValue) -> int:
 
 
 def _require(rule: Callable[[str], str], field: str, text: str) -> None:
-    """A request's own rule, for text that came in no request, such as a header."""
+    """Apply a request's rule to text that came outside its body, such as a header."""
     try:
         rule(text)
     except ValueError as error:

@@ -72,7 +72,7 @@ class Runs:
         own_runs_only: bool = False,
         validate: Validate | None = None,
     ) -> AsyncIterator[Self]:
-        """`validate` may refuse a request, by raising `NewsAgentError`, before it is stored."""
+        """Start executing runs. `validate` may refuse a request by raising `NewsAgentError`."""
         self = cls(settings, store, workflow, own_runs_only=own_runs_only, validate=validate)
         with store.subscribed(self._feeds.notice), store.subscribed(self._executor.notice):
             async with (
@@ -143,14 +143,14 @@ class Runs:
     async def follow(
         self, user_id: str, run_id: str, after: int = 0
     ) -> AsyncGenerator[Event, None]:
-        """The events after that `seq`, stored and to come, then one `DoneEvent`."""
+        """Yield the events after that `seq`, stored and to come, then one `DoneEvent`."""
         self._check_ids(user_id, run_id)
         async with aclosing(self._feeds.follow(user_id, run_id, max(after, 0))) as events:
             async for event in events:
                 yield event
 
     async def wait(self, user_id: str, run_id: str) -> Run:
-        """The run, once it has ended or is waiting."""
+        """Return the run once it has ended or is waiting."""
         async for _ in self.follow(user_id, run_id, _PAST_ANY_EVENT):
             pass
         return await self.get(user_id, run_id)
@@ -178,7 +178,7 @@ class Runs:
         return await self._change(user_id, run_id, lambda tx, run: controls.rate(tx, run, feedback))
 
     async def retry(self, user_id: str, run_id: str, *, trace: Trace | None = None) -> Run:
-        """A new run, which continues from this one's checkpoint."""
+        """Start a run that continues from this one's checkpoint."""
         return await self._start_after(
             user_id, run_id, lambda tx, run: controls.retry_of(tx, run, _kept(trace))
         )
@@ -186,7 +186,7 @@ class Runs:
     async def revise(
         self, user_id: str, run_id: str, message: str, *, trace: Trace | None = None
     ) -> Run:
-        """A new run, which writes the brief's next version."""
+        """Start a run that writes the brief's next version."""
         limits.check_words(self._settings, "message", message)
         return await self._start_after(
             user_id, run_id, lambda _, run: controls.revision_of(run, message, _kept(trace))

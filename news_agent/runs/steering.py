@@ -13,7 +13,7 @@ def is_open(run: RunRow) -> bool:
 
 
 def add(tx: Transaction, run: RunRow, message: str) -> None:
-    """The message and its acknowledgement are committed together, whoever executes the run."""
+    """Store a message for a running brief, together with its acknowledgement."""
     if refusal := _refusal(run):
         raise NewsAgentError(ErrorCode.WRONG_STATE, refusal)
     noted = NodeEvent(

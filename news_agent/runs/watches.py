@@ -38,7 +38,7 @@ _CLOCK_TOLERANCE = timedelta(minutes=1)
 
 
 class Watches:
-    """A watch's `feed_url` is a path here: only a door knows the service's address."""
+    """Users' watches. A `feed_url` is only a path here, and a door completes it."""
 
     def __init__(
         self,
@@ -123,7 +123,7 @@ class Watches:
         return await self._locked(user_id, watch_id, revoke)
 
     async def delete(self, user_id: str, watch_id: str) -> None:
-        """Past reports stay in its thread, like any other runs."""
+        """Delete a watch and cancel its checks. Past reports stay in its thread."""
 
         def remove(tx: Transaction, row: WatchRow) -> None:
             for run_id in _live_checks(tx, row):
@@ -138,12 +138,12 @@ class Watches:
     async def check_now(
         self, user_id: str, watch_id: str, as_of: date | None, trace: dict[str, str] | None = None
     ) -> Run:
-        """It waits its turn behind a check that is under way, and leaves the schedule as it is."""
+        """Start a check, behind any that is under way, without changing the schedule."""
         await self._vet((await self.get(user_id, watch_id)).check())
         return await self._locked(user_id, watch_id, partial(self._start, as_of=as_of, trace=trace))
 
     async def feed(self, token: str) -> tuple[Watch, builtins.list[Run]]:
-        """The watch that has this token, and its latest reports."""
+        """Find the watch that has this token, and its latest reports."""
 
         def read(tx: Transaction) -> tuple[Watch, builtins.list[Run]]:
             row = stored.with_token(tx, token) if is_storable(token) else None

@@ -64,7 +64,7 @@ class Webhooks:
                 await self._close()
 
     async def check_address(self, url: str) -> None:
-        """A name that does not resolve now may do so later, and each delivery checks again."""
+        """Refuse a forbidden address. A name that does not resolve yet is accepted."""
         http = await self._http()
         try:
             async with deadline(_LOOK_UP_SECONDS):
@@ -87,7 +87,7 @@ class Webhooks:
         return await self._store.write(make)
 
     def shown_secret(self, tx: Transaction, user_id: str) -> str | None:
-        """Never the operator's: with it, one user could forge deliveries to another."""
+        """Return the user's secret, but never the operator's, which would let them forge."""
         return None if self._shared_secrets else deliveries.secret(tx, user_id)
 
     async def _http(self) -> GuardedHttp:
@@ -121,7 +121,7 @@ class Webhooks:
             task.add_done_callback(self._in_flight.discard)
 
     async def _close(self) -> None:
-        """Whatever is cut short here is sent again when its claim runs out."""
+        """Let open deliveries finish briefly. The rest are sent again when their claims end."""
         if self._polling:
             await asyncio.gather(self._polling, return_exceptions=True)
         if self._dispatcher.owner:
@@ -151,7 +151,7 @@ class Webhooks:
             await self._store.write(lambda tx: deliveries.remove(tx, delivery))
 
     async def _post(self, delivery: Delivery) -> int | str | None:
-        """The reply's status, or why there was no reply. None if the run has been erased."""
+        """Send a delivery. Return the status or why there is none, or None for an erased run."""
         run, own_secret = await self._store.read(
             lambda tx: (
                 runs.get(tx, delivery.user_id, delivery.run_id),
@@ -199,7 +199,7 @@ def _signed(message_id: str, body: bytes, secrets: list[str]) -> dict[str, str]:
 
 
 def _key(secret: str) -> bytes:
-    """Base64, as the scheme has it. An operator's secret that is not is used as it stands."""
+    """Decode a secret from Base64. An operator's secret in another form is used as it is."""
     encoded = secret.removeprefix(SECRET_PREFIX)
     try:
         return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)

@@ -36,7 +36,7 @@ def entry(action: str, user_id: str | None, target: str) -> AuditEntry:
 
 
 def add(tx: Transaction, new: AuditEntry) -> None:
-    """An erased id stays only as its SHA-256, which proves the erasure to one who knows the id."""
+    """Store an entry. An erased id stays only as its SHA-256, as proof of the erasure."""
     row = new.model_dump()
     if new.action in ("user.delete", "thread.delete"):
         row["target"] = "sha256:" + hashlib.sha256(new.target.encode()).hexdigest()

@@ -62,7 +62,7 @@ class Transaction(ABC):
         self.changes.runs.setdefault(run_id, []).extend(events)
 
     def lock_user(self, user_id: str) -> None:
-        """Held by whatever starts, ends or erases a user's runs. Take it before any row."""
+        """Take the lock for starting, ending or erasing a user's runs, before any row's."""
         if user_id not in self._locked_users:
             self._lock_user(user_id)
             self._locked_users.add(user_id)
@@ -118,11 +118,11 @@ class Store(ABC):
         self._answers = 0
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
-        """Each statement sees what was committed before it, and takes no lock."""
+        """Run a read that takes no lock. Each statement sees what was committed before it."""
         return await self._see_through(work, writing=False)
 
     async def write(self, work: Callable[[Transaction], Result]) -> Result:
-        """All or nothing. Cancelling the caller does not stop it."""
+        """Run one transaction. Cancelling the caller does not stop it."""
         return await self._see_through(work, writing=True)
 
     async def probe(self) -> None:
@@ -131,7 +131,7 @@ class Store(ABC):
 
     @abstractmethod
     async def scrub(self) -> None:
-        """After a deletion: clear its remains from the files, where those are ours."""
+        """Clear what a deletion left in the database's files, where those are ours."""
 
     @contextmanager
     def subscribed(self, subscriber: Callable[[Changes], None]) -> Iterator[None]:
@@ -163,7 +163,7 @@ class Store(ABC):
         return await self._unless_silent(asyncio.create_task(transact()))
 
     async def _unless_silent(self, task: asyncio.Task[Result]) -> Result:
-        """A busy database is waited for. One that answers nobody is given up on quickly."""
+        """Await a transaction while the database is busy, but not once it answers nobody."""
         self._in_flight.add(task)
         task.add_done_callback(self._note_end)
         silent_seconds = 0

@@ -54,7 +54,7 @@ class Dispatcher(ABC):
 
     @abstractmethod
     async def _suspects(self) -> list[Stall]:
-        """With every attempt that the store says is ours counted as dropped."""
+        """List the runs that may be stalled, counting all of our own attempts as dropped."""
 
     def _is_in_our_way(self) -> ColumnElement[bool]:
         ours = runs.alias()

@@ -18,7 +18,7 @@ Query = TypeVar("Query", bound=Select[*tuple[Any, ...]])
 
 
 def encode(record: Record) -> tuple[Record, str]:
-    """The record, with any lone surrogate replaced, and its JSON."""
+    """Return the record, with any lone surrogate replaced, and its JSON."""
     try:
         return record, record.model_dump_json()
     except PydanticSerializationError:
@@ -27,7 +27,7 @@ def encode(record: Record) -> tuple[Record, str]:
 
 
 def digest(value: JsonValue) -> str:
-    """A short key. Hashing the JSON keeps ("a", "bc") apart from ("ab", "c")."""
+    """Make a short key. Hashing the JSON keeps ("a", "bc") apart from ("ab", "c")."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 

@@ -54,7 +54,7 @@ def users_with_runs_before(tx: Transaction, moment: datetime) -> list[str]:
 
 
 def erase_some_runs_before(tx: Transaction, user_id: str, moment: datetime) -> Erased:
-    """One batch of old runs, and the threads that this empties."""
+    """Erase one batch of old runs, and the threads that this empties."""
     tx.lock_user(user_id)
     old = select(runs.c.id).where(runs.c.user_id == user_id, runs.c.finished_at < moment)
     gone = tx.execute(

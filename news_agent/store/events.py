@@ -41,14 +41,14 @@ def last_seq(tx: Transaction, run_id: str) -> int:
 
 
 def append(tx: Transaction, run_id: str, new: Sequence[LoggedEvent]) -> int:
-    """Returns the log's last `seq`."""
+    """Add events to a run's log, and return its last `seq`."""
     after = last_seq(tx, run_id)
     append_after(tx, [(run_id, after, new)])
     return after + len(new)
 
 
 def append_after(tx: Transaction, logs: Iterable[tuple[str, int, Sequence[LoggedEvent]]]) -> None:
-    """Each entry is a run, the last `seq` of its log, and its new events."""
+    """Add to several logs. Each entry is a run, its log's last `seq`, and its new events."""
     rows = []
     for run_id, after, new in logs:
         for seq, unnumbered in enumerate(new, after + 1):
@@ -60,7 +60,7 @@ def append_after(tx: Transaction, logs: Iterable[tuple[str, int, Sequence[Logged
 
 
 def progress(tx: Transaction, user_id: str, run_id: str) -> tuple[Status, int] | None:
-    """The run's status and last `seq`, as of one moment."""
+    """Read the run's status and last `seq`, as of one moment."""
     row = tx.execute(_PROGRESS, {"run": run_id, "user": user_id}).first()
     return (row[0], row[1]) if row else None
 
@@ -71,7 +71,7 @@ def page(tx: Transaction, run_id: str, *, after: int, limit: int) -> list[Logged
 
 
 def news(tx: Transaction, seen: Mapping[str, int]) -> dict[str, list[LoggedEvent]]:
-    """What each run has logged after the `seq` seen. An erased run is left out."""
+    """Read what each run has logged after the `seq` seen. An erased run is left out."""
     found: dict[str, list[LoggedEvent]] = {}
     for run_id, body in tx.execute(_NEWS, {"seen": seen}):
         found.setdefault(run_id, []).extend([_decode(body)] if body else [])
@@ -84,7 +84,7 @@ def of_types(tx: Transaction, run_id: str, *types: EventType) -> list[LoggedEven
 
 
 def draft(tx: Transaction, run_id: str) -> list[LoggedEvent]:
-    """The tokens and claims that no reset has discarded."""
+    """Read the tokens and claims that no reset has discarded."""
     kept: list[LoggedEvent] = []
     for event in of_types(tx, run_id, "token", "claim", "reset"):
         if event.type == "reset":

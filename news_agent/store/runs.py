@@ -141,7 +141,7 @@ def crashes(tx: Transaction, run_id: str) -> int:
 
 
 def line(tx: Transaction, user_id: str) -> list[InLine]:
-    """The user's queued and running runs, first come first."""
+    """List the user's queued and running runs in the order of their arrival."""
     return [InLine(*row) for row in tx.execute(_LINE, {"user": user_id})]
 
 
@@ -156,7 +156,7 @@ def hold(tx: Transaction, run_id: str, attempt: int) -> int | None:
 
 
 def hold_free(tx: Transaction, run_ids: Collection[str]) -> dict[tuple[str, int], int]:
-    """`hold` for many runs, by id and attempt, passing over any that another has locked."""
+    """Do as `hold` does for many runs, passing over any that another has locked."""
     return _live_attempts(tx.execute(_FREE_FENCES, {"runs": list(run_ids)}).all())
 
 
@@ -173,7 +173,7 @@ def steering(tx: Transaction, run_id: str) -> list[str]:
 
 
 def with_key(tx: Transaction, user_id: str, idempotency_key: str) -> tuple[str, str] | None:
-    """The id and fingerprint of the run that used this key."""
+    """Find the id and fingerprint of the run that used this idempotency key."""
     query = select(runs.c.id, runs.c.fingerprint).where(
         runs.c.user_id == user_id, runs.c.idempotency_key == idempotency_key
     )
@@ -191,13 +191,13 @@ def later_in_thread(tx: Transaction, run: RunRow, *, retries_only: bool) -> str 
 
 
 def waiting_before(tx: Transaction, moment: datetime) -> list[tuple[str, str]]:
-    """Users with the ids of their runs."""
+    """List the runs that have waited for approval since before then, as (user, run)."""
     query = select(runs.c.user_id, runs.c.id).where(runs.c.waiting_since < moment)
     return [(user_id, run_id) for user_id, run_id in tx.execute(query)]
 
 
 def resumable_before(tx: Transaction, moment: datetime) -> list[tuple[str, str, str]]:
-    """Users with the ids and checkpoint keys of their runs."""
+    """List the runs that stopped before then, as (user, run, checkpoint key)."""
     query = select(runs.c.user_id, runs.c.id, runs.c.checkpoint_key)
     rows = tx.execute(query.where(runs.c.resumable_since < moment))
     return [(user_id, run_id, key) for user_id, run_id, key in rows]
@@ -259,7 +259,7 @@ def _with_warnings(tx: Transaction, found: list[Run]) -> list[Run]:
 
 
 def public(row: Row[*tuple[Any, ...]]) -> Run:
-    """From a row of `WITH_ANSWER`."""
+    """Make the run that clients see from a row of `WITH_ANSWER`."""
     columns = row._asdict()
     body = columns.pop("body")
     return RunRow(**columns).public(AnswerEvent.model_validate_json(body).answer if body else None)

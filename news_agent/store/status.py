@@ -47,7 +47,7 @@ def queue(tx: Transaction) -> Queue:
 
 
 def failed_runs(tx: Transaction, limit: int) -> list[FailedRun]:
-    """The newest first."""
+    """List the failed runs, newest first."""
     shown = runs.c[*(name for name in FailedRun.model_fields if name in runs.c), "trace"]
     query = select(*shown).where(runs.c.error.is_not(None)).order_by(runs.c.finished_at.desc())
     return [

@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 
 class Moment(TypeDecorator[datetime]):
-    """Aware in Python, although SQLite keeps no zone."""
+    """A time that has a zone in Python, although SQLite keeps none."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
@@ -45,7 +45,7 @@ def now() -> datetime:
 
 
 def _sparse_index(name: str, *columns: Column[object], unique: bool = False) -> Index:
-    """Leaves out the rows whose last column is null."""
+    """Make an index that leaves out the rows whose last column is null."""
     present: ColumnElement[bool] = columns[-1].is_not(None)
     return Index(name, *columns, unique=unique, postgresql_where=present, sqlite_where=present)
 

@@ -12,7 +12,7 @@ log = structlog.get_logger()
 
 @asynccontextmanager
 async def background(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    """Unlike a task group, it leaves the block's own exceptions as they are."""
+    """Run tasks for the length of a block, without wrapping the block's own exceptions."""
     tasks = [asyncio.create_task(loop) for loop in loops]
     for task in tasks:
         task.add_done_callback(_report_failure)

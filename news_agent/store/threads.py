@@ -45,7 +45,7 @@ def key_of(user_id: str, thread_id: str) -> str:
 
 
 def next_position(tx: Transaction, user_id: str, thread_id: str, query: str) -> int:
-    """Creates the thread on first use. The caller holds the user's lock."""
+    """Give the thread's next position, creating it if need be. Needs the user's lock."""
     key, moment = key_of(user_id, thread_id), now()
     position: int | None = tx.execute(
         _NEXT_POSITION, {"thread": key, "updated_at": moment}
@@ -68,7 +68,7 @@ def reserve_source_ids(tx: Transaction, key: str, count: int) -> int:
 
 
 def turns(tx: Transaction, key: str, *, after: int, limit: int) -> list[Turn]:
-    """The newest ended runs, oldest first."""
+    """Read the newest ended runs, oldest first."""
     rows = tx.execute(_TURNS, {"thread": key, "after": after, "limit": limit}).all()
     return [_turn(public(row), row.turn, private=row.private) for row in reversed(rows)]
 

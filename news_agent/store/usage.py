@@ -129,7 +129,7 @@ def save_groups(tx: Transaction, user_id: str, names: Sequence[str]) -> None:
 
 
 def is_known(tx: Transaction, user_id: str) -> bool:
-    """False once the user has been erased."""
+    """Tell whether anything is stored under the user's name. False after erasure."""
     has_rows = [exists().where(table.c.user_id == user_id) for table in (runs, daily_usage)]
     return any(tx.execute(select(*has_rows)).one())
 

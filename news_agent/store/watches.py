@@ -76,14 +76,14 @@ def change(tx: Transaction, watch: WatchRow, **values: object) -> None:
 
 
 def remove(tx: Transaction, watch: WatchRow) -> None:
-    """Its thread goes too if nothing was ever run in it."""
+    """Delete a watch, and its thread if nothing was ever run in it."""
     tx.execute(delete(watches).where(watches.c.id == watch.id))
     unused = ~exists().where(runs.c.thread_key == watch.thread_key)
     tx.execute(delete(threads).where(threads.c.key == watch.thread_key, unused))
 
 
 def due(tx: Transaction, moment: datetime, limit: int) -> list[tuple[str, str]]:
-    """Users with the ids of their watches, the longest overdue first."""
+    """List the due watches as (user, watch), the longest overdue first."""
     return [(user, id_) for user, id_ in tx.execute(_DUE, {"now": moment, "limit": limit})]
 
 
@@ -106,7 +106,7 @@ def remember(tx: Transaction, check: RunRow, memory: str, *, reported: bool) -> 
 
 
 def reports(tx: Transaction, watch: WatchRow) -> list[Run]:
-    """The latest checks that found a change, newest first."""
+    """Read the latest checks that found a change, newest first."""
     ids = tx.execute(select(watches.c.report_ids).where(watches.c.id == watch.id)).scalar() or []
     query = WITH_ANSWER.where(runs.c.id.in_(ids)).order_by(runs.c.position.desc())
     return [public(row) for row in tx.execute(query)]

@@ -28,7 +28,7 @@ _RUN_SECONDS = (0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, 20, 30, 60, 180, 600)
 
 
 def _counter(name: str, meaning: str, **labels: Iterable[str]) -> Counter:
-    """Known series start at zero, or `increase()` would miss the first event of each."""
+    """Make a counter whose known series start at zero, so that `increase()` misses nothing."""
     counter = Counter(_PREFIX + name, meaning, list(labels), registry=REGISTRY)
     for values in product(*labels.values()):
         counter.labels(*values)

@@ -30,7 +30,7 @@ class ProviderWatch:
         self._series: set[tuple[str, str, str]] = set()
 
     def health(self) -> list[ProviderHealth]:
-        """Of those that have been asked since this process started."""
+        """Report on the providers that have been asked since this process started."""
         return list(self._providers.values())
 
     def note(self, meta: Mapping[str, object] | None) -> None:

@@ -21,7 +21,7 @@ _LONGEST_ID = 200
 
 
 class WatchRequests:
-    """Needs `state.trace`, and puts its own span there as the parent of any run that starts."""
+    """Logs, counts and traces each request. Its span becomes the parent of any run started."""
 
     def __init__(self, app: ASGIApp, probes: Collection[str]) -> None:
         self._app = app

@@ -75,5 +75,5 @@ def _count(event: LoggedEvent) -> None:
 
 
 def _age(run: Attempted) -> float:
-    """Another replica's clock may be ahead."""
+    """Return the run's age, which is never negative although replicas' clocks differ."""
     return max((datetime.now(UTC) - run.created_at).total_seconds(), 0)

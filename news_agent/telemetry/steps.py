@@ -45,7 +45,7 @@ def model_call(
 
 
 def model_spent(spent: StepUsage) -> None:
-    """Inside `model_call`."""
+    """Count a call's tokens and cost. Call this inside `model_call`."""
     metrics.MODEL_TOKENS.labels(spent.model, spent.step, "input").inc(spent.input_tokens)
     metrics.MODEL_TOKENS.labels(spent.model, spent.step, "output").inc(spent.output_tokens)
     if spent.cost is not None:

@@ -28,7 +28,7 @@ _GONE = (anyio.ClosedResourceError, anyio.BrokenResourceError, anyio.EndOfStream
 
 
 class CallFailed(Exception):
-    """The message ends a sentence that starts with the server's name."""
+    """A call got no result. The message ends a sentence that starts with the server's name."""
 
 
 class _LinkLost(Exception):

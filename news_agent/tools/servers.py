@@ -33,7 +33,7 @@ _HeaderText = Annotated[str, Field(pattern=r"^[ -~]*$")]
 
 
 class Server(BaseModel, frozen=True, coerce_numbers_to_str=True):
-    """Other keys are ignored, so that a file written for another MCP client can be reused."""
+    """How to reach one server. Other keys are ignored, so another client's file can be reused."""
 
     command: str | None = None
     args: list[str] = []
@@ -123,7 +123,7 @@ def _entries(path: Path) -> dict[str, Any]:
 
 
 def _expand(value: Any, env: Mapping[str, str], where: str) -> Any:
-    """`${NAME}` lets the operator hand a server one secret without writing it in the file."""
+    """Replace each `${NAME}`, which keeps a server's secret out of the file."""
 
     def look_up(found: re.Match[str]) -> str:
         if found[1] not in env:
@@ -152,7 +152,7 @@ def _validate(entry: dict[str, Any], where: str) -> Server:
 
 
 def _located(server: Server, folder: Path, env: Mapping[str, str]) -> Server:
-    """Paths start from the file's folder, and `python` is ours, which has the MCP library."""
+    """Resolve paths from the file's folder. `python` is ours, which has the MCP library."""
     command = str(server.command).strip()
     if command == "python":
         command = sys.executable

@@ -83,7 +83,7 @@ class Toolbox:
         return [connection.health() for connection in self._servers]
 
     async def connected(self) -> list[ServerHealth]:
-        """The health of every server, once each has had its chance to connect."""
+        """Report every server's health, once each has had its chance to connect."""
         await asyncio.gather(*(each.settle(self._seconds) for each in self._servers))
         return self.health()
 
@@ -108,7 +108,7 @@ class Toolbox:
         general: bool = False,
         fresh: bool = False,
     ) -> SearchResult:
-        """The filters are only requests: a server may lack them, so the caller enforces them."""
+        """Search for news. A server may lack the filters, so the caller must enforce them."""
         options = {
             "max_results": max_results,
             "start_date": start and start.isoformat(),
@@ -197,13 +197,13 @@ def _failing_as(code: ErrorCode, server: str) -> Iterator[None]:
 def _to_read(
     written: str, whole: str, options: Mapping[str, Any], tool: types.Tool
 ) -> dict[str, Any]:
-    """Our own tool tries both schemes for a bare address; someone else's may take none."""
+    """Make the arguments of a read. Only our own tool is given an address with no scheme."""
     is_ours = options.keys() <= (tool.inputSchema.get("properties") or {}).keys()
     return _declared(written if is_ours else whole, options, tool)
 
 
 def _declared(subject: str, options: Mapping[str, Any], tool: types.Tool) -> dict[str, Any]:
-    """The query or URL as the first argument, whatever its name, and the options the tool has."""
+    """Put the query or URL in the tool's first argument, and add the options that it has."""
     properties = tool.inputSchema.get("properties") or {}
     required = tool.inputSchema.get("required") or ()
     # Some servers sort their properties, so the first that is required comes before the first.
@@ -218,7 +218,7 @@ def _declared(subject: str, options: Mapping[str, Any], tool: types.Tool) -> dic
 
 
 def _offered_name(server: str, tool: str) -> str:
-    """`server__tool`, within what a model server takes as a function's name."""
+    """Make the name `server__tool`, within what a model server takes as a function's name."""
     name = f"{server}__{tool}"
     safe = re.sub(r"[^A-Za-z0-9_-]", "_", name)
     if safe == name and len(name) <= _MAX_FUNCTION_NAME:

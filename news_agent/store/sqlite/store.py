@@ -63,7 +63,7 @@ async def open_sqlite(settings: Settings) -> AsyncIterator[Store]:
 
 
 class SqliteStore(Store):
-    """A whole transaction runs on a thread: one for writing, and one so that reads never wait."""
+    """A store with one thread for writing, and another so that reads never wait."""
 
     def __init__(self, path: Path, settings: Settings) -> None:
         super().__init__()
