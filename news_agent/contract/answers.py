@@ -50,6 +50,15 @@ class Correction(BaseModel, frozen=True):
     evidence: list[Evidence]
 
 
+class Override(BaseModel, frozen=True):
+    """A person's ruling on a claim, beside the machine's."""
+
+    user: str | None = Field(description="Null once that user has been erased.")
+    at: AwareDatetime
+    note: str | None = Field(description="Null once that user has been erased.")
+    was: Open[Verdict] = Field(description="The machine's verdict, which `reason` explains.")
+
+
 class Claim(BaseModel, frozen=True):
     id: int
     text: str = Field(description="The sentence, without its citations and its mark.")
@@ -65,6 +74,7 @@ class Claim(BaseModel, frozen=True):
         "the sources leave open, and `background` is general knowledge with no source.",
     )
     quoted: bool = Field(False, description="A verbatim extract, which needed no check.")
+    review: Override | None = Field(None, description="Set when `checked_by` is `reviewer`.")
     start: int | None = Field(None, description="In an answer: the first code point in `text`.")
     end: int | None = Field(None, description="In an answer: one past the last code point.")
     overtaken: bool = Field(False, description="In a check: it held once, and later news differs.")
@@ -76,6 +86,8 @@ class Claim(BaseModel, frozen=True):
     @property
     def is_checked(self) -> bool:
         """Whether it counts in a tally of checks, as extracts and background do not."""
+        if self.review:
+            return True
         return not self.quoted and (self.kind != "background" or self.verdict == "unsupported")
 
     @property
@@ -148,13 +160,15 @@ class Answer(BaseModel, frozen=True):
     left_out: int = Field(0, description="Unsupported sentences that strict checking removed.")
     language: str = Field("en", description="The language of the answer's headings and notes.")
     data: JsonValue = Field(None, description="With `output_schema`: the answer as data.")
-    title: str | None = Field(None, description="Of a brief or a digest.")
+    title: str | None = Field(None, description="Of a brief or a digest, or as an edit set it.")
     timeline: list[TimelineEntry] | None = Field(None, description="Oldest first.")
     changes: list[Change] | None = None
     more_changes: int = Field(0, description="Found, and kept for the watch's next report.")
     quiet_topics: list[str] | None = Field(None, description="A digest's topics with no news.")
     files: list[File] | None = None
-    version: int | None = Field(None, description="Of a brief: 1, then one more per revision.")
+    version: int | None = Field(
+        None, description="1 for a brief, then one more per revision or batch of edits."
+    )
     revision_note: str | None = Field(None, description="What this version changed.")
     cached_at: AwareDatetime | None = Field(None, description="When a reused brief was written.")
 

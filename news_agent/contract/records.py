@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 from news_agent.contract.answers import Answer, Claim, Source
 from news_agent.contract.events import Status
 from news_agent.contract.open_values import Open
+from news_agent.contract.review import Role, SignOff
 
 RunKind = Literal["chat", "brief", "watch", "check"]
 Item = TypeVar("Item")
@@ -36,7 +37,7 @@ class Feedback(BaseModel, frozen=True):
 
 class Run(BaseModel, frozen=True):
     id: str
-    thread_id: str
+    thread_id: str = Field(description="Empty in a run that someone else shared.")
     kind: Open[RunKind]
     query: str
     status: Open[Status]
@@ -47,7 +48,15 @@ class Run(BaseModel, frozen=True):
     partial_text: str | None = Field(None, description="The draft of a cancelled or failed run.")
     plan: list[str] | None = Field(None, description="The sub-questions of a brief.")
     retry_of: str | None = None
-    revision_of: str | None = None
+    revision_of: str | None = Field(None, description="The version that it revises or edits.")
+    first_version: str | None = Field(
+        None, description="Of a later version: the run that began the document."
+    )
+    edited: bool = Field(False, description="A person's edits made this version.")
+    edited_by: str | None = Field(None, description="Who made them, unless erased since.")
+    sign_offs: list[SignOff] = Field([], description="Of this version. Empty for a draft.")
+    owner: str | None = Field(None, description="The user whose thread holds the run.")
+    role: Open[Role] = Field("owner", description="What the caller may do with it.")
     recheck_of: str | None = Field(None, description="The run whose answer this one checks again.")
     documents: list[str] = Field([], description="The user's documents that the request named.")
     metadata: dict[str, JsonValue] = {}

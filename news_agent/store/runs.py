@@ -77,7 +77,7 @@ class RunRow:
         request = self.asked()
         shown = {name: getattr(self, name) for name in _SHOWN}
         asked = {name: getattr(request, name) for name in _ASKED}
-        return Run(**shown, **asked, answer=answer)
+        return Run(**shown, **asked, answer=answer, owner=self.user_id)
 
 
 class InLine(NamedTuple):
@@ -90,7 +90,8 @@ class InLine(NamedTuple):
     owner: str | None
 
 
-_SHOWN = Run.model_fields.keys() & {field.name for field in fields(RunRow)}
+# A row's `owner` is a process, and a run's is its user.
+_SHOWN = (Run.model_fields.keys() & {field.name for field in fields(RunRow)}) - {"owner"}
 _ASKED = ("query", "metadata", "as_of", "documents", "recheck_of")
 _THIS_RUN = runs.c.id == bindparam("run")
 _IN_LINE = runs.c.place.is_not(None)
