@@ -64,6 +64,14 @@ class Rig:
         fields = self._proc("stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
+    async def come_to_rest(self):
+        """Wait for a quiet second, so that one greedy user's work is not laid to the next."""
+        for _ in range(30):
+            before = self.cpu_seconds()
+            await asyncio.sleep(1)
+            if self.cpu_seconds() - before < 0.1:
+                return
+
     def reset_peak_memory(self):
         self._proc("clear_refs").write_text("5")
         return self.peak_megabytes()
@@ -223,10 +231,10 @@ GREEDY_USERS = {
         abandoned_checks,
         long_export,
         silent_receiver,
-        slow_pages,
         many_checks,
-        # Last, because it leaves the search quota low.
         many_runs,
+        # Last, because the tools server goes on parsing them for a while.
+        slow_pages,
     )
 }
 
@@ -249,6 +257,7 @@ async def measure_bystander(rig, names, repeats):
             async with GREEDY_USERS[name](rig, client):
                 show(name, await time_bystander(rig, earlier_run))
             await client.delete("/v1/me")
+        await rig.come_to_rest()
 
 
 def oversized_requests():

@@ -8,11 +8,12 @@ import json
 import os
 import pickle
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-from news_common.shares import Shares
+from news_common.shares import Shares, current_user
 from news_common.worker_main import FRAME
 
 _SLOW_SECONDS = 1.0
@@ -66,6 +67,8 @@ class WorkerPool:
         self._preload = preload
         self._places = Shares(size + slow_calls, per_user=max(1, (size + slow_calls) // 2))
         self._quick_places = Shares(size)
+        self._slow: Counter[str] = Counter()
+        self._keeps_warm = False
         self._idle: list[asyncio.subprocess.Process] = []
 
     async def __aenter__(self) -> Self:
@@ -75,9 +78,10 @@ class WorkerPool:
         await self.close()
 
     async def warm_up(self) -> None:
-        """Start the processes now, so that the first calls need not wait for their imports."""
+        """Start the processes now, and replace any that a slow call keeps, so that none waits."""
+        self._keeps_warm = True
         while len(self._idle) < self._size:
-            self._idle.append(await self._start())
+            await self._add_idle()
 
     async def close(self) -> None:
         self._size = 0
@@ -91,20 +95,42 @@ class WorkerPool:
         `WorkerDied`, or `TimeoutError` after `seconds`. Cancelling the call kills its process.
         """
         request = pickle.dumps((function, arguments, self._seconds, self._memory_bytes))
+        user = current_user()
         async with self._places.place():
             call = None
             try:
                 async with self._quick_places.place():
-                    call = asyncio.create_task(self._call(request))
-                    await asyncio.wait([call], timeout=_SLOW_SECONDS)
+                    # After several slow calls, a user leaves the warm processes to the others.
+                    is_suspect = bool(user) and self._slow[user] >= max(self._size, 1)
+                    call = asyncio.create_task(self._call(request, may_reuse=not is_suspect))
+                    await asyncio.wait([call], timeout=0 if is_suspect else _SLOW_SECONDS)
+                    if not call.done():
+                        self._count_as_slow(call, user)
+                        if self._keeps_warm and len(self._idle) < self._size and not is_suspect:
+                            await self._add_idle()
                 return await call
             finally:
                 if call and call.cancel():
                     await asyncio.gather(call, return_exceptions=True)
 
-    async def _call(self, request: bytes) -> bytes:
+    def _count_as_slow(self, call: asyncio.Task[bytes], user: str) -> None:
+        def forget(_: object) -> None:
+            self._slow -= Counter([user])
+
+        self._slow[user] += 1
+        call.add_done_callback(forget)
+
+    async def _add_idle(self) -> None:
+        worker = await self._start()
+        if len(self._idle) < self._size:
+            # The last in the list is taken first, and this one still has its imports to do.
+            self._idle.insert(0, worker)
+        else:
+            await _stop(worker)
+
+    async def _call(self, request: bytes, *, may_reuse: bool) -> bytes:
         async with asyncio.timeout(self._seconds):
-            if self._idle:
+            if self._idle and may_reuse:
                 # It may have died while idle, through no fault of this call.
                 with suppress(WorkerDied):
                     return await self._exchange(self._idle.pop(), request)

@@ -40,3 +40,19 @@ async def test_a_worker_gets_no_key_and_its_failure_quotes_no_input(monkeypatch)
         with pytest.raises(CallFailed, match="ValueError") as caught:
             await pool.run("builtins:int", "embargoed")
     assert "embargoed" not in str(caught.value)
+
+
+async def test_a_user_with_slow_calls_leaves_a_warm_process_to_the_others():
+    async with WorkerPool(1, seconds=100, slow_calls=5) as pool:
+        await pool.warm_up()
+        with acting_for("greedy"):
+            hung = asyncio.create_task(pool.run("time:sleep", 600))
+        await asyncio.sleep(0)
+        with acting_for("bystander"):
+            warm = await pool.run("os:getpid")
+        with acting_for("greedy"):
+            assert await pool.run("os:getpid") != warm
+        with acting_for("bystander"):
+            assert await pool.run("os:getpid") == warm
+        hung.cancel()
+        await asyncio.wait([hung])
