@@ -31,7 +31,7 @@ class AmbiguousDate(ValueError):
     """A date that reads both as day first and as month first."""
 
 
-def parse_date(text: str, order: DateOrder | None = None) -> datetime:
+def parse_date(text: str, order: DateOrder | None = None, language: str | None = None) -> datetime:
     """Read a whole date, in UTC where it names no zone. Raise `ValueError` for anything else."""
     if not 0 < len(text := text.strip()) <= 80:
         raise ValueError("not a date")
@@ -44,7 +44,9 @@ def parse_date(text: str, order: DateOrder | None = None) -> datetime:
     text = text.replace(" IST", " +0530")
     try:
         moment: datetime | None = (
-            _parser(order if found else None).get_date_data(text, _FORMATS).date_obj
+            _parser(order if found else None, language if language in _LANGUAGES else None)
+            .get_date_data(text, _FORMATS)
+            .date_obj
         )
     except OverflowError as error:
         raise ValueError("out of range") from error
@@ -54,16 +56,21 @@ def parse_date(text: str, order: DateOrder | None = None) -> datetime:
 
 
 @cache
-def _parser(order: DateOrder | None) -> DateDataParser:
+def _parser(order: DateOrder | None, language: str | None) -> DateDataParser:
     ordered = {"DATE_ORDER": order.upper()} if order else {}
-    return DateDataParser(_LANGUAGES, settings=_SETTINGS | ordered)
+    return DateDataParser(
+        list(dict.fromkeys(["en", language])) if language else _LANGUAGES,
+        settings=_SETTINGS | ordered,
+    )
 
 
-def known_date(value: object) -> datetime | None:
+def known_date(value: object, language: str | None = None) -> datetime | None:
     """Read a date from the web. One that is malformed, ambiguous or in the future is unknown."""
     try:
         moment = (
-            value if isinstance(value, datetime) and value.tzinfo else parse_date(str(value or ""))
+            value
+            if isinstance(value, datetime) and value.tzinfo
+            else parse_date(str(value or ""), None, language)
         )
     except ValueError:
         return None

@@ -95,7 +95,7 @@ def _date(place: str, text: str, order: DateOrder | None) -> datetime | None:
     if text.lower() in _NO_DATE:
         return None
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        return _SPREADSHEET_EPOCH + timedelta(days=float(text.replace(",", ".")))
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
     try:
         return parse_date(text, order)
     except AmbiguousDate:

@@ -36,7 +36,7 @@ _KEPT_WHOLE = {"p", "table", "a", "blockquote", "pre", *HEADINGS}
 
 def drop_furniture(tree: HtmlElement) -> None:
     """Remove bylines, captions, teasers, comments and their like."""
-    most_text = min((prose_in(tree) or length_of(tree)) * _LARGEST_SHARE, _MOST_TEXT)
+    most_text = min((prose_in(tree) or _unlinked(tree)) * _LARGEST_SHARE, _MOST_TEXT)
     boxes = tree.findall("body/*")
     while boxes:
         box = boxes.pop()
@@ -45,7 +45,7 @@ def drop_furniture(tree: HtmlElement) -> None:
         if (
             (box.get("role") in _ROLES or _names_furniture(box.get("class"), box.get("id")))
             and next(box.iter("h1", "blockquote"), None) is None
-            and length_of(box) - sum(map(length_of, box.iter("a"))) <= most_text
+            and _unlinked(box) <= most_text
         ):
             box.drop_tree()
         else:
@@ -86,6 +86,10 @@ def drop_later_stories(tree: HtmlElement, title: str) -> None:
         is_part = story in later.iterancestors("article") and headlines[later].tag != "h1"
         if not is_part and text_of(headlines[later]) != text_of(headlines[story]):
             later.drop_tree()
+
+
+def _unlinked(box: HtmlElement) -> int:
+    return length_of(box) - sum(map(length_of, box.iter("a")))
 
 
 def _headline(article: HtmlElement) -> HtmlElement | None:

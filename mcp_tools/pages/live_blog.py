@@ -33,19 +33,20 @@ def join_posts(tree: HtmlElement, *, says_live: bool) -> bool:
     posts = max(_sibling_posts(stamps), key=lambda group: sum(map(prose_in, group)), default={})
     if len(posts) < 2:
         return False
+    first = next(iter(posts))
+    # A ticker of other news has the same shape, but stands above the headline or beside a story.
+    if not says_live and first.xpath("boolean(following::h1 and not(preceding::h1))"):
+        return False
     for post, stamp in posts.items():
         if stamp.getparent().tag not in ("p", *HEADINGS) or not (stamp.tail or "").strip():
             stamp.drop_tree()
         for block in post.iter("p", "li", *HEADINGS):
             if text_of(block) and block.find(".//p") is None:
                 block.text = f"({stamps[stamp]}) {block.text or ''}"
-    first = next(iter(posts))
     introduction = first.xpath(_INTRODUCTION)
-    # A ticker of other news has the same shape, but stands beside a story or above its headline.
     is_whole_page = (
         sum(map(prose_in, posts)) * 2 > prose_in(tree)
         and sum(map(prose_in, introduction)) < _LONGEST_INTRODUCTION
-        and first.xpath("boolean(preceding::h1 or not(following::h1))")
     )
     if not (says_live or is_whole_page):
         return False

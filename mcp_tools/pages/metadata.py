@@ -63,25 +63,22 @@ def read_metadata(tree: HtmlElement, url: str, content_language: str) -> Metadat
     stated = [story.get("datePublished"), *map(tags.get, _DATE_TAGS)]
     vague = [story.get("dateCreated"), *map(tags.get, _VAGUE_DATE_TAGS)]
     words = str(story.get("wordCount"))
+    language = language_code(
+        tree.get("lang"),
+        tree.get("xml:lang"),
+        story.get("inLanguage"),
+        tags.get("content-language"),
+        tags.get("og:locale"),
+        content_language,
+    )
     return Metadata(
         title=_title(tree, tags.get("og:title") or _text(story.get("headline")), publisher),
         publisher=one_line(publisher, 100),
-        published=min(
-            filter(None, map(known_date, {_text(one) for one in stated})),
-            key=_day_then_detail,
-            default=None,
-        )
-        or next(filter(None, map(known_date, vague)), None)
+        published=min(_dates(stated, language), key=_day_then_detail, default=None)
+        or next(_dates(vague, language), None)
         or shown_date(tree, url),
         authors=_authors(tree, _names(story.get("author"), by_id), tags),
-        language=language_code(
-            tree.get("lang"),
-            tree.get("xml:lang"),
-            story.get("inLanguage"),
-            tags.get("content-language"),
-            tags.get("og:locale"),
-            content_language,
-        ),
+        language=language,
         says_article=len(stories) in (1, 2) or "article:published_time" in tags,
         says_live=any("LiveBlogPosting" in str(thing.get("@type")) for thing in stories),
         says_paywalled=tags.get("article:content_tier", "").lower() == "locked"
@@ -95,6 +92,11 @@ def language_code(*candidates: object) -> str | None:
         if found := re.match(r"([a-z]{2,3})(?:[-_,]|$)", _text(candidate).lower()):
             return found[1]
     return None
+
+
+def _dates(values: list[Any], language: str | None) -> Iterator[datetime]:
+    texts = dict.fromkeys(str(value) for value in values if value)
+    return filter(None, (known_date(text, language) for text in texts))
 
 
 def _day_then_detail(moment: datetime) -> tuple[int, bool]:
