@@ -18,6 +18,7 @@ _ASCII_WORD = re.compile(r"[a-z0-9]++(?:(?:'|[.,](?<=\d.)(?=\d))[a-z0-9]++)*")
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 # From the first dot on: a pattern that opens with a plain character is found far sooner.
 _INITIALS = re.compile(r"\.(?<=[a-z]\.)(?<![\w.][a-z]\.)(?:[a-z]\.){1,5}")
+_SMALL_FIGURE = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞])")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u00ad\u200b-\u200d]")
 _PUNCTUATION = "“”–—…\u00a0"
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|dell|all|nell|sull|dall)'(?=\w\w)")
@@ -35,6 +36,7 @@ def fold(text: str) -> str:
     text = text.replace("’", "'").replace("‘", "'")
     if text.isascii():
         return text.lower()
+    text = _SMALL_FIGURE.sub(" ", text)  # Otherwise 5³ would become 53.
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return unicodedata.normalize("NFC", bare)
 

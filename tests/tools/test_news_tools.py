@@ -10,7 +10,7 @@ from news_agent.settings import Settings
 from news_agent.tools import Toolbox
 from news_agent.tools.servers import news_server
 from tests.support.processes import Process, free_port
-from tests.support.web import Article, Web
+from tests.support.web import Article, Reply, Web
 
 TEXT = "\n\n".join(
     f"The port of Veldmar closed berth {n} on Monday, after a storm damaged two of its cranes."
@@ -41,6 +41,13 @@ async def test_the_child_searches_reads_and_reports_failures(web):
         page = await toolbox.read(url)
         assert (page.source.title, page.source.read) == ("Storm closes Veldmar port", "full")
         assert "berth 11" in page.text
+
+        linking = web.route("/a/b", Reply(f'<p>{TEXT[:88]} See <a href="{url}">the log</a>.</p>'))
+        links = (await toolbox.read(linking)).links
+        assert [(link.text, link.url) for link in links] == [("the log", url)]
+
+        await toolbox.search("Hafen", language="de", general=True)
+        assert (web.searches[-1]["language"], web.searches[-1]["topic"]) == ("de", "general")
 
         front = await toolbox.read(web.origin("Harbour Times") + "/")
         assert url in [headline.url for headline in front.headlines]
