@@ -31,7 +31,7 @@ def prove(case: Case) -> Finding | None:
         why = f"At over {_LONGEST_CLAIM:,} characters this is too long to check as one claim."
         return Finding("unsure", why, [], NAME)
     for source in case.sources:
-        if (original := source.original_of(case.statement)) and not _may_be_stale(case, source):
+        if (original := source.original_of(case.statement)) and not may_be_stale(case, source):
             return Finding("supported", "The source says this word for word.", [original], NAME)
     figures = find_figures(case.statement)
     if figures or _QUOTATION.search(case.statement):
@@ -49,18 +49,26 @@ def is_misquoted(case: Case) -> bool:
     return all(detect_language(case.statement, language) == language for language in languages)
 
 
-def has_new_figure(case: Case) -> bool:
+def has_new_figure(case: Case, *, times: bool = False) -> bool:
     """Tell whether the sentence has digits for an amount that none of its sources gives.
 
-    Lengths of time do not count, as a report's age is worked out and stands in no source.
+    Years and lengths of time count only with `times`, as a reader may work them out.
     """
-    figures = find_figures(case.statement)
-    amounts = (f for f in figures if f.unit not in _TIMES and any(map(str.isdigit, f.text)))
-    return any(not _is_given(figure, case) for figure in amounts)
+    return any(
+        not _is_given(figure, case) and not (figure.unit == "year" and _has_year(figure, case))
+        for figure in find_figures(case.statement)
+        if any(map(str.isdigit, figure.text)) and (times or figure.unit not in _TIMES)
+    )
 
 
-def _may_be_stale(case: Case, source: SourceText) -> bool:
-    """A copied "yesterday" means another day, unless the source is of today."""
+def _has_year(year: Figure, case: Case) -> bool:
+    """Look within the sources' dates too, whose numbers are no figures."""
+    digits = f"{year.value:.0f}"
+    return any(digits in f"{one.document.text} {one.source.published}" for one in case.sources)
+
+
+def may_be_stale(case: Case, source: SourceText) -> bool:
+    """Tell whether the sentence has a word such as "yesterday" and the source is not of today."""
     published = source.source.published
     if case.today is None or (published and published.date() == case.today):
         return False
