@@ -9,6 +9,7 @@ from news_agent.checking.cases import Case, Finding
 from news_agent.checking.clauses import split_clauses
 from news_agent.checking.entailment import EntailmentModel, Inference
 from news_agent.checking.passages import Passage, cover, rank
+from news_agent.text.words import terms
 
 # Such models are sharpest on a short premise, but a long sentence needs a longer one.
 _WIDE_CHARS, _CLOSE_CHARS, _CLAUSE_CHARS = 1000, 450, 500
@@ -27,6 +28,7 @@ class _Questions:
     wide: Pair
     close: Pair
     clauses: list[Pair]
+    """The likeliest to fail come first."""
 
 
 class LocalJudge:
@@ -40,7 +42,12 @@ class LocalJudge:
         asked = [one for one in prepared if isinstance(one, _Questions)]
         answers = await self._ask([one.wide for one in asked])
         doubted = [one for one in asked if answers[one.wide].entailed < _SURE_OF_THE_WHOLE]
-        answers |= await self._ask([pair for one in doubted for pair in (one.close, *one.clauses)])
+        answers |= await self._ask([one.close for one in doubted])
+        left = [one.clauses for one in doubted if not _is_disputed(answers[one.wide])]
+        # The first clause that fails settles its sentence, so the others are not read.
+        while left := [clauses for clauses in left if clauses]:
+            answers |= await self._ask([first for first, *_ in left])
+            left = [rest for first, *rest in left if answers[first].entailed >= _SURE_OF_A_CLAUSE]
         return [
             one if isinstance(one, Finding) else self._weigh(case, one, answers)
             for case, one in zip(cases, prepared, strict=True)
@@ -71,7 +78,7 @@ class LocalJudge:
             passages,
             wide=(_premise(case, [*passages, *case.ranked[:3]], _WIDE_CHARS), sentence),
             close=(_premise(case, passages[:2], _CLOSE_CHARS), sentence),
-            clauses=[(about(clause), clause) for clause in parts if len(parts) > 1],
+            clauses=sorted(((about(c), c) for c in parts if len(parts) > 1), key=_shared_words),
         )
 
     def _weigh(self, case: Case, asked: _Questions, answers: dict[Pair, Inference]) -> Finding:
@@ -82,12 +89,22 @@ class LocalJudge:
         if min(wide.contradicted, close.contradicted) >= _SURE_OF_A_CONTRADICTION:
             reason = "The source contradicts this."
             return Finding("unsupported", reason, [], self.name, against=asked.passages[:1])
-        weakest = min((answers[clause].entailed for clause in asked.clauses), default=0)
-        is_sure = close.entailed >= _SURE_OF_THE_WHOLE or weakest >= _SURE_OF_A_CLAUSE
+        holds = (answers[clause].entailed >= _SURE_OF_A_CLAUSE for clause in asked.clauses)
         # Clauses that hold one by one may still be joined wrongly.
-        if is_sure and wide.contradicted < 0.5:
+        if not _is_disputed(wide) and (
+            close.entailed >= _SURE_OF_THE_WHOLE or (asked.clauses and all(holds))
+        ):
             return supported
         return case.unread("The source does not clearly imply all of this.", self.name)
+
+
+def _is_disputed(inference: Inference) -> bool:
+    return inference.contradicted >= 0.5
+
+
+def _shared_words(pair: Pair) -> float:
+    premise, hypothesis = (set(terms(text)) for text in pair)
+    return len(premise & hypothesis) / max(len(hypothesis), 1)
 
 
 def _premise(case: Case, best_first: Sequence[Passage], chars: int) -> str:

@@ -16,6 +16,8 @@ from news_agent.text.words import count_tokens, terms, words
 
 # Text without full stops is cut at a space, so that no passage is a whole page.
 _PIECE = re.compile(r"\S(?:.{0,1200}(?!\S)|.{0,1200})")
+# A quote may end at one, as "the country" does in "the country's", but not "can" in "can't".
+_APOSTROPHE = re.compile(r"'(?!t )")
 _TYPOGRAPHY = str.maketrans("“”„‘’", '"""\'\'', "*_`\\")
 
 
@@ -26,7 +28,7 @@ def comparable(sentence: str) -> str:
 
 def running_words(text: str) -> str:
     """Give the words with a space on each side, so that `in` finds a phrase."""
-    return f" {' '.join(words(text))} "
+    return _APOSTROPHE.sub(" ", f" {' '.join(words(text))} ")
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,15 @@ async def test_support_needs_a_quote_from_the_cited_source(with_model, model, qu
     assert claim.verdict == "unsure"
 
 
+@pytest.mark.parametrize(
+    ("quote", "verdict"), [("shut the country", "supported"), ("ships can", "unsure")]
+)
+async def test_a_quote_may_end_at_an_apostrophe_but_drop_no_not(with_model, model, quote, verdict):
+    script(model, "supported", quote)
+    source = document("A storm shut the country’s port, so ships can’t dock.")
+    assert (await with_model.check_claims([PARAPHRASE], [source]))[0].verdict == verdict
+
+
 async def test_the_model_can_overrule_word_overlap(with_model, model):
     script(model, "unsupported", reason="Not so, see https://made.up")
     (claim,) = await with_model.check_claims([LIKELY], DOCUMENTS)

@@ -1,4 +1,4 @@
-"""The last test needs the `local-check` extra, and NEWS_TEST_CHECK_MODEL to name a model."""
+"""The last tests need the `local-check` extra, and one of them NEWS_TEST_CHECK_MODEL too."""
 
 import os
 import sys
@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from news_agent.checking import Checker
-from news_agent.checking.entailment import Inference
+from news_agent.checking.entailment import EntailmentModel, Inference
 from news_agent.contract.errors import NewsAgentError
 from news_agent.settings import Settings
+from news_agent.text.words import terms
 from news_common.files import ConfigError
 from tests.checking.sources import PORT, document
 from tests.support.model import Reply
@@ -22,12 +23,22 @@ class FixedModel:
     def __init__(self, entailed, contradicted=0.0):
         self.inference = Inference(entailed, contradicted)
 
-    async def infer(self, premise, hypothesis):
-        return self.inference
+    async def infer(self, pairs):
+        return [self.inference for _ in pairs]
+
+
+class ClauseModel:
+    """Unsure of any whole sentence, and sure of a clause whose words are all in the premise."""
+
+    async def infer(self, pairs):
+        return [
+            Inference(0.3 if claim.endswith(".") else set(terms(claim)) <= set(terms(premise)), 0)
+            for premise, claim in pairs
+        ]
 
 
 class BrokenModel:
-    async def infer(self, premise, hypothesis):
+    async def infer(self, pairs):
         raise NewsAgentError("model_unavailable", "Out of memory.")
 
 
@@ -49,6 +60,23 @@ async def test_the_local_model_decides_what_the_rules_leave_open(local_model, ve
     assert await checked(local_model, PARAPHRASE) == (verdict, "local_model")
 
 
+@pytest.mark.parametrize(
+    ("last_clause", "verdict"),
+    [("ferries are running normally", "supported"), ("ferries are running late", "unsure")],
+)
+async def test_a_long_sentence_holds_only_if_every_clause_does(last_clause, verdict):
+    sentence = f"A storm damaged two cranes, but {last_clause}."
+    assert await checked(ClauseModel(), sentence) == (verdict, "local_model")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["A storm damaged 7 cranes at Velmar.", 'Velmar port closed in "the worst storm ever".'],
+)
+async def test_it_cannot_pass_a_figure_or_quotation_that_the_source_lacks(sentence):
+    assert await checked(FixedModel(0.999), sentence) == ("unsure", "local_model")
+
+
 async def test_it_stands_in_when_the_model_fails(open_checker, model):
     async with open_checker(FixedModel(0.999)) as checker:
         model.script("SentenceChecks", Reply(status=503))
@@ -60,6 +88,24 @@ async def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(ConfigError, match=r"NEWS_AGENT_CHECK_MODEL.*local-check"):
         await Checker.open(Settings.load({"NEWS_AGENT_CHECK_MODEL": "any"}))
+
+
+@pytest.mark.parametrize(("bias", "verdict"), [((-9, 9), "supported"), ((9, -9), "unsure")])
+async def test_of_two_unnamed_labels_the_second_is_support(tmp_path, bias, verdict):
+    transformers = pytest.importorskip("transformers", reason="optional: the local-check extra")
+    vocabulary = {token: n for n, token in enumerate("[PAD] [UNK] [CLS] [SEP] [MASK]".split())}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(tmp_path)
+    config = transformers.BertConfig(
+        vocab_size=5, hidden_size=12, num_hidden_layers=1, intermediate_size=4
+    )
+    classifier = transformers.BertForSequenceClassification(config).requires_grad_(False)
+    classifier.classifier.bias[0], classifier.classifier.bias[1] = bias
+    classifier.save_pretrained(tmp_path)
+    assert await checked(EntailmentModel(str(tmp_path)), PARAPHRASE) == (verdict, "local_model")
+
+    classifier.bert.save_pretrained(tmp_path)
+    with pytest.raises(ConfigError, match="not trained to classify"):
+        EntailmentModel(str(tmp_path))
 
 
 @pytest.mark.skipif(not REAL_MODEL, reason="optional: NEWS_TEST_CHECK_MODEL is not set")

@@ -1,6 +1,7 @@
 """Real answers, written by the scripted model and checked by the real checker."""
 
 from tests.exports.readers import READABLE, slides, text_of, workbook
+from tests.support.model import judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike
 
 ANSWER = f"""{STRIKE_FACT} [1]. The dock strike has left **95** container ships waiting [1].
@@ -18,6 +19,7 @@ def export(user, run_id, format, **options):
 def test_a_checked_answer_keeps_its_marks_and_quotes_in_every_file(user, web, model):
     web.add(strike())
     model.script("writer", ANSWER)
+    model.script("SentenceChecks", judge({"container ships waiting": "unsupported"}))
     run_id = user.ask(STRIKE_QUESTION).run_id
 
     files = {format: export(user, run_id, format).raise_for_status().content for format in READABLE}
