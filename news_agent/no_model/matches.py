@@ -10,6 +10,7 @@ from news_agent.no_model.queries import keywords, parts_of
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.passages import Page, Term
 from news_agent.retrieval.ranking import Ranked, freshness, rank, spellings
+from news_agent.text.language import detect_language
 from news_agent.text.names import find_names
 from news_agent.text.sentences import split_sentences
 from news_agent.text.words import term_set, terms
@@ -22,7 +23,7 @@ _COVERAGE_WHEN_FRESH, _COVERAGE_WHEN_OLD = 0.15, 0.7
 _COVERAGE_WITHOUT_NAMES = 0.75
 _COVERAGE_OF_A_FULL_MATCH = 0.6
 _FRESH, _OLD = 0.5, 0.1
-_FEWEST_TERMS = 2
+_FEWEST_TERMS, _FEW_TERMS = 2, 4
 _ASKS_FOR_ONE_FACT = re.compile(r"\b(?:which|who|where|when|name|how (?:many|much))\b", re.I)
 _CAPITALISED_OR_A_YEAR = re.compile(r"\b(?:[A-Z]\w+|\d{4})\b")
 
@@ -97,7 +98,13 @@ class Match:
             return one.coverage >= _COVERAGE_WITHOUT_NAMES
         least = max(_COVERAGE_WHEN_FRESH, _COVERAGE_WHEN_OLD * (1 - fresh))
         held = sum(map(page.holds, self.asked))
+        # Half of a few words is another topic, unless the rest are in another language.
+        if 2 * held <= len(self.asked) <= _FEW_TERMS and self._shares_language(page):
+            return False
         return held >= min(_FEWEST_TERMS, len(self.asked)) and one.coverage >= least
+
+    def _shares_language(self, page: Page) -> bool:
+        return detect_language(self.question) == detect_language(page.document.text)
 
     def _names_in(self, part: str) -> list[Term]:
         """List a part's own names, or the whole question's if it is the only part."""

@@ -4,6 +4,7 @@ import re
 
 from news_agent.no_model.periods import without_periods
 from news_agent.retrieval.queries import asks_for_any_news, shortened
+from news_agent.text.dates import CALENDAR_WORDS
 from news_agent.text.language import detect_language
 from news_agent.text.sentences import sentences_of
 from news_agent.text.urls import find_urls, without_markup, without_urls
@@ -27,6 +28,8 @@ _ASKING = frozenset(
     exactly actually really regarding article articles according quick hi hey hello thanks ok
     noticias ultimas paso actualites nouvelles nachrichten notizie nieuws новости""".split()
 )
+# Topics in their own right ("New York"), except in "what is new?" or "what happened in March?".
+_VAGUE = CALENDAR_WORDS | {"new", "big", "important", "events"}
 _READING = frozenset(
     """scrape read open visit check look see get go say says page site website link url story text
     content tldr front homepage headline main top points lee leer resume lis lire lies""".split()
@@ -54,7 +57,7 @@ def keywords(question: str) -> list[str]:
         if is_kept or ends_name:
             found.setdefault(fold(word), word)
         follows_name = is_kept and token.istitle() and token[-1].isalpha()
-    is_vague = asks_for_any_news(" ".join(found.keys() - {"new", "big", "important", "events"}))
+    is_vague = asks_for_any_news(" ".join(found.keys() - _VAGUE))
     return [] if is_vague else list(found.values())[:_MOST_KEYWORDS]
 
 

@@ -22,7 +22,10 @@ def suggest_questions(
     question: str, documents: Sequence[Document], language: str = "en"
 ) -> list[str]:
     """Return up to three questions: about names that `question` lacks, or else its subject."""
-    public = [document for document in documents if not document.private][:_SOURCES]
+    public = [document for document in documents if not document.private]
+    subject_terms = term_set(" ".join(name.text for name in find_names(question)) or question)
+    headlined = [one for one in public if subject_terms & term_set(one.source.title)]
+    public = (headlined or public)[:_SOURCES]
     mentions = Counter(name for document in public for name in _names(document))
     used = set(term_set(question)).union(*(term_set(one.source.publisher) for one in public))
     topics = []

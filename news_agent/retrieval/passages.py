@@ -74,7 +74,7 @@ class Page:
         """List a passage after those it needs: its post's time, its table's header, its speaker."""
         lead_in = self.with_antecedents(at)
         stamp = self._stamps[: bisect_left(self._stamps, lead_in[0])][-1:]
-        return sorted({*stamp, *self._table_header(at), *lead_in})
+        return sorted({*stamp, *self._headers.get(at, ()), *lead_in})
 
     def with_antecedents(self, at: int) -> range:
         """List a passage after those just before it that say who speaks or who is meant."""
@@ -96,7 +96,7 @@ class Page:
     def is_label(self, at: int) -> bool:
         """Whether a passage only introduces others: a post's time, or a table's header."""
         is_bare_stamp = at in self._stamps and not self.passages[at].text.startswith("#")
-        return is_bare_stamp or at in self._table_header(at)
+        return is_bare_stamp or at in self._headers.get(at, ())
 
     @cached_property
     def _stamps(self) -> list[int]:
@@ -108,13 +108,16 @@ class Page:
         ]
         return found if len(found) > 1 else []
 
-    def _table_header(self, at: int) -> list[int]:
-        first = at
-        while first and self.passages[first].text[0] == self.passages[first - 1].text[0] == "|":
-            first -= 1
-        rule = self.passages[first + 1].text if first + 1 < len(self.passages) else ""
-        has_header = self.passages[first].text[0] == "|" and _TABLE_RULE.match(rule)
-        return [first, first + 1] if has_header else []
+    @cached_property
+    def _headers(self) -> dict[int, list[int]]:
+        """For each line of a table, the lines of that table's header."""
+        headers: dict[int, list[int]] = {}
+        for at, passage in enumerate(self.passages):
+            if at and _TABLE_RULE.match(passage.text):
+                headers[at - 1] = headers[at] = [at - 1, at]
+            elif at - 1 in headers and passage.text.startswith("|"):
+                headers[at] = headers[at - 1]
+        return headers
 
     def _follows(self, at: int) -> bool:
         return self.is_adjacent(self.passages[at - 1].end, self.passages[at].start)

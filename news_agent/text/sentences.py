@@ -46,8 +46,8 @@ _LAST_WORD = re.compile(r"[\w.]*")
 _NEXT_WORD = re.compile(r"\s+[\"'“‘«„(\[¿¡*_]{0,4}(\w{0,30})(\.?)")
 QUOTATION = re.compile(r'“[^“”\n]*+”?|"[^"\n]*+"?|«[^«»\n]*+»?|„[^„“\n]*+“?|「[^「」\n]*+」?')
 _OPENS_WITH_A_PRONOUN = re.compile(
-    r"(?:(?:But|And) )?(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]ts?|His|Her|Their|That|These|Those"
-    r"|This(?! (?:week|month|year|morning)))\b"
+    r"(?:(?:But|And|Now|Then|So|Yet|Still),? )?(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]ts?|His|Her|Their"
+    r"|That|These|Those|This(?! (?:week|month|year|morning)))\b"
 )
 _UNNAMED_SPEAKER = re.compile(r"\W*(?:he|she|they) ", re.IGNORECASE)
 _SHORTEST_THAI_SENTENCE = 40
@@ -56,7 +56,7 @@ _LONGEST_PASSAGE = 400
 
 
 def split_sentences(text: str) -> list[Span]:
-    """Spans `(start, end)` of the sentences, in order, without the white space around them.
+    """Find each sentence's `(start, end)`, in order, without the white space around it.
 
     A line break always ends a sentence. A heading or a table row is one unit, with its `#` or
     `|`; the marker of a list item or a block quote is left outside. Citations and marks after
@@ -70,7 +70,7 @@ def split_sentences(text: str) -> list[Span]:
 
 
 def split_passages(text: str) -> list[Span]:
-    """As `split_sentences`, but far cheaper, since a short paragraph stays whole."""
+    """Split text into short paragraphs, and long ones into sentences."""
     spans: list[Span] = []
     start = 0
     for line in text.splitlines(keepends=True):

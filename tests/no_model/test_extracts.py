@@ -81,7 +81,12 @@ def test_the_answer_keeps_near_its_length():
 
 @pytest.mark.parametrize(
     "question",
-    ["Who won the chess final?", "Did a storm close the port of Quorval?", "grain tariffs"],
+    [
+        "Who won the chess final?",
+        "Did a storm close the port of Quorval?",
+        "grain tariffs",
+        "who closed the zorbian chess port",
+    ],
 )
 def test_a_question_that_the_sources_do_not_cover_gets_nothing(question):
     assert extracts(question, report(1, WIRE), report(2, BUDGET)) == []
