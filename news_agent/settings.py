@@ -36,6 +36,12 @@ def _read_allowances(value: object) -> object:
 Allowances = Annotated[dict[str, int | None], BeforeValidator(_read_allowances)]
 
 
+def _read_questions(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return [question.strip() for question in value.split(";") if question.strip()]
+
+
 class Settings(EnvSettings):
     model_config = SettingsConfigDict(env_prefix="NEWS_AGENT_")
 
@@ -52,6 +58,12 @@ class Settings(EnvSettings):
     authorization_server: HttpAddress | None = None
     authorization_scopes: CommaList = []
     cors_origins: CommaList = []
+    desk: bool = True
+    example_questions: Annotated[list[str], BeforeValidator(_read_questions)] = [
+        "What is the latest on the world economy?",
+        "What are today's top stories?",
+        "What is new in artificial intelligence?",
+    ]
     keepalive_seconds: PositiveFloat = 15
     mcp_wait_seconds: PositiveFloat = 45
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -17,6 +17,7 @@ from news_agent.api.problems import answer_errors_as_problems
 from news_agent.api.routes import (
     admin,
     checks,
+    desk,
     explorer,
     exports,
     health,
@@ -103,6 +104,8 @@ def build_app(settings: Settings, *, own_runs_only: bool) -> FastAPI:
     app.state.service = None
     for router in ROUTERS:
         app.include_router(router)
+    if settings.desk:
+        app.include_router(desk.router)
     answer_errors_as_problems(app)
     complete_document(app, gated=bool(settings.gateway_secret))
     return app

@@ -6,6 +6,12 @@ from typing import Any
 from news_agent.settings import Settings
 from news_common.logs import configure_logs
 
+_DEMO_QUESTIONS = [
+    "What is happening with the strike at Port Halvern?",
+    "What is the latest on the flood in Orleford?",
+    "What does the interest rate cut mean for mortgages?",
+]
+
 
 def local_settings(*, demo: bool, serving: bool = False, **flags: Any) -> Settings:
     """Load the settings and set up logging: errors only, unless `serving` or a level is set."""
@@ -18,4 +24,5 @@ def local_settings(*, demo: bool, serving: bool = False, **flags: Any) -> Settin
     # Fiction stays apart from real news: its own tools, and its own store.
     os.environ["NEWS_TOOLS_PROVIDERS"] = "demo"
     apart = dict.fromkeys(["postgres_uri", "postgres_listen_uri", "mcp_uri", "mcp_servers"])
-    return settings.model_copy(update={**apart, "data_dir": settings.data_dir / "demo"})
+    own = {"data_dir": settings.data_dir / "demo", "example_questions": _DEMO_QUESTIONS}
+    return settings.model_copy(update=apart | own)

@@ -22,3 +22,4 @@ class Profile(BaseModel, frozen=True):
     usage: DailyUsage
     allowance: DailyAllowance | None = Field(description="Null where there is no limit.")
     has_model: bool = Field(description="Without a model, answers are extracts.")
+    example_questions: list[str] = Field([], description="To offer someone who has asked nothing.")

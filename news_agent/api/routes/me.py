@@ -27,6 +27,7 @@ async def get_profile(user: User, groups: Groups, service: Running) -> Profile:
         if limit
         else None,
         has_model=service.settings.has_model,
+        example_questions=service.settings.example_questions,
     )
 
 

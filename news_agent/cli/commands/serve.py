@@ -1,4 +1,5 @@
 import json
+import shlex
 from typing import TYPE_CHECKING
 
 import click
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--port", type=click.IntRange(0, 65535), help="0 picks a free one.  [default: 8080]")
 @demo_option
 def serve(host: str | None, port: int | None, demo: bool) -> None:
-    """Serve the HTTP API."""
+    """Serve the HTTP API and the desk."""
     from news_agent.cli.local import local_settings
 
     settings = local_settings(demo=demo, serving=True, host=host, port=port)
@@ -30,12 +31,13 @@ def _welcome(url: str, settings: "Settings", demo: bool) -> str:
         mode = f"answers are written by {settings.main_model}"
     else:
         mode = "extractive, quoting the sources (OPENAI_API_KEY or OPENAI_BASE_URL adds a model)"
-    if demo:
-        news = "the bundled demo archive, in which everything is fictional"
-        question = "What is happening with the strike at Port Halvern?"
-    else:
-        news = "live"
-        question = "What is the latest on the world economy?"
+    news = "the bundled demo archive, in which everything is fictional" if demo else "live"
+    question = next(iter(settings.example_questions), "What is in the news?")
+    desk = settings.link("/") if settings.public_url else f"{url}/"
+    ways = "Ask it something:"
+    # With a gateway secret, a browser that came straight here would be refused.
+    if settings.desk and (settings.public_url or not settings.gateway_secret):
+        ways = f"Open the desk in your browser:\n  {desk}\n\nOr ask from a terminal:"
     headers = "-H 'Content-Type: application/json'"
     if settings.gateway_secret:
         headers += " -H 'X-User-Id: me' -H \"X-Gateway-Secret: $NEWS_AGENT_GATEWAY_SECRET\""
@@ -44,6 +46,6 @@ def _welcome(url: str, settings: "Settings", demo: bool) -> str:
         f"News Agent is listening on {url}\n"
         f"  Mode: {mode}\n"
         f"  News: {news}\n\n"
-        "Ask it something:\n"
-        f"  curl -N {url}/news-agent-async/ {headers} -d '{body}'\n"
+        f"{ways}\n"
+        f"  curl -N {url}/news-agent-async/ {headers} -d {shlex.quote(body)}\n"
     )
