@@ -1,6 +1,5 @@
 """The local entailment model as a checker: it reads a sentence whole, then clause by clause."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from news_agent.checking.clauses import split_clauses
 from news_agent.checking.entailment import EntailmentModel, Inference
 from news_agent.checking.passages import Passage, cover, rank
 from news_agent.text.words import terms
+from news_common.threads import map_in_thread
 
 # Such models are sharpest on a short premise, but a long sentence needs a longer one.
 _WIDE_CHARS, _CLOSE_CHARS, _CLAUSE_CHARS = 1000, 450, 500
@@ -38,7 +38,7 @@ class LocalJudge:
         self._model = model
 
     async def decide(self, cases: Sequence[Case]) -> list[Finding]:
-        prepared = await asyncio.to_thread(lambda: list(map(self._prepare, cases)))
+        prepared = await map_in_thread(self._prepare, cases)
         asked = [one for one in prepared if isinstance(one, _Questions)]
         answers = await self._ask([one.wide for one in asked])
         doubted = [one for one in asked if answers[one.wide].entailed < _SURE_OF_THE_WHOLE]
