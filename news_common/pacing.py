@@ -72,14 +72,6 @@ class Pacer:
         finally:
             self._waiting -= caller
 
-    def book(self, within: float) -> float | None:
-        """Reserve a start and return the seconds until it, or None if it is not `within`."""
-        wait = self.next_turn()
-        if wait >= within:
-            return None
-        self._starts.append((self._clock() + wait, current_user()))
-        return wait
-
     def _wait_for_share(self) -> float:
         """Return the seconds until the current user is back within their share of the period."""
         if not self._rate or not (user := current_user()):

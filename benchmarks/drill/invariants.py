@@ -69,7 +69,10 @@ def check_run(outcome):
     if answers != ([run["answer"]] if status == "succeeded" else []):
         yield f"it is {status}, with {len(answers)} answers"
     if status == "failed" and run["error"]["code"] not in _EXCUSED:
-        yield f"it failed with {run['error']['code']}"
+        steps = [
+            event.get("node_name") or event["type"] for event in log if event["type"] != "token"
+        ]
+        yield f"it failed with {run['error']['code']}, after {', '.join(steps)}"
     if status == "cancelled" and turn.habit != "cancels":
         yield "nobody cancelled it"
     sentences = Counter(part.strip() for part in log.streamed.split(".") if len(part) > 30)

@@ -105,14 +105,11 @@ class Endpoint:
                 request.on_text(None)
 
     async def _wait_for_turn(self, deadline: float) -> None:
-        wait = self._pacer.book(within=deadline - asyncio.get_running_loop().time())
-        if wait is None:
+        if not await self._pacer.take_turn(within=deadline - asyncio.get_running_loop().time()):
             raise ModelUnavailable(
                 f"The model {self.model} is at its rate limit (the server's own, "
                 "or NEWS_AGENT_MODEL_REQUESTS_PER_MINUTE)."
             )
-        if wait:
-            await asyncio.sleep(wait)
 
     async def _attempt(
         self,

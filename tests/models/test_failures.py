@@ -16,7 +16,6 @@ from news_agent.models import (
 from news_agent.models.breaker import Breaker
 from news_agent.settings import Settings
 from news_common.files import ConfigError
-from news_common.pacing import Pacer, Rate
 from tests.models.asking import decide, new_run, write
 from tests.support.model import Gate, Reply
 from tests.support.processes import free_port
@@ -199,14 +198,6 @@ def test_an_open_breaker_lets_one_trial_through_and_closes_on_success():
     assert breaker.admit()
     breaker.succeeded()
     assert breaker.state == "closed"
-
-
-def test_pacing_spreads_calls_over_minutes():
-    now = 0
-    pacer = Pacer(Rate(2, 60), lambda: now)
-    assert [pacer.book(within=100) for _ in range(5)] == [0, 0, 60, 60, None]
-    now = 110
-    assert pacer.next_turn() == pacer.book(within=100) == 10
 
 
 async def test_calls_over_the_configured_rate_are_not_sent(server, open_models):
