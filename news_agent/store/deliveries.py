@@ -35,7 +35,7 @@ def due(tx: Transaction, owner: str | None, *, per_user: int) -> list[tuple[str,
     With an `owner`, list only that process's runs.
     """
     place = func.row_number().over(partition_by=deliveries.c.user_id, order_by=deliveries.c.due_at)
-    owed = select(deliveries.c["user_id", "run_id", "due_at"], place.label("place"))
+    owed = select(*deliveries.c["user_id", "run_id", "due_at"], place.label("place"))
     owed = owed.where(deliveries.c.due_at <= now())
     line = (owed.where(deliveries.c.owner == owner) if owner else owed).subquery()
     first = select(line.c.user_id, line.c.run_id).where(line.c.place <= per_user)

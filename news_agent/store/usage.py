@@ -10,7 +10,18 @@ from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Insert, bindparam, delete, exists, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Date,
+    Insert,
+    Text,
+    bindparam,
+    delete,
+    exists,
+    func,
+    select,
+    update,
+)
 
 from news_agent.store.base import Transaction
 from news_agent.store.tables import (
@@ -40,7 +51,7 @@ class Today(NamedTuple):
         return max(allowance - self.spent, 0)
 
 
-_USER, _DAY = bindparam("user"), bindparam("day")
+_USER, _DAY = bindparam("user", type_=Text), bindparam("day", type_=Date)
 _COUNTS = ("calls", "input_tokens", "output_tokens")
 _TOKENS = func.sum(daily_usage.c.input_tokens + daily_usage.c.output_tokens)
 _OPEN = token_reservations.c.user_id == _USER, token_reservations.c.expires_at > bindparam("now")
