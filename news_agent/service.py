@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import structlog
@@ -19,6 +19,7 @@ from news_agent.plugins import Plugins
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
 from news_agent.runs import Runs
+from news_agent.runs.uploads import Uploads
 from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, audit, open_store, trials
 from news_agent.tools import Toolbox
@@ -39,6 +40,7 @@ class Service:
     settings: Settings
     store: Store
     runs: Runs
+    uploads: Uploads
     models: Models | None
     toolbox: Toolbox
     checker: Checker
@@ -112,6 +114,7 @@ async def open_service(
         open_store(settings) as store,
         Models.open(settings) as models,
         Exporter() as exporter,
+        aclosing(Uploads(settings, store)) as uploads,
     ):
         checker = await Checker.open(settings)
         if not own_runs_only:
@@ -133,6 +136,7 @@ async def open_service(
                 settings=settings,
                 store=store,
                 runs=runs,
+                uploads=uploads,
                 models=models,
                 toolbox=toolbox,
                 checker=checker,

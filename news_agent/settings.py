@@ -147,6 +147,14 @@ class Settings(EnvSettings):
     max_queued_checks: PositiveInt = 100
     max_queued_runs: PositiveInt = 20
     max_watches: PositiveInt = 20
+    max_check_searches: PositiveInt = 12
+    max_documents: PositiveInt = 500
+    max_run_documents: PositiveInt = 20
+    max_document_bytes: PositiveInt = 20 * 2**20
+    max_document_unpacked_bytes: PositiveInt = 200 * 2**20
+    max_document_pages: PositiveInt = 1000
+    max_document_chars: PositiveInt = 1_500_000
+    convert_seconds: PositiveFloat = 50
     run_deadline_seconds: PositiveFloat = 180
     brief_deadline_seconds: PositiveFloat = 900
     run_token_budget: PositiveInt = 100_000

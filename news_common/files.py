@@ -23,14 +23,19 @@ def read_text(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+    return decode_text(raw, str(path))
+
+
+def decode_text(raw: bytes, name: str) -> str:
+    """Return the text of a file's bytes, as `read_text` does. Errors call the file `name`."""
     found = chardet.detect(raw, include_encodings=_SAVED_AS, max_bytes=len(raw) + 1)
     if found["encoding"] is None:
-        raise ConfigError(f"{path} holds NUL or other bytes that are not text. Save it as UTF-8.")
+        raise ConfigError(f"{name} holds NUL or other bytes that are not text. Save it as UTF-8.")
     # A few accents in a Western file give no confidence, but any other code page needs some.
     if found["confidence"] < _LEAST_CONFIDENCE and found["encoding"] != "Windows-1252":
-        raise ConfigError(f"Cannot tell the encoding of {path}. Save it as UTF-8.")
+        raise ConfigError(f"Cannot tell the encoding of {name}. Save it as UTF-8.")
     try:
         text = raw.decode(found["encoding"])
     except UnicodeDecodeError as error:
-        raise ConfigError(f"{path} is damaged at byte {error.start}. Save it as UTF-8.") from None
+        raise ConfigError(f"{name} is damaged at byte {error.start}. Save it as UTF-8.") from None
     return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")

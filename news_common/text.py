@@ -1,5 +1,7 @@
 """Make text from users, pages and models safe to store and send."""
 
+import re
+
 
 def is_storable(text: str) -> bool:
     """Tell whether text is free of NUL, which PostgreSQL refuses, and of lone surrogates."""
@@ -23,3 +25,14 @@ def one_line(text: str, limit: int) -> str:
         return line
     cut = line[: limit - 1]
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut) + "…"
+
+
+def reflowed(page: str) -> str:
+    """Join the lines of each paragraph of a PDF's page: a line well short of the margin ends one."""
+    lines = [" ".join(line.split()) for line in page.splitlines()]
+    margin = max(map(len, lines), default=0)
+    text = "".join(
+        line + ("\n\n" if len(line) < margin * 0.7 else "" if line.endswith("-") else " ")
+        for line in lines
+    )
+    return re.sub(r" ?\n{2,}", "\n\n", text).strip()

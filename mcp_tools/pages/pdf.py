@@ -1,7 +1,6 @@
 """The text of a PDF."""
 
 import io
-import re
 from typing import Any
 
 import pypdf
@@ -9,7 +8,7 @@ import pypdf
 from mcp_tools.dates import known_date
 from mcp_tools.errors import ToolError
 from mcp_tools.pages.metadata import language_code
-from news_common.text import one_line, storable
+from news_common.text import one_line, reflowed, storable
 
 _MOST_PAGES = 150
 
@@ -22,7 +21,7 @@ def parse_pdf(body: bytes) -> dict[str, Any]:
         raise ToolError("unreadable", "The PDF needs a password.") from error
     except pypdf.errors.PyPdfError as error:
         raise ToolError("unreadable", "The PDF is damaged.") from error
-    text = storable("\n\n".join(filter(None, map(_reflowed, pages))))
+    text = storable("\n\n".join(filter(None, map(reflowed, pages))))
     if not text:
         raise ToolError("unreadable", "The PDF has no text; it may be a scan.")
     about = reader.metadata or pypdf.DocumentInformation()
@@ -38,14 +37,3 @@ def parse_pdf(body: bytes) -> dict[str, Any]:
         "markdown": text,
         "read": "partial" if len(reader.pages) > _MOST_PAGES else "full",
     }
-
-
-def _reflowed(page: str) -> str:
-    """Join the lines of each paragraph: a line well short of the margin ends one."""
-    lines = [" ".join(line.split()) for line in page.splitlines()]
-    margin = max(map(len, lines), default=0)
-    text = "".join(
-        line + ("\n\n" if len(line) < margin * 0.7 else "" if line.endswith("-") else " ")
-        for line in lines
-    )
-    return re.sub(r" ?\n{2,}", "\n\n", text).strip()

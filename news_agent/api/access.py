@@ -2,7 +2,7 @@
 
 from starlette.requests import Request
 
-from news_agent.api.paths import RESOURCE_METADATA_PATH, route_path
+from news_agent.api.paths import RESOURCE_METADATA_PATH, is_upload, route_path
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.settings import Settings
 from news_common.domains import host_of, is_ip_address, is_loopback
@@ -29,6 +29,8 @@ def refuse_open_network(settings: Settings) -> None:
 def admit(request: Request, settings: Settings) -> None:
     path = route_path(request.scope)
     secret = settings.gateway_secret
+    if is_upload(request.scope):
+        _require_own_page(request, settings)
     if is_local_only(settings):
         _require_local_host(request)
         if path.startswith("/mcp"):
@@ -60,6 +62,18 @@ def _require_local_host(request: Request) -> None:
         local = is_loopback(arrived_at) and is_loopback(host)
     if not local:
         message = f"This service answers only requests whose Host is localhost. {_REMEDY}"
+        raise NewsAgentError(ErrorCode.FORBIDDEN, message)
+
+
+def _require_own_page(request: Request, settings: Settings) -> None:
+    """Refuse a file from another site's page, which a browser sends without asking first."""
+    origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site")
+    if origin is None or not {origin, "*"}.isdisjoint(allowed_origins(settings)):
+        return
+    # Browsers name the site only to HTTPS and to loopback.
+    hosts = [host_of("//" + request.headers.get("host", "")), host_of(settings.public_url or "")]
+    if not (site == "same-origin" if site else host_of(origin) in filter(None, hosts)):
+        message = "This Origin is not listed in NEWS_AGENT_CORS_ORIGINS."
         raise NewsAgentError(ErrorCode.FORBIDDEN, message)
 
 

@@ -1,4 +1,4 @@
-"""Read a request's body, and refuse whatever is not JSON of a sane size and depth."""
+"""Read a request's body, and refuse whatever is not an upload or JSON of a sane size."""
 
 import asyncio
 import json
@@ -7,9 +7,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from typing import NoReturn
 
+from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
+from news_agent.api.paths import is_upload
 from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.runs.limits import document_too_large
 from news_agent.settings import Settings
 from news_common.shares import Shares
 from news_common.text import one_line, storable
@@ -18,22 +21,34 @@ from news_common.text import one_line, storable
 MAX_DEPTH = 64
 _LARGE_BYTES = 16_384
 _REST_FACTOR = 5
+_FORM_ENVELOPE_BYTES = 16_384
 
 
-async def read_json_body(request: Request, settings: Settings, parsing: Shares) -> bytes:
+async def read_body(request: Request, settings: Settings, parsing: Shares) -> bytes:
     """Return the body without its byte order mark, or nothing when there is no body."""
-    max_bytes = settings.max_body_bytes
+    max_bytes, too_large = settings.max_body_bytes, _too_large(settings.max_body_bytes)
+    if takes_files := is_upload(request.scope):
+        max_bytes = settings.max_document_bytes + _FORM_ENVELOPE_BYTES
+        too_large = document_too_large(settings)
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and float(declared) > max_bytes:
-        raise _too_large(max_bytes)
+        raise too_large
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > max_bytes:
-            raise _too_large(max_bytes)
+            raise too_large
     if not body:
         return b""
-    _require_json_type(request)
+    if request.headers.get("content-encoding", "identity").lower() != "identity":
+        message = "Send the body uncompressed, with no `Content-Encoding`."
+        raise NewsAgentError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message)
+    if not is_json(media_type_of(request)):
+        if takes_files:
+            return bytes(body)
+        # Any web page could post another media type to loopback unasked.
+        message = "Send the body as JSON, with `Content-Type: application/json`."
+        raise NewsAgentError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message)
     content = bytes(body).removeprefix(b"\xef\xbb\xbf")
     async with _in_turn(parsing) if len(content) > _LARGE_BYTES else nullcontext():
         _require_json(content, settings)
@@ -56,15 +71,12 @@ def _too_large(max_bytes: int) -> NewsAgentError:
     return NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message, status=413)
 
 
-def _require_json_type(request: Request) -> None:
-    """Refuse other media types, which any web page could post to loopback unasked."""
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if not (kind.startswith("application/") and kind.endswith(("/json", "+json"))):
-        message = "Send the body as JSON, with `Content-Type: application/json`."
-        raise NewsAgentError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message)
-    if request.headers.get("content-encoding", "identity").lower() != "identity":
-        message = "Send the body uncompressed, with no `Content-Encoding`."
-        raise NewsAgentError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message)
+def media_type_of(sent: Request | UploadFile) -> str:
+    return sent.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def is_json(media_type: str) -> bool:
+    return media_type.startswith("application/") and media_type.endswith(("/json", "+json"))
 
 
 def _require_json(content: bytes, settings: Settings) -> None:

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from news_agent.api.access import admit
-from news_agent.api.bodies import read_json_body
+from news_agent.api.bodies import read_body
 from news_agent.api.identity import named_user
 from news_agent.api.paths import keep_encoded
 from news_agent.api.problems import error_response
@@ -80,7 +80,7 @@ class Gate:
             request = Request(scope, receive)
             admit(request, self._settings)
             with acting_for(named_user(request.headers)):
-                body = await read_json_body(request, self._settings, self._parsing)
+                body = await read_body(request, self._settings, self._parsing)
                 await self._app(scope, _replay(body, receive), send_noting_start)
         except ClientDisconnect:
             return

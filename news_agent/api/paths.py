@@ -8,6 +8,8 @@ from pydantic import AfterValidator
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import Scope
 
+from news_agent.contract.documents import DOCUMENTS_PATH
+
 RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 
@@ -28,6 +30,11 @@ def keep_encoded(scope: Scope) -> None:
         if unquote(path).startswith(prefix + "/"):
             path = "/".join([prefix, *path.split("/")[prefix.count("/") + 1 :]])
         scope["path"] = path
+
+
+def is_upload(scope: Scope) -> bool:
+    """Tell the one request whose body may be a file."""
+    return scope["method"] == "POST" and route_path(scope) == DOCUMENTS_PATH
 
 
 def route_path(scope: Scope) -> str:

@@ -86,12 +86,15 @@ def record(text: str, case: Case, finding: Finding, evidence: Sequence[SourceTex
         backing = backing or {passages[0].source_id}
         stories = {one.source.story or one.id for one in evidence if one.id in backing}
         sources = sources or sorted({passage.source_id for passage in passages})
-    refutes = [Evidence(source=p.source_id, quote=p.text, against=True) for p in finding.against]
-    backs = [
-        Evidence(source=p.source_id, quote=p.text)
-        for p in dict.fromkeys(passages)
-        if p not in finding.against
-    ]
+    documents = {one.id: one.document for one in evidence}
+
+    def quoted(passage: Passage, *, against: bool = False) -> Evidence:
+        document = documents.get(passage.source_id)
+        page = document.page_of(passage.text) if document else None
+        return Evidence(source=passage.source_id, quote=passage.text, against=against, page=page)
+
+    refutes = [quoted(p, against=True) for p in finding.against]
+    backs = [quoted(p) for p in dict.fromkeys(passages) if p not in finding.against]
     return Claim(
         id=0,
         text=text,

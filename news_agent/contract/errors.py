@@ -47,6 +47,7 @@ class WarningCode(StrEnum):
     PLUGIN_FAILED = "plugin_failed"
     FORMAT_SUBSTITUTED = "format_substituted"
     INSTRUCTION_NOT_FOLLOWED = "instruction_not_followed"
+    DOCUMENT_MISSING = "document_missing"
     FONT_MISSING = "font_missing"
 
 

@@ -34,6 +34,10 @@ _READING = frozenset(
     """scrape read open visit check look see get go say says page site website link url story text
     content tldr front homepage headline main top points lee leer resume lis lire lies""".split()
 )
+_DOCUMENTS = frozenset(
+    """document documents doc docs file files pdf memo report note notes paper attached attachment
+    upload uploaded key findings""".split()
+)
 _WORD = re.compile(r"[^\s,;:!?¿¡()\[\]{}<>\"“”«»„…—/|*`。、，？！؟]+(?:,\d{3}\S*)?")
 _QUESTION_WORD = r"(?:what|who|which|when|where|why|how)"
 _ASKS = re.compile(rf"\b{_QUESTION_WORD}|[?？؟]", re.IGNORECASE)
@@ -65,6 +69,11 @@ def asks_only_to_read(message: str) -> bool:
     """Whether a message has addresses and no question beside them, as in "summarise this page"."""
     beside = map(fold, keywords(without_urls(message)))
     return bool(find_urls(message)) and _READING.issuperset(beside)
+
+
+def document_question(message: str) -> str:
+    """Return a message about the user's documents, or nothing if it only asks to read them."""
+    return "" if (_READING | _DOCUMENTS).issuperset(map(fold, keywords(message))) else message
 
 
 def parts_of(question: str) -> list[str]:

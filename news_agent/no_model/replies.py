@@ -43,8 +43,9 @@ def reply_to(
     if decision.task == "follow_up" and turns and follow_up_kind(message):
         extracts, is_full = _recap(articles, turns[-1].text)[: sentences_wanted(message)], True
     else:
-        match = Match.of(decision.question, articles, None if decision.urls else today)
-        extracts = best_extracts(match) if decision.urls or match.on_the_subject(today) else []
+        is_named = bool(decision.urls) or not decision.question
+        match = Match.of(decision.question, articles, None if is_named else today)
+        extracts = best_extracts(match) if is_named or match.on_the_subject(today) else []
         extracts, is_full = with_other_sides(extracts, articles), match.is_full
     if extracts:
         label = phrase("extracts" if is_full else "closest", language)

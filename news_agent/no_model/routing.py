@@ -13,7 +13,13 @@ from news_agent.no_model.file_requests import files_asked_for, split_off_files
 from news_agent.no_model.follow_ups import resolve_question
 from news_agent.no_model.matches import covers
 from news_agent.no_model.periods import period_of
-from news_agent.no_model.queries import asks_only_to_read, keywords, parts_of, rule_queries
+from news_agent.no_model.queries import (
+    asks_only_to_read,
+    document_question,
+    keywords,
+    parts_of,
+    rule_queries,
+)
 from news_agent.no_model.small_talk import follow_up_kind, is_small_talk
 from news_agent.retrieval.decision import Decision, QuestionKind, Task
 from news_agent.retrieval.documents import Document
@@ -84,6 +90,10 @@ def decide(
     if is_retry:
         message, exchanges = exchanges[-1].question, exchanges[:-1]
     urls = find_urls(message)[:_MOST_URLS]
+    unread = set(request.documents) - {document.source.document_id for document in past.sources}
+    is_remark = is_small_talk(message) or (follow_up_kind(message) and not unread)
+    if request.documents and not (urls or is_remark or document_question(message)):
+        return Decision(language=language, files=files)
     asked = "" if asks_only_to_read(message) else without_urls(message)
     question = resolve_question(asked, exchanges, _reading(past)) if asked else ""
     period = period_of(question, today)

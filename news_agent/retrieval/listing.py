@@ -14,6 +14,8 @@ _MOST_HEADLINES = 15
 
 
 def byline(source: Source, language: str) -> str:
+    if source.document_id:
+        return phrase("own_document", language)
     day = f"{source.published:%Y-%m-%d}" if source.published else phrase("undated", language)
     return ", ".join(filter(None, (escape_markdown(source.publisher), day)))
 

@@ -13,7 +13,7 @@ from news_agent.contract.records import Run, RunKind
 from news_agent.contract.requests import CHECK_SUBJECTS, RunRequest
 from news_agent.runs import allowance, lifecycle, limits, steering
 from news_agent.settings import Settings
-from news_agent.store import Transaction, audit, events, runs, threads
+from news_agent.store import Transaction, audit, events, runs, threads, uploads
 from news_agent.store.encoding import digest
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
@@ -25,6 +25,11 @@ _STEERED = "Noted. The brief that is under way in this thread will take that int
 def new_id(prefix: str) -> str:
     # The time comes first so that new rows sit together in an index.
     return f"{prefix}_{time.time_ns() // 1_000_000:011x}{secrets.token_hex(7)}"
+
+
+def require_documents(tx: Transaction, user_id: str, ids: Sequence[str]) -> None:
+    if missing := sorted(set(ids) - uploads.owned(tx, user_id, ids)):
+        raise NewsAgentError(ErrorCode.NOT_FOUND, f"There is no such document: {missing[0]}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +73,9 @@ class Intake:
         tx.lock_user(new.user_id)
         if earlier := self._accepted_before(tx, new):
             return earlier
+        # A run that only inherits a deleted document goes on without it, and warns.
+        if not (new.kind == "watch" or new.retried or new.revision_of or new.request.recheck_of):
+            require_documents(tx, new.user_id, new.request.documents)
         thread_id = new.request.thread_id or new_id("thread")
         line = runs.line(tx, new.user_id)
         key = threads.key_of(new.user_id, thread_id)
@@ -86,13 +94,14 @@ class Intake:
             line = runs.line(tx, new.user_id)
         elif busy and busy[0].kind == "brief" and new.kind == "chat" and not new.request.if_busy:
             brief = lifecycle.lock_own(tx, new.user_id, busy[0].id)
-            if steering.is_open(brief):
+            if steering.is_open(brief) and not new.request.documents:
                 steering.add(tx, brief, new.request.query)
                 return self._acknowledge(tx, self._row(tx, new, thread_id))
         allowance.require_some(tx, self.settings, new.user_id)
         run = self._row(tx, new, thread_id)
         self._join_line(tx, run, line)
         runs.add(tx, run)
+        uploads.attach(tx, key, uploads.owned(tx, new.user_id, new.request.documents))
         opening = [lifecycle.status_event(run, "queued"), *self._inherited_events(tx, new)]
         events.append_after(tx, [(run.id, 0, opening)])
         return run.public()

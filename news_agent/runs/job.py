@@ -11,7 +11,7 @@ from news_agent.models.metering import Meter
 from news_agent.retrieval.documents import Document
 from news_agent.runs.checkpointer import FencedCheckpointer
 from news_agent.runs.journal import Journal
-from news_agent.store import Store, Transaction, cache, runs, threads, watches
+from news_agent.store import Store, Transaction, cache, runs, threads, uploads, watches
 from news_agent.store.runs import RunRow
 from news_agent.workflows.job import Job
 
@@ -48,6 +48,7 @@ class _Thread:
         self._run = run
         self._turns: dict[int, list[Turn]] = {}
         self._briefs: list[Run | None] = []
+        self._uploads: dict[int, list[Document]] = {}
 
     async def turns(self, *, after: int, limit: int) -> list[Turn]:
         if limit not in self._turns:
@@ -62,6 +63,22 @@ class _Thread:
             return []
         key = self._run.thread_key
         return await self._journal.read(lambda tx: threads.documents(tx, key, source_ids))
+
+    async def uploads(self, limit: int) -> list[Document]:
+        run = self._run
+
+        def read(tx: Transaction) -> list[Document]:
+            # A watch's documents are those that it names now.
+            earlier = [] if run.kind == "watch" else uploads.in_thread(tx, run.thread_key)
+            ids = list(dict.fromkeys([*run.asked().documents, *earlier]))[:limit]
+            return uploads.sources(tx, run.user_id, ids) if ids else []
+
+        if limit not in self._uploads:
+            self._uploads[limit] = await self._journal.read(read)
+        return self._uploads[limit]
+
+    async def is_private(self, run_id: str) -> bool:
+        return await self._journal.read(lambda tx: threads.is_private(tx, run_id))
 
     async def run(self, run_id: str) -> Run | None:
         found = await self._journal.read(lambda tx: runs.get(tx, self._run.user_id, run_id))

@@ -21,6 +21,14 @@ def check_request(settings: Settings, request: RunRequest) -> None:
     _check(settings, "max_body_bytes", "history", history)
     _check(settings, "max_metadata_bytes", "metadata", _size(request.metadata))
     _check(settings, "max_schema_bytes", "output_schema", _size(request.output_schema))
+    if len(request.documents) > (most := settings.max_run_documents):
+        _too_many("documents", len(request.documents), most, "NEWS_AGENT_MAX_RUN_DOCUMENTS")
+    for document_id in request.documents:
+        check_id(settings, "documents", document_id)
+    if len(claims := request.claims or ()) > (most := settings.max_check_claims):
+        _too_many("claims", len(claims), most, "NEWS_AGENT_MAX_CHECK_CLAIMS")
+    check_length(settings, "claims", "".join(claims))
+    check_length(settings, "draft", request.draft or "")
 
 
 def check_id(settings: Settings, field: str, value: str) -> None:
@@ -67,6 +75,20 @@ def queue_is_full(settings: Settings) -> NewsAgentError:
         status=429,
         retry_after=5,
     )
+
+
+def document_too_large(settings: Settings) -> NewsAgentError:
+    return NewsAgentError(
+        ErrorCode.LIMIT_EXCEEDED,
+        f"The document is larger than {settings.max_document_bytes:,} bytes "
+        "(NEWS_AGENT_MAX_DOCUMENT_BYTES).",
+        status=413,
+    )
+
+
+def _too_many(field: str, count: int, limit: int, variable: str) -> None:
+    message = f"{field} has {count:,} items; the limit is {limit:,} ({variable})."
+    raise NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message)
 
 
 def _size(value: JsonValue) -> int:

@@ -173,6 +173,31 @@ watches = Table(
     Index("watches_due", "next_check_at"),
 )
 
+# Users' own documents, as text. `page_starts` pairs an offset in it with a page's number.
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user_id", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("format", Text, nullable=False),
+    Column("characters", Integer, nullable=False),
+    Column("pages", Integer),
+    Column("page_starts", JSON, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("uploads_by_user", "user_id", "created_at", "id"),
+)
+
+thread_uploads = Table(
+    "thread_uploads",
+    metadata,
+    Column("thread_key", ForeignKey(threads.c.key, ondelete="CASCADE"), primary_key=True),
+    Column("upload_id", ForeignKey(uploads.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("named_at", Moment, nullable=False),
+    Index("thread_uploads_by_upload", "upload_id"),
+)
+
 deliveries = Table(
     "deliveries",
     metadata,

@@ -86,6 +86,10 @@ def _turn(run: Run, number: int, *, private: bool) -> Turn:
     )
 
 
+def is_private(tx: Transaction, run_id: str) -> bool:
+    return bool(tx.execute(select(runs.c.private).where(runs.c.id == run_id)).scalar())
+
+
 def latest_brief(tx: Transaction, key: str) -> Run | None:
     row = tx.execute(_LATEST_BRIEF, {"thread": key}).first()
     return public(row) if row else None

@@ -23,7 +23,9 @@ _IN_THREAD = (
 
 def add(tx: Transaction, user_id: str, upload_id: str, converted: Converted) -> UploadSummary:
     names = {"id": upload_id, "user_id": user_id, "created_at": now()}
-    tx.execute(insert(uploads), converted.model_dump() | names | {"characters": len(converted.text)})
+    tx.execute(
+        insert(uploads), converted.model_dump() | names | {"characters": len(converted.text)}
+    )
     return UploadSummary(**_shown(tx.execute(_SUMMARIES.where(uploads.c.id == upload_id)).one()))
 
 
@@ -61,7 +63,9 @@ def sources(tx: Transaction, user_id: str, ids: Sequence[str]) -> list[Document]
     query = select(uploads).where(uploads.c.user_id == user_id, uploads.c.id.in_(ids))
     rows = {row.id: row for row in tx.execute(query)}
     return [
-        as_source(row.id, row.title, row.text, [(at, n) for at, n in row.page_starts], row.created_at)
+        as_source(
+            row.id, row.title, row.text, [(at, n) for at, n in row.page_starts], row.created_at
+        )
         for row in (rows[id_] for id_ in ids if id_ in rows)
     ]
 

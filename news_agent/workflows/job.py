@@ -30,6 +30,12 @@ class ThreadRecords(Protocol):
     async def documents(self, source_ids: Sequence[int]) -> list[Document]:
         """The passages that earlier answers used."""
 
+    async def uploads(self, limit: int) -> list[Document]:
+        """The user's documents, whole: those that this run names, then those of earlier runs."""
+
+    async def is_private(self, run_id: str) -> bool:
+        """Tell whether an earlier run's answer drew on anything private."""
+
     async def run(self, run_id: str) -> Run | None: ...
 
     async def request(self, run_id: str) -> RunRequest | None: ...

@@ -39,7 +39,7 @@ async def keep(
     newest = max([*dates, *filter(None, [window.start])], default=now)
     if min(now, window.cutoff or now) - newest < _BREAKING:
         seconds = min(seconds, _BREAKING_SECONDS)
-    if seconds:
+    if seconds and not await deps.uploads():
         cited = [document for document in evidence if document.source in answer.sources]
         entry = _Entry(
             answer=answer, documents=cited, thread_id=deps.job.run.thread_id, written_at=now
@@ -48,6 +48,8 @@ async def keep(
 
 
 async def reuse(deps: Deps) -> RunState | None:
+    if await deps.uploads():
+        return None
     stored = None if deps.request.fresh else await deps.job.cache.get(await _key(deps))
     if not deps.request.fresh:
         steps.cache_lookup("brief", hit=stored is not None)

@@ -61,8 +61,7 @@ def _merged(
     for document in brought:
         page = pages.setdefault(identity(document), document)
         if page.source.id not in fixed:
-            passages = [p for p in document.text.split("\n\n") if p not in page.text]
-            pages[identity(document)] = page.with_text("\n\n".join([page.text, *passages]))
+            pages[identity(document)] = page.joined(document)
     return list(pages.values())
 
 

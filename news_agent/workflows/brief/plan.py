@@ -21,6 +21,7 @@ from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.filters import refusal_of
 from news_agent.workflows.steps.scope import SCOPE_FIELDS, Scope
+from news_agent.workflows.steps.sources import identity
 from news_common import domains
 from news_common.text import one_line
 
@@ -167,7 +168,7 @@ async def _plan_revision(state: BriefState, earlier: Earlier, deps: Deps) -> Upd
     return scope | {
         "pending": questions,
         "evidence": evidence,
-        "dropped": [document.source.url for document in dropped if document.source.url],
+        "dropped": list(map(identity, dropped)),
         "language": language_code(reply.language or "") or state.language,
         "search_language": language_code(reply.search_language or ""),
     }

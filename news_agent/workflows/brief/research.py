@@ -24,6 +24,7 @@ from news_agent.workflows.steps.ask import listed, prompt, warn_no_model
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import Gathered, counted, gather
+from news_agent.workflows.steps.own_documents import own_documents
 from news_agent.workflows.steps.sources import distinct, fingerprinted, identity
 from news_common.text import one_line
 
@@ -67,7 +68,8 @@ async def research(state: BriefState, runtime: Runtime[Deps]) -> Update:
     researcher = _Researcher(deps.excluding(state.exclude_domains), state)
     await researcher.begin()
     cut_short = await researcher.follow_leads()
-    documents = researcher.relevant()
+    # Added only now, so that the model that chooses the searches never sees them.
+    documents = researcher.relevant() + await _from_own_documents(deps, state, question)
     failed = not documents and researcher.failure and not researcher.searched
     inquiry = Inquiry(
         question=question,
@@ -79,6 +81,12 @@ async def research(state: BriefState, runtime: Runtime[Deps]) -> Update:
     kept = f"Kept {counted(len(documents), 'source')}."
     deps.stream.report(NAME, "\n".join([question, *researcher.calls, kept]))
     return {"arrivals": [inquiry]}
+
+
+async def _from_own_documents(deps: Deps, state: BriefState, question: str) -> list[Document]:
+    own = [d for d in await own_documents(deps, question) if identity(d) not in state.dropped]
+    tokens = deps.settings.brief_context_tokens // 8
+    return select_evidence(question, [], own, today=deps.today, tokens=tokens, named=True)
 
 
 class _Researcher:

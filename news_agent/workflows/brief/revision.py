@@ -33,8 +33,11 @@ async def revision_start(deps: Deps, run_id: str) -> dict[str, Any]:
     asked: list[str] = []
     for run in lineage:
         asked += [run.query] * (run is not lineage[0]) + await deps.job.thread.steering(run.id)
+    # The topic reaches the prompts that write web queries, and a writer's title may tell a secret.
+    is_secret = answer.mode == "model" and await deps.job.thread.is_private(run_id)
+    title = None if is_secret else answer.title or title_of(answer.body)
     return {
-        "topic": answer.title or title_of(answer.body) or lineage[0].query,
+        "topic": title or lineage[0].query,
         "language": language_code(deps.request.language or "") or answer.language,
         "plan": plan,
         "findings": [

@@ -73,7 +73,8 @@ def _undated_note(state: State, cited: list[Document]) -> list[str]:
     research = state.research
     if research is None or research.window.start is None:
         return []
-    found = (document.source for document in cited if document.source.url not in research.named)
+    named = [d for d in cited if d.source.url in research.named or d.source.document_id]
+    found = (document.source for document in cited if document not in named)
     undated = cite([source.id for source in found if source.published is None])
     return [phrase("maybe_old", state.decision.language, sources=undated)] if undated else []
 

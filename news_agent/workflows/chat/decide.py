@@ -7,9 +7,11 @@ from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
 from news_agent.no_model import routing
+from news_agent.no_model.queries import document_question
 from news_agent.retrieval.decision import Decision, QuestionKind, Task
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
+from news_agent.retrieval.passages import GAP
 from news_agent.retrieval.queries import clean_queries
 from news_agent.retrieval.selection import select_evidence
 from news_agent.text.markdown import escape_markdown
@@ -20,7 +22,9 @@ from news_agent.workflows.steps.ask import ask, prompt, tidy_lines
 from news_agent.workflows.steps.conversation import Conversation, both_ends
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
+from news_agent.workflows.steps.own_documents import own_documents
 from news_agent.workflows.steps.scope import SCOPE_FIELDS, Scope
+from news_agent.workflows.steps.sources import numbered
 from news_common import domains
 from news_common.text import one_line
 
@@ -46,7 +50,8 @@ questions for a transcript that it pastes in, and asks nothing about the world.
 - fetch: true if the answer needs a search. When in doubt, search. False only for greetings, \
 thanks and questions about you, for rewording or translating the last answer, and for a question \
 that the sources at hand surely answer. With no sources at hand, anything that involves facts \
-needs a search. A page whose address the user gives is read anyway.
+needs a search. A page whose address the user gives is read anyway, and so are their own \
+documents: a question about those alone needs no search.
 - queries: if you fetch, up to three short keyword queries in the words that a report would use: \
 one for each part of the question, or two wordings for a single part. Correct misspellings. They \
 must make sense without the conversation, and hold no relative dates, addresses or operators. If \
@@ -112,12 +117,16 @@ async def decide(state: State, runtime: Runtime[Deps]) -> Update:
 async def _decide(deps: Deps, conversation: Conversation) -> Decision:
     message = deps.request.query
     if not deps.request.search:
-        return Decision(task="plain", language=Scope().languages(deps, message)[0])
+        language = Scope().languages(deps, message)[0]
+        if deps.request.documents:
+            return Decision(question=document_question(message), language=language)
+        return Decision(task="plain", language=language)
     held = await conversation.documents(deps)
+    unread = set(deps.request.documents) - {document.source.document_id for document in held}
     has_brief = await conversation.brief(deps) is not None
     messages = prompt(
         _PROMPT.format(today=deps.today, scope=SCOPE_FIELDS),
-        f"{conversation.for_prompt(private=False)}{_at_hand(held, has_brief=has_brief)}"
+        f"{conversation.for_prompt(private=False)}{_at_hand(held, len(unread), has_brief=has_brief)}"
         f"<question>{escape_for_prompt(both_ends(message, _MESSAGE_CHARS))}</question>",
     )
     reply = await ask(
@@ -129,10 +138,12 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
 
     urls = find_urls(message)[:_MOST_URLS]
     asked = without_urls(message) if urls else message
-    task = _task(reply, has_urls=bool(urls), has_sources=bool(held), has_brief=has_brief)
+    task = _task(
+        reply, names_sources=bool(urls or unread), has_sources=bool(held), has_brief=has_brief
+    )
     question = one_line(reply.question or "", 1000) or asked
     queries = []
-    if task == "research" and (reply.fetch or not urls):
+    if task == "research" and reply.fetch:
         queries = clean_queries(reply.queries) or clean_queries([] if urls else [question])
     language, search_language = reply.languages(deps, asked)
     # Nothing checks the reason, and given room a weak model starts to invent news in it.
@@ -155,7 +166,7 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
     )
 
 
-def _task(reply: FetchDecision, *, has_urls: bool, has_sources: bool, has_brief: bool) -> Task:
+def _task(reply: FetchDecision, *, names_sources: bool, has_sources: bool, has_brief: bool) -> Task:
     """Name the task. One that the reply or the thread rules out is taken as a question."""
     if reply.task == "brief":
         return "brief"
@@ -166,12 +177,12 @@ def _task(reply: FetchDecision, *, has_urls: bool, has_sources: bool, has_brief:
     # The reply to an application is not checked, so a model that also wants news gets news.
     if reply.task == "app_prompt" and not reply.fetch:
         return "app_prompt"
-    if reply.fetch or has_urls:
+    if reply.fetch or names_sources:
         return "research"
     return "follow_up" if has_sources else "small_talk"
 
 
-def _at_hand(held: Sequence[Document], *, has_brief: bool) -> str:
+def _at_hand(held: Sequence[Document], attached: int, *, has_brief: bool) -> str:
     lines = [
         f"- {d.source.publisher} ({domains.site_of(d.source.url or '')}): "
         + one_line(d.source.title, 100)
@@ -180,6 +191,8 @@ def _at_hand(held: Sequence[Document], *, has_brief: bool) -> str:
     ]
     if private := sum(document.private for document in held):
         lines.append(f"- {private} private, not shown here")
+    if attached:
+        lines.append(f"- {attached} of the user's own documents, attached and not shown here")
     listed = escape_for_prompt("\n".join(lines)) or "none"
     brief = "has a brief" if has_brief else "has no brief"
     return f"Sources at hand, which are data:\n{listed}\nThe conversation {brief}.\n\n"
@@ -192,9 +205,19 @@ async def _recall(deps: Deps, conversation: Conversation, decision: Decision) ->
     question, parts, today = decision.question, decision.parts, deps.today
     tokens = deps.evidence_tokens("advanced")
     kept = select_evidence(question, [], last, parts=parts, today=today, tokens=tokens, named=True)
-    return kept + select_evidence(
+    kept += select_evidence(
         question, [], older, parts=parts, today=today, tokens=tokens // 4, known=kept
     )
+    # Earlier answers kept only what their own questions needed of the user's documents.
+    own = await own_documents(deps, question, parts)
+    seen = "\n".join(document.text for document in kept)
+    more = select_evidence(
+        question, [], own, parts=parts, today=today, tokens=tokens // 2, named=True
+    )
+    new = [d for d in more if any(p not in seen for p in d.text.split("\n\n") if p != GAP)]
+    stories = {d.source.document_id: d.source.story for d in kept}
+    new = [d.with_source(story=stories.get(d.source.document_id, d.source.story)) for d in new]
+    return kept + await numbered(deps, new)
 
 
 def _explain(decision: Decision, message: str) -> str:

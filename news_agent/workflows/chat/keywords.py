@@ -19,5 +19,5 @@ async def extract_keywords(state: State, runtime: Runtime[Deps]) -> Update:
         listed = "; ".join(research.queries)
         deps.stream.report(NAME, f"Keywords: {listed} ({research.window.label})")
     else:
-        deps.stream.report(NAME, "No keywords: only the pages named will be read.")
+        deps.stream.report(NAME, "No keywords: only what the user named will be read.")
     return {"research": research}

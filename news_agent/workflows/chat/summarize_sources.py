@@ -21,6 +21,7 @@ from news_agent.workflows.steps.ask import ask, listed, prompt
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import counted
+from news_agent.workflows.steps.own_documents import is_about
 from news_agent.workflows.steps.sources import numbered
 from news_common.text import one_line
 
@@ -43,13 +44,17 @@ async def summarize_sources(state: State, runtime: Runtime[Deps]) -> Update:
     question, research = state.decision.question, state.research
     assert research is not None
     chosen = _choose(deps, state.decision, research, state.found)
-    answerable = bool(chosen) and (
+    # A document that the user named is kept whatever it says, so that alone is no find.
+    has_find = any(
+        not d.source.document_id or is_about(deps, question, research.asked, d) for d in chosen
+    )
+    answerable = has_find and (
         deps.models is not None
         or bool(research.named)
         or can_answer(question, chosen, research.window.today)
     )
     window = next_window(research.window, state.searches_left)
-    if not answerable and research.asked and window:
+    if not answerable and research.asked and window and not (chosen and research.incomplete):
         message = f"Nothing relevant from {research.window.label}; widening to {window.label}."
         deps.stream.report(NAME, message)
         deps.stream.warn(WarningCode.WINDOW_WIDENED, message)
@@ -76,8 +81,8 @@ async def summarize_sources(state: State, runtime: Runtime[Deps]) -> Update:
 def _choose(
     deps: Deps, decision: Decision, research: Research, found: Sequence[Document]
 ) -> list[Document]:
-    named = [document for document in found if document.source.url in research.named]
-    others = [document for document in found if document.source.url not in research.named]
+    named = [d for d in found if d.source.url in research.named or d.source.document_id]
+    others = [document for document in found if document not in named]
     select = partial(
         select_evidence,
         decision.question,
@@ -85,7 +90,8 @@ def _choose(
         today=research.window.today,
         tokens=deps.evidence_tokens(decision.depth) // (2 if named and others else 1),
     )
-    first = select([], named, named=True)
+    has_own = any(document.source.document_id for document in named)
+    first = select(research.asked if has_own else [], named, named=True)
     return first + select(research.asked, others, known=first)
 
 

@@ -5,7 +5,8 @@ from langgraph.runtime import Runtime
 from news_agent.workflows.chat.state import State
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
-from news_agent.workflows.steps.gather import gather
+from news_agent.workflows.steps.gather import counted, gather
+from news_agent.workflows.steps.own_documents import own_documents
 from news_agent.workflows.steps.sources import distinct
 
 NAME = "tools_node"
@@ -26,8 +27,13 @@ async def use_tools(state: State, runtime: Runtime[Deps]) -> Update:
         general=state.decision.background,
         most_searches=state.searches_left,
     )
-    deps.stream.report(NAME, "\n".join(gathered.calls) or "There was nothing to search for.")
-    if not state.evidence:
+    decision = state.decision
+    wordings = [*decision.parts, *decision.queries]
+    own = [] if research.rounds else await own_documents(deps, decision.question, wordings)
+    calls = [*gathered.calls, *[f"Opened {counted(len(own), 'document')} of yours."] * bool(own)]
+    deps.stream.report(NAME, "\n".join(calls) or "There was nothing to search for.")
+    found = distinct([*state.found, *gathered.documents, *own])
+    if not (state.evidence or any(document.source.document_id for document in found)):
         gathered.raise_if_all_failed()
     progress = {
         "rounds": research.rounds + 1,
@@ -38,6 +44,6 @@ async def use_tools(state: State, runtime: Runtime[Deps]) -> Update:
         "incomplete": research.incomplete or bool(gathered.failures),
     }
     return {
-        "found": distinct([*state.found, *gathered.documents]),
+        "found": found,
         "research": research.model_copy(update=progress),
     }

@@ -43,7 +43,9 @@ class Conversation:
     async def load(cls, deps: Deps, memory: Memory) -> "Conversation":
         stored = await deps.job.thread.turns(after=memory.through, limit=MOST_TURNS)
         turns = [*_as_turns(deps.request.history), *stored]
-        if deps.settings.mcp_servers:
+        if any(map(_of_unknown_origin, turns)) and (
+            deps.settings.mcp_servers or any(t.private for t in turns) or await deps.uploads()
+        ):
             turns = [replace(t, private=True) if _of_unknown_origin(t) else t for t in turns]
         return cls(fold(memory.summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
 

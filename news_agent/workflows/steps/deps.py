@@ -9,6 +9,7 @@ from news_agent.checking import RunChecker
 from news_agent.contract.requests import RunRequest
 from news_agent.models import RunModels
 from news_agent.plugins import Plugins
+from news_agent.retrieval.documents import Document
 from news_agent.retrieval.windows import DateRange, Window, window_for
 from news_agent.settings import Settings
 from news_agent.tools import Toolbox
@@ -52,6 +53,9 @@ class Deps:
             days=request.days,
             timezone=request.timezone,
         )
+
+    async def uploads(self) -> list[Document]:
+        return await self.job.thread.uploads(self.settings.max_run_documents)
 
     def evidence_tokens(self, depth: Depth) -> int:
         return self.settings.context_tokens * (2 if depth == "advanced" else 1)

@@ -15,7 +15,7 @@ async def own_documents(deps: Deps, question: str, parts: Sequence[str] = ()) ->
 
     A long one is cut to what the question and its `parts` need, as a long page is.
     """
-    named, documents = deps.request.documents, await deps.job.thread.uploads()
+    named, documents = deps.request.documents, await deps.uploads()
     for missing in sorted(set(named) - {document.source.document_id for document in documents}):
         message = f"The document {missing} has been deleted, so it was not used."
         deps.stream.warn(WarningCode.DOCUMENT_MISSING, message)
@@ -23,7 +23,9 @@ async def own_documents(deps: Deps, question: str, parts: Sequence[str] = ()) ->
     def choose() -> list[Document]:
         whole = (d.model_copy(update={"text": unwrapped(d.text)}) for d in documents)
         cut = (trim_long_page(question, parts, document) for document in whole)
-        return [d for d in cut if d.source.document_id in named or is_about(deps, question, parts, d)]
+        return [
+            d for d in cut if d.source.document_id in named or is_about(deps, question, parts, d)
+        ]
 
     return await asyncio.to_thread(choose) if documents else []
 
