@@ -28,7 +28,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def reflowed(page: str) -> str:
-    """Join the lines of each paragraph of a PDF's page: a line well short of the margin ends one."""
+    """Join the lines of a PDF's page. A line well short of the margin ends a paragraph."""
     lines = [" ".join(line.split()) for line in page.splitlines()]
     margin = max(map(len, lines), default=0)
     text = "".join(

@@ -101,7 +101,7 @@ def remove(tx: Transaction, upload_id: str) -> list[tuple[str, str]]:
     tx.execute(update(runs).where(ended, runs.c.status != "succeeded").values(private=True))
     begun = ended & (runs.c.begun_attempt > 0)
     last = select(runs.c.checkpoint_key, runs.c.id).where(begun).order_by(runs.c.position)
-    newest = {key: run_id for key, run_id in tx.execute(last)}
+    newest = {row.checkpoint_key: row.id for row in tx.execute(last)}
     tx.execute(update(runs).where(runs.c.id.in_(newest.values())).values(resumable_since=now()))
     tx.execute(delete(uploads).where(uploads.c.id == upload_id))
     return [(run_id, key) for key, run_id in newest.items()]

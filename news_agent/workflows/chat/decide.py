@@ -124,9 +124,10 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
     held = await conversation.documents(deps)
     unread = set(deps.request.documents) - {document.source.document_id for document in held}
     has_brief = await conversation.brief(deps) is not None
+    at_hand = _at_hand(held, len(unread), has_brief=has_brief)
     messages = prompt(
         _PROMPT.format(today=deps.today, scope=SCOPE_FIELDS),
-        f"{conversation.for_prompt(private=False)}{_at_hand(held, len(unread), has_brief=has_brief)}"
+        f"{conversation.for_prompt(private=False)}{at_hand}"
         f"<question>{escape_for_prompt(both_ends(message, _MESSAGE_CHARS))}</question>",
     )
     reply = await ask(

@@ -1,0 +1,126 @@
+"""A named document is a source like a page, and stays private."""
+
+import json
+
+from tests.documents import files
+from tests.documents.files import INSURANCE, SECRET, upload
+from tests.support.model import Gate, Reply
+from tests.support.stories import STRIKE_QUESTION, strike
+
+STRANDED = "How many containers of vaccine are stranded at Port Halvern?"
+WRITE_QUERIES = ("FetchDecision", "GapQueries", "ResearchPlan", "RevisionPlan", "tools")
+
+
+def page_quoted(answer, quote):
+    return {e["page"] for c in answer["claims"] for e in c["evidence"] if e["quote"] == quote}
+
+
+def quoting(text):
+    def write(request):
+        [number] = [number for number, source in request.sources.items() if text in source][-1:]
+        return f"{text[:-1]} [{number}]."
+
+    return write
+
+
+def sent_towards_the_web(model, web):
+    prompts = [request.prompt for name in WRITE_QUERIES for request in model.calls(name)]
+    assert prompts and web.searches
+    return " ".join([*prompts, json.dumps(web.searches)])
+
+
+def test_a_pdf_is_cited_by_page_beside_the_news_and_reaches_no_search(user, model, web):
+    web.add(strike())
+    document = upload(user, name="Zephyrine.pdf")
+    model.script("writer", quoting(SECRET))
+
+    first = user.ask(STRIKE_QUESTION, documents=[document], depth="advanced")
+    again = user.ask("And the containers at Port Halvern?")
+
+    assert len(model.calls("writer")[0].sources) == 2
+    [source] = first.answer["sources"]
+    assert (source["document_id"], source["url"]) == (document, None)
+    assert page_quoted(first.answer, SECRET) == page_quoted(again.answer, SECRET) == {2}
+    assert "Zephyrine" not in sent_towards_the_web(model, web)
+
+
+def test_a_follow_up_reads_what_the_first_answer_left_out_of_a_long_document(user, model, web):
+    filler = [f"Berth {n} at Port Halvern held {n + 7} containers last week." for n in range(1500)]
+    text = "\n\n".join([*filler[:700], SECRET, *filler[700:], INSURANCE])
+    document = upload(user, text.encode(), "memo.txt")
+    model.script("FetchDecision", {"fetch": False})
+    model.script("writer", [quoting(SECRET), quoting(INSURANCE)])
+
+    user.ask(STRANDED, documents=[document])
+    answer = user.ask("What does our insurer cover?").answer
+
+    assert INSURANCE not in model.calls("writer")[0].prompt
+    assert answer["claims"][0]["verdict"] == "supported"
+    assert web.searches == []
+
+
+def test_with_no_model_a_document_answers_while_the_search_is_down(extractive_user, web):
+    document = upload(extractive_user)
+    web.fail_searches()
+
+    asked = extractive_user.ask(STRANDED, documents=[document])
+    summary = extractive_user.ask("Summarise this document", "other", documents=[document])
+
+    assert page_quoted(asked.answer, SECRET) == {2}
+    assert (asked.answer["outcome"], "search_failed" in asked.warnings) == ("partial", True)
+    assert files.OPENING in summary.text
+    assert summary.warnings == []
+    assert extractive_user.ask("Who won the cup final?").error["code"] == "search_unavailable"
+
+
+def test_a_brief_and_its_revision_keep_a_document_from_their_researchers(user, model, web):
+    web.add(strike())
+    model.script("writer", lambda request: f"# Zephyrine at risk\n\n{quoting(SECRET)(request)}")
+    model.script("RevisionPlan", {"questions": ["What do the dockers at Port Halvern want?"]})
+
+    brief = user.ask(STRIKE_QUESTION, kind="brief", approve_plan=False, documents=[upload(user)])
+    revision = user.post(f"/v1/runs/{brief.run_id}/revise", json={"message": "Add the demands."})
+    revised = user.follow(revision.json()["id"])
+
+    assert page_quoted(brief.answer, SECRET) == page_quoted(revised.answer, SECRET) == {2}
+    assert "Zephyrine" not in sent_towards_the_web(model, web)
+
+
+def test_the_draft_of_a_cancelled_run_stays_private_after_the_document_is_gone(user, model, web):
+    web.add(strike())
+    document, gate = upload(user), Gate()
+    model.script("writer", [Reply(chunks=[f"{SECRET} More is", " to come. ", gate]), None])
+    run_id = user.start(STRANDED, documents=[document])
+    with user.stream("GET", f"/v1/runs/{run_id}/events", params={"events": "token"}) as tokens:
+        next(line for line in tokens.iter_lines() if "Zephyrine" in line)
+
+    user.delete(f"/v1/documents/{document}")
+    user.ask(STRIKE_QUESTION)
+
+    cancelled = user.get(f"/v1/runs/{run_id}").json()
+    assert (cancelled["status"], "Zephyrine" in cancelled["partial_text"]) == ("cancelled", True)
+    assert "Zephyrine" not in sent_towards_the_web(model, web)
+
+
+def test_deleting_a_document_leaves_only_what_answers_quoted(start_agent, model, web):
+    agent = start_agent(NEWS_AGENT_MODEL_CACHE_SECONDS="600")
+    web.add(strike())
+    model.script("writer", quoting(SECRET))
+
+    def stored():
+        return b"".join(path.read_bytes() for path in agent.data_dir.glob("*.*") if path.is_file())
+
+    with agent.user() as user:
+        document = upload(user)
+        user.ask(STRANDED, documents=[document])
+        brief = user.ask(STRANDED, "b", kind="brief", approve_plan=False, documents=[document])
+        assert b"Brackwater" in stored()
+
+        user.delete(f"/v1/documents/{document}")
+
+        assert b"Brackwater" not in stored()
+        model.script("writer", None)
+        assert "Brackwater" not in json.dumps(user.ask(STRIKE_QUESTION))
+        model.script("RevisionPlan", {"questions": [STRIKE_QUESTION]})
+        revision = user.post(f"/v1/runs/{brief.run_id}/revise", json={"message": "More."})
+        assert "document_missing" in user.follow(revision.json()["id"]).warnings
