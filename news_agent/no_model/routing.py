@@ -71,6 +71,8 @@ def decide(
     language = language_code(request.language or "") or spoken
     if is_app_prompt(request.query):
         return Decision(task="app_prompt", language=language)
+    if _asks_to_read_documents(request, past):
+        return Decision(language=language)
     if files := files_asked_for(request.query):
         return Decision(task="export", language=language, files=files)
     if past.has_brief and asks_for_revision(request.query):
@@ -90,10 +92,6 @@ def decide(
     if is_retry:
         message, exchanges = exchanges[-1].question, exchanges[:-1]
     urls = find_urls(message)[:_MOST_URLS]
-    unread = set(request.documents) - {document.source.document_id for document in past.sources}
-    is_remark = is_small_talk(message) or (follow_up_kind(message) and not unread)
-    if request.documents and not (urls or is_remark or document_question(message)):
-        return Decision(language=language, files=files)
     asked = "" if asks_only_to_read(message) else without_urls(message)
     question = resolve_question(asked, exchanges, _reading(past)) if asked else ""
     period = period_of(question, today)
@@ -113,6 +111,14 @@ def decide(
         search_language=detect_language(question, spoken),
         files=files,
     )
+
+
+def _asks_to_read_documents(request: RunRequest, past: Past) -> bool:
+    """Tell a message such as "summarise this file" that comes with a new document."""
+    unread = set(request.documents) - {document.source.document_id for document in past.sources}
+    message = request.query
+    is_other = find_urls(message) or is_small_talk(message) or brief_topic(message) is not None
+    return bool(unread) and not is_other and not document_question(message)
 
 
 def _task(message: str, question: str, past: Past, window: Window) -> Task:

@@ -17,7 +17,7 @@ from news_agent.contract.requests import RunRequest
 from news_agent.contract.schedules import check_schedule, next_check
 from news_agent.contract.watches import FEEDS_PATH, Watch, WatchChange, WatchSpec
 from news_agent.runs import lifecycle, limits
-from news_agent.runs.intake import Intake, NewRun, new_id
+from news_agent.runs.intake import Intake, NewRun, new_id, require_documents
 from news_agent.runs.webhooks import Webhooks
 from news_agent.settings import Settings
 from news_agent.store import Store, StoreUnavailable, Transaction, deliveries, runs, threads
@@ -78,6 +78,7 @@ class Watches:
                     f"You have reached the limit of {most} watches (NEWS_AGENT_MAX_WATCHES). "
                     "Delete one first.",
                 )
+            require_documents(tx, user_id, spec.documents)
             threads.next_position(tx, user_id, watch_id, spec.query)
             stored.add(tx, row)
             deliveries.ensure_secret(tx, user_id)
@@ -106,6 +107,7 @@ class Watches:
             await self._vet(wanted.check())
 
         def apply(tx: Transaction, row: WatchRow) -> Watch:
+            require_documents(tx, user_id, change.documents)
             old = _spec(row)
             new = change.applied_to(old)
             stored.change(tx, row, spec=new.model_dump_json())
