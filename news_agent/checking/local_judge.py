@@ -13,9 +13,10 @@ from news_common.threads import map_in_thread
 
 # Such models are sharpest on a short premise, but a long sentence needs a longer one.
 _WIDE_CHARS, _CLOSE_CHARS, _CLAUSE_CHARS = 1000, 450, 500
-_SURE_OF_THE_WHOLE = 0.95
+_SURE_OF_THE_WHOLE = 0.98
 _SURE_OF_A_CLAUSE = 0.75
 _SURE_OF_A_CONTRADICTION = 0.95
+_HINT_OF_A_CONTRADICTION = 0.03
 
 Pair = tuple[str, str]
 
@@ -99,7 +100,7 @@ class LocalJudge:
 
 
 def _is_disputed(inference: Inference) -> bool:
-    return inference.contradicted >= 0.5
+    return inference.contradicted >= _HINT_OF_A_CONTRADICTION
 
 
 def _shared_words(pair: Pair) -> float:

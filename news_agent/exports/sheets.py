@@ -50,15 +50,8 @@ def claims_sheet(document: Document) -> Sheet:
         for claim in claims_in(sentences_in([*topic.path[-1:], *topic.blocks])):
             places[claim.id] = _place(topic.path)
     header = ["No.", "Claim", "Verdict", "Quote", "Source", "Publisher", "Published", "Headline"]
-    header += [
-        "URL",
-        "Independent sources",
-        "Reason",
-        "Checked by",
-        "Section",
-        "Kind",
-        "Quote is against",
-    ]
+    header += ["URL", "Independent sources", "Reason", "Checked by", "Section"]
+    header += ["Kind", "Quote is against"]
     rows: list[list[Cell]] = [
         [
             *(claim.id, claim.text, standing(claim), *_backing(document, evidence)),
@@ -66,11 +59,13 @@ def claims_sheet(document: Document) -> Sheet:
             *(claim.kind, "yes" if evidence and evidence.against else None),
         ]
         for claim in document.claims
-        for evidence in backing_of(claim) or [None]
+        for evidence in backing_of(claim) or (None,)
     ]
     rows = rows or [
-        [None, plain(line), "not checked", *[None] * 7, topic.note, None, _place(topic.path)]
-        + [None] * 2
+        [
+            *(None, plain(line), "not checked", *[None] * 7),
+            *(topic.note, None, _place(topic.path), None, None),
+        ]
         for topic in topics
         for line in topic.lines
     ]
