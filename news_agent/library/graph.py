@@ -86,7 +86,7 @@ def _compile(turns: HostedTurns) -> CompiledStateGraph[Any, Any, Any, Any]:
     class ConversationGraph(CompiledStateGraph[Any, Any, Any, Any]):
         """Makes each invocation a stored run. `ainvoke` and `astream_events` come through here."""
 
-        async def astream(  # type: ignore[override]
+        async def astream(
             self, input: Any, config: RunnableConfig | None = None, **options: Any
         ) -> AsyncIterator[Any]:
             config = ensure_config(config)

@@ -68,7 +68,8 @@ class HostedTurn:
         self._events = asyncio.create_task(self._forward_events(write))
         brief = Handover("brief", self._request) if self._request.kind == "brief" else None
         memory = await load_memory(self._deps)
-        return NEW_TURN | to_jsonable_python({"memory": memory, "handover": brief})
+        start: Update = to_jsonable_python({"memory": memory, "handover": brief})
+        return NEW_TURN | start
 
     async def commit(self, state: State) -> Answer:
         assert self._events is not None
@@ -79,8 +80,7 @@ class HostedTurn:
     async def chunks(self) -> AsyncGenerator[Any, None]:
         """Give what the graph streams. A caller that leaves early cancels the run."""
         ended = asyncio.create_task(self._runs.wait(self._user_id, self._run.id))
-        # A run can end before its graph has begun, as when it is cancelled in the queue.
-        ended.add_done_callback(lambda _: self._graph or self._chunks.put_nowait(_END))
+        ended.add_done_callback(self._end_if_never_begun)
         try:
             while (chunk := await self._chunks.get()) is not _END:
                 yield chunk
@@ -95,6 +95,11 @@ class HostedTurn:
             if not has_ended:
                 with anyio.move_on_after(_CANCEL_SECONDS, shield=True):
                     await self._runs.cancel(self._user_id, self._run.id)
+
+    def _end_if_never_begun(self, _: object) -> None:
+        """End the chunks of a run that has no graph, such as one cancelled in the queue."""
+        if self._graph is None:
+            self._chunks.put_nowait(_END)
 
     async def _answer(self) -> Answer:
         run = await self._runs.wait(self._user_id, self._run.id)
