@@ -35,28 +35,28 @@ _PROVIDER_ADVICE = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     part: str
     ok: bool
     detail: str
 
 
-def _failed(part: str, cause: object, advice: str = "") -> Finding:
+def _failed(part: str, cause: object, advice: str = "") -> Diagnosis:
     """A cause that names a setting has already said what to change."""
     line = one_line(str(cause), 400).rstrip(".") + "."
-    return Finding(part, False, line if _SETTING.search(line) else f"{line} {advice}".rstrip())
+    return Diagnosis(part, False, line if _SETTING.search(line) else f"{line} {advice}".rstrip())
 
 
-def examine_remote(client: Client) -> list[Finding]:
+def examine_remote(client: Client) -> list[Diagnosis]:
     try:
         client.list_threads(limit=1)
     except NewsAgentError as error:
         advice = _REMOTE_ADVICE.get(error.code, "Check --url, and that the service is running.")
         return [_failed("service", error, advice)]
-    return [Finding("service", True, f"{client.url} lets you in, and its database answers")]
+    return [Diagnosis("service", True, f"{client.url} lets you in, and its database answers")]
 
 
-async def examine_settings(settings: Settings) -> list[Finding]:
+async def examine_settings(settings: Settings) -> list[Diagnosis]:
     checks = {
         "database": _database,
         "models": _models,
@@ -66,7 +66,7 @@ async def examine_settings(settings: Settings) -> list[Finding]:
         "address": _address,
     }
 
-    async def examine(part: str) -> list[Finding]:
+    async def examine(part: str) -> list[Diagnosis]:
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 return await checks[part](settings)
@@ -78,59 +78,59 @@ async def examine_settings(settings: Settings) -> list[Finding]:
     return [finding for found in await asyncio.gather(*map(examine, checks)) for finding in found]
 
 
-async def _database(settings: Settings) -> list[Finding]:
+async def _database(settings: Settings) -> list[Diagnosis]:
     from news_agent.store import open_store
 
     try:
         async with open_store(settings) as store:
-            return [Finding("database", True, store.description)]
+            return [Diagnosis("database", True, store.description)]
     except NewsAgentError as error:
         return [_failed("database", error, "Check POSTGRES_CHECKPOINTER_URI, and that it is up.")]
 
 
-async def _models(settings: Settings) -> list[Finding]:
+async def _models(settings: Settings) -> list[Diagnosis]:
     from news_agent.models import Models
 
     async with Models.open(settings.model_copy(update={"model_retries": 0})) as models:
         if models is None:
             detail = "none, so answers are extracts; OPENAI_API_KEY or OPENAI_BASE_URL adds one"
-            return [Finding("models", True, detail)]
+            return [Diagnosis("models", True, detail)]
         findings = []
         for probe in await models.probe():
             part = f"{probe.role} model"
             server = probe.server
             advice = f"Check {server.url_setting}, {server.key_setting} and {server.model_setting}."
             if probe.ok:
-                findings.append(Finding(part, True, f"{server.model} {probe.detail}"))
+                findings.append(Diagnosis(part, True, f"{server.model} {probe.detail}"))
             else:
                 findings.append(_failed(part, probe.detail, advice))
         return findings
 
 
-async def _plugins(settings: Settings) -> list[Finding]:
+async def _plugins(settings: Settings) -> list[Diagnosis]:
     from news_agent.plugins import Plugins
 
     names = Plugins(settings).names
-    return [Finding("plug-ins", True, ", ".join(names))] if names else []
+    return [Diagnosis("plug-ins", True, ", ".join(names))] if names else []
 
 
-async def _local_checker(settings: Settings) -> list[Finding]:
+async def _local_checker(settings: Settings) -> list[Diagnosis]:
     if not settings.check_model:
         return []
     from news_agent.checking import Checker
 
     await Checker.open(settings)
-    return [Finding("local checker", True, settings.check_model)]
+    return [Diagnosis("local checker", True, settings.check_model)]
 
 
-async def _address(settings: Settings) -> list[Finding]:
+async def _address(settings: Settings) -> list[Diagnosis]:
     from news_agent.api.access import refuse_open_network
 
     refuse_open_network(settings)
     return []
 
 
-async def _tools(settings: Settings) -> list[Finding]:
+async def _tools(settings: Settings) -> list[Diagnosis]:
     from news_agent.tools import Toolbox
 
     async with Toolbox.open(settings) as toolbox:
@@ -144,12 +144,12 @@ async def _tools(settings: Settings) -> list[Finding]:
             findings = [_failed("tools server", ours.error, advice)]
         else:
             where = "at MCP_URI" if settings.mcp_uri else "a child process"
-            findings = [Finding("tools server", True, f"{where}: {', '.join(ours.tools)}")]
+            findings = [Diagnosis("tools server", True, f"{where}: {', '.join(ours.tools)}")]
             findings += await (_search(toolbox) if settings.mcp_uri else _providers())
     for server in others:
         part = f"MCP server {server.name}"
         if _is_whole(server):
-            findings.append(Finding(part, True, ", ".join(server.tools) or "no tool is allowed"))
+            findings.append(Diagnosis(part, True, ", ".join(server.tools) or "no tool is allowed"))
         else:
             findings.append(_failed(part, server.error, f"Mend it in {settings.mcp_servers}."))
     return findings
@@ -160,7 +160,7 @@ def _is_whole(server: "ServerHealth") -> bool:
     return server.state == "up" and not server.error
 
 
-async def _providers() -> list[Finding]:
+async def _providers() -> list[Diagnosis]:
     """A search stops at the first provider that works, so the tools try each one for us."""
     from news_agent.tools.servers import NEWS_TOOLS_ARGUMENTS
 
@@ -174,19 +174,19 @@ async def _providers() -> list[Finding]:
             "Check its address and the network, or take it out of NEWS_TOOLS_PROVIDERS.",
         )
         findings.append(
-            Finding(part, True, message) if report["ok"] else _failed(part, message, advice)
+            Diagnosis(part, True, message) if report["ok"] else _failed(part, message, advice)
         )
     return findings or [_failed("providers", probe.stderr.decode(errors="replace"))]
 
 
-async def _search(toolbox: "Toolbox") -> list[Finding]:
+async def _search(toolbox: "Toolbox") -> list[Diagnosis]:
     advice = "`news-tools --probe` beside the tools server tries each provider."
     try:
         found = await toolbox.search("world news")
     except NewsAgentError as error:
         return [_failed("search", error, advice)]
     return [
-        Finding("search", True, f"{len(found.documents)} articles"),
+        Diagnosis("search", True, f"{len(found.documents)} articles"),
         *(
             _failed(
                 f"provider {fault.provider}",
