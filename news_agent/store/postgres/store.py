@@ -22,6 +22,7 @@ from news_agent.store.postgres.notices import Notices
 from news_agent.store.postgres.setup import describe, read_address, set_up
 from news_agent.store.postgres.transaction import PostgresTransaction
 from news_agent.store.tasks import background
+from news_common.shares import Shares
 
 log = structlog.get_logger()
 
@@ -54,6 +55,8 @@ class PostgresStore(Store):
         # Not every pooler keeps prepared statements.
         options = {"prepare_threshold": None} if settings.postgres_listen_uri else {}
         self._engine = _engine(pooled, settings.postgres_pool_size, options)
+        size = settings.postgres_pool_size
+        self._connections = Shares(size, per_user=max(size // 3, 1))
         # Apart, so that a heartbeat never waits behind a burst of work.
         self._dispatch_engine = _engine(pooled, _DISPATCHER_CONNECTIONS, options)
         # The server frees a frozen replica's locks before its runs are due to be taken over.
@@ -76,7 +79,8 @@ class PostgresStore(Store):
     async def _transact(
         self, work: Callable[[Transaction], Result], *, writing: bool
     ) -> tuple[Result, Changes]:
-        return await self._with_retries(self._engine, work, writing=writing)
+        async with self._connections.place():
+            return await self._with_retries(self._engine, work, writing=writing)
 
     async def _dispatch(self, work: Callable[[Transaction], Result]) -> Result:
         attempt = self._with_retries(self._dispatch_engine, work, writing=False)
