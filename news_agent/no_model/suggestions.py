@@ -49,6 +49,8 @@ def _names(document: Document) -> list[str]:
         if not sentence.endswith(".") or is_boilerplate(sentence):
             continue
         for name in find_names(sentence):
+            if sentence[name.end :].startswith(". "):
+                continue  # An abbreviation, such as "Gov."
             following = sentence[name.end :].partition(" ")
             qualifies = not following[0] and term_set(following[2].partition(" ")[0])
             if (" " in name.text or not qualifies) and name.text.count(" ") < _LONGEST_NAME:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.model import judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, days_ago, strike, strike_costs
 
 STRIKE = {"queries": ["Halvern dock strike"]}
@@ -116,3 +117,14 @@ def test_a_basic_turn_makes_at_most_six_model_calls(user, web, model):
     )
     assert user.ask(STRIKE_QUESTION).status == "succeeded"
     assert len(model.requests) <= 6
+
+
+@pytest.mark.parametrize(
+    ("rest", "outcome"), [("", "nothing_found"), (f" {STRIKE_FACT} [1].", "partial")]
+)
+def test_an_answer_that_opens_by_saying_the_sources_are_silent_is_not_answered(
+    user, model, rest, outcome
+):
+    model.script("writer", f"No report gives the union leader's salary [1].{rest}")
+    model.script("SentenceChecks", judge({"salary": {"kind": "caveat"}}))
+    assert user.ask(f"{STRIKE_QUESTION} What does its leader earn?").answer["outcome"] == outcome

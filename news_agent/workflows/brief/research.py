@@ -224,6 +224,8 @@ class _Researcher:
             self._found = distinct([*self._found, *map(fingerprinted, documents)])
 
     async def _gather(self, queries: Sequence[str], urls: Sequence[str]) -> Gathered:
+        # Only the first query is worth a second search, for its latest reports.
+        most_searches = 1 if self._queries else None
         self._queries += queries
         gathered = await gather(
             self._deps,
@@ -234,6 +236,7 @@ class _Researcher:
             known=self._found,
             skip=self._state.dropped,
             language=self._state.search_language,
+            most_searches=most_searches,
         )
         self._found = distinct([*self._found, *gathered.documents])
         self.calls += gathered.calls

@@ -33,7 +33,7 @@ You write research briefs in Markdown. Your reader is busy, will act on the brie
 
 If the user asks for a length or a form, give exactly that and nothing else. Otherwise write 400 \
 to 800 words, with this structure:
-# A short title that states the main finding
+# A short, plain title that names the subject
 ## {executive_summary}
 Three to five sentences: the answer first, and then why it matters.
 ## {key_findings}

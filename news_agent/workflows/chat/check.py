@@ -62,9 +62,11 @@ def _outcome(state: State, reply: Writing, checked: CheckedText) -> Outcome:
         return "partial"
     if reply.outcome != "answered" or state.research is None:
         return reply.outcome
-    is_all_caveats = all(claim.kind == "caveat" for claim in checked.claims)
-    if is_all_caveats and not (checked.cited or checked.left_out):
+    kinds = [claim.kind for claim in checked.claims]
+    if not checked.left_out and set(kinds) <= {"caveat"} and (kinds or not checked.cited):
         return "nothing_found"  # The writer read the sources and said that they do not answer.
+    if kinds[:1] == ["caveat"]:
+        return "partial"  # It opens with its answer, which is that they answer only in part.
     all_left_out = bool(checked.left_out) and not checked.claims
     return "partial" if state.research.incomplete or all_left_out else "answered"
 

@@ -60,7 +60,8 @@ in general, give "top news".
 - question: the whole question that the message stands for, if it leans on the conversation; else \
 null.
 - parts: if it asks several things, or compares several, each as a short question; else empty.
-- kind: "fact", "roundup" (what is the latest), "explanation", "comparison" or "other".
+- kind: "fact", "roundup" (what is the latest), "explanation", "comparison" or "other" (a \
+timeline too).
 - background: true if it asks how something works or what it is, and not what happened.
 - depth: "advanced" only if it has more than three parts or asks for depth.
 {scope}
@@ -223,6 +224,8 @@ async def _recall(deps: Deps, conversation: Conversation, decision: Decision) ->
 
 def _explain(decision: Decision, message: str) -> str:
     reason = one_line(escape_markdown(decision.reason), 200).rstrip(".") or _REASONS[decision.task]
+    if decision.task in ("brief", "revise"):
+        return f"Going on as a brief: {reason}."
     if decision.task != "research":
         return f"No fetch: {reason}."
     if decision.urls:

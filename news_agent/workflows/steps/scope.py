@@ -25,7 +25,7 @@ event. Leave `until` null unless later reports would be unwelcome.
 earlier in the conversation.
 - language: the two-letter code of the language to answer in: the one asked for, or else the \
 message's.
-- search_language: the two-letter code of your first query's language.
+- search_language: the two-letter code of your first query's language, or null.
 - files: the files that the user asks to be given, if any. A format or a product that is only the \
 subject of the news is no file. For a format that is not listed, give the nearest and name theirs \
 in `instead_of`. `version` is a brief's, -1 for the one before the newest."""
