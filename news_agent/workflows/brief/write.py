@@ -8,6 +8,7 @@ from news_agent.models import Message
 from news_agent.no_model.directions import Directions
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt
+from news_agent.text.marks import without_marks
 from news_agent.text.phrases import phrase
 from news_agent.workflows.brief.digest import digest
 from news_agent.workflows.brief.state import BriefState
@@ -118,6 +119,10 @@ def _messages(
         f"{structure}{CITING_RULES}\n\n{rules}",
         sources_for_prompt(shown)
         # It has been filtered already, and its citations must stay as they are.
-        + (f"<last_version>\n{last}\n</last_version>\n{_REWRITING}\n\n" if last else "")
+        + (
+            f"<last_version>\n{without_marks(last)}\n</last_version>\n{_REWRITING}\n\n"
+            if last
+            else ""
+        )
         + f"{listed(asks)}<question>{escape_for_prompt(state.topic)}</question>",
     )
