@@ -18,6 +18,7 @@ from news_agent.models.metering import Meter
 from news_agent.plugins import Plugins
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
+from news_agent.review import Reading, Reviewing, Sharing, Viewer
 from news_agent.runs import Runs
 from news_agent.runs.uploads import Uploads
 from news_agent.settings import Settings
@@ -41,6 +42,9 @@ class Service:
     store: Store
     runs: Runs
     uploads: Uploads
+    reading: Reading
+    reviewing: Reviewing
+    sharing: Sharing
     models: Models | None
     toolbox: Toolbox
     checker: Checker
@@ -56,6 +60,7 @@ class Service:
             return await self._check(request, meter)
 
     async def erase_user(self, user_id: str) -> None:
+        await self.reviewing.erase_name(user_id)
         await self.runs.delete_user(user_id)
         await self.audit("user.delete", user_id, user_id)
 
@@ -65,11 +70,11 @@ class Service:
         return run
 
     async def export_run(
-        self, user_id: str, run_id: str, format: ExportFormat, options: ExportOptions
+        self, viewer: Viewer, run_id: str, format: ExportFormat, options: ExportOptions
     ) -> Rendered:
-        run = await self.runs.get(user_id, run_id)
+        run = await self.reading.get(viewer, run_id)
         rendered = await self.exporter.render([run], format, options)
-        await self.audit("run.export", user_id, run_id)
+        await self.audit("run.export", viewer.user_id, run_id)
         return rendered
 
     async def audit(self, action: str, user_id: str | None, target: str) -> None:
@@ -137,6 +142,9 @@ async def open_service(
                 store=store,
                 runs=runs,
                 uploads=uploads,
+                reading=Reading(settings, store, runs),
+                reviewing=Reviewing(settings, store, runs),
+                sharing=Sharing(settings, store),
                 models=models,
                 toolbox=toolbox,
                 checker=checker,

@@ -146,6 +146,8 @@ class Settings(EnvSettings):
     max_export_turns: PositiveInt = 1000
     max_queued_checks: PositiveInt = 100
     max_queued_runs: PositiveInt = 20
+    max_search_chars: PositiveInt = 1000
+    max_shares: PositiveInt = 200
     max_watches: PositiveInt = 20
     max_check_searches: PositiveInt = 12
     max_documents: PositiveInt = 500

@@ -25,6 +25,7 @@ from news_agent.api.routes import (
     me,
     metrics,
     policy,
+    review,
     runs,
     sign_in,
     starting,
@@ -38,6 +39,7 @@ from news_agent.telemetry.requests import WatchRequests
 ROUTERS = (
     starting.router,
     runs.router,
+    review.router,
     exports.router,
     threads.router,
     me.router,

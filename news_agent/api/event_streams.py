@@ -1,6 +1,6 @@
 """A run's events as NDJSON or server-sent events."""
 
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator, Collection, Sequence
 from contextlib import aclosing
 
 from starlette.requests import Request
@@ -10,6 +10,7 @@ from news_agent.api.links import location
 from news_agent.api.streams import NDJSON, SSE, KeptAlive
 from news_agent.contract.errors import NewsAgentError
 from news_agent.contract.events import DoneEvent, ErrorEvent, Event, EventType
+from news_agent.review import Viewer
 from news_agent.service import Service
 
 
@@ -22,6 +23,7 @@ def event_stream(
     types: Collection[EventType] | None,
     after: int = 0,
     explain_cut: bool = False,
+    groups: Sequence[str] = (),
 ) -> Response:
     """Stream a run's events in the format that the request accepts.
 
@@ -34,7 +36,9 @@ def event_stream(
 
     async def chunks() -> AsyncGenerator[bytes, None]:
         try:
-            async with aclosing(service.runs.follow(user, run_id, after)) as events:
+            async with aclosing(
+                service.reading.follow(Viewer(user, groups), run_id, after)
+            ) as events:
                 async for event in events:
                     if wanted is None or event.type in wanted:
                         yield encode(event)

@@ -8,6 +8,7 @@ from starlette.datastructures import Headers
 
 from news_agent.api.dependencies import Running
 from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.review import Viewer
 from news_agent.runs import allowance, limits
 from news_agent.settings import Settings
 
@@ -98,3 +99,11 @@ async def _groups(request: Request, service: Running) -> list[str]:
 
 Groups = Annotated[list[str], Depends(_groups)]
 """The caller's groups. There are none unless NEWS_AGENT_GROUPS_HEADER is set."""
+
+
+async def _viewer(user: User, groups: Groups) -> Viewer:
+    return Viewer(user, groups)
+
+
+Viewing = Annotated[Viewer, Depends(_viewer)]
+"""The caller, for a route that also serves what others have shared."""

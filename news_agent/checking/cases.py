@@ -31,6 +31,8 @@ class Finding:
     """It makes no sense without the sentence before."""
     is_unread: bool = False
     """Nothing has said what kind of sentence it is, or whether it holds."""
+    kept: Claim | None = None
+    """The record of the same sentence in an earlier version, which still stands."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class Judge(Protocol):
 
 def record(text: str, case: Case, finding: Finding, evidence: Sequence[SourceText]) -> Claim:
     """Make the claim that clients see. `evidence` is every source of the text."""
+    if finding.kept:
+        return finding.kept
     passages, sources, stories = list(finding.passages), list(case.cited), set()
     if finding.verdict == "supported" and passages:
         copies = [p for source in evidence if (p := source.original_of(case.statement))]

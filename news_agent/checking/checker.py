@@ -21,7 +21,7 @@ from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.models import ModelMisconfigured, RunModels
 from news_agent.retrieval.documents import Document
 from news_agent.settings import Settings
-from news_agent.text.citations import cited_ids, without_citations
+from news_agent.text.citations import cite, cited_ids, without_citations
 from news_common.threads import in_thread, map_in_thread
 
 log = structlog.get_logger()
@@ -69,10 +69,22 @@ class RunChecker:
         self._warn = warn
         self._has_warned = False
         self._decided: dict[tuple[str, str], tuple[Case, Finding]] = {}
+        self._kept: dict[tuple[str, frozenset[int]], Finding] = {}
+
+    def keep(self, body: str, claims: Sequence[Claim]) -> None:
+        """Let an earlier version's verdicts stand for the sentences that come again unchanged."""
+        for start, segment in _sentences_at(body, None):
+            claim = next((c for c in claims if _overlaps(c, start, segment)), None)
+            key = segment.statement, frozenset(segment.cited)
+            if claim is None and not segment.cited:
+                self._kept[key] = Finding("unsure", "", [], rules.NAME, kind=None)
+            elif claim and claim.text == claim_text(segment.text):
+                verdict = claim.verdict, claim.reason, [], claim.checked_by, claim.kind
+                self._kept[key] = Finding(*verdict, kept=claim)
 
     def known(self, case: Case) -> Finding | None:
         """Give the finding that needs no call, if there is one."""
-        if finding := rules.prove(case) or self._recall(case):
+        if finding := self._still_stands(case) or rules.prove(case) or self._recall(case):
             return finding
         return None if self._judges else case.unread(_NO_READER, rules.NAME)
 
@@ -161,6 +173,41 @@ class RunChecker:
         claims = await map_in_thread(write_up, range(len(placed)))
         return _numbered([claim for claim in claims if claim])
 
+    async def check_again(
+        self,
+        text: str,
+        claims: Sequence[tuple[Claim, Sequence[int]]],
+        documents: Sequence[Document],
+        *,
+        today: date,
+        read_copies: bool = False,
+    ) -> list[Claim | None]:
+        """Give a new verdict on each claim of `text`, read in its place, with what it cites.
+
+        Each stays a claim. Only a heading that cites nothing may turn out to be none.
+        """
+        sources = [SourceText(document) for document in documents]
+        placed = await in_thread(lambda: _sentences_at(text, None))
+
+        def open_case(claim: Claim, cited: Sequence[int]) -> tuple[Segment, Case]:
+            alone = Segment("sentence", "", "", claim.text)
+            segment = next((s for at, s in placed if _overlaps(claim, at, s)), alone)
+            statement = segment.statement if segment.shape == "row" else plain_text(claim.text)
+            segment = replace(segment, text=cite(cited), statement=statement)
+            is_claim = bool(cited) or segment.shape != "heading"
+            return segment, replace(segment.case(sources, today), is_claim=is_claim)
+
+        opened = await map_in_thread(lambda one: open_case(*one), claims)
+        findings = await self._settle_all([case for _, case in opened], read_copies=read_copies)
+
+        def write_up(number: int) -> Claim | None:
+            (segment, case), finding = opened[number], findings[number]
+            if not segment.asserts(case, finding):
+                return None
+            return record(claims[number][0].text, case, finding, sources)
+
+        return await map_in_thread(write_up, range(len(claims)))
+
     async def _settle_all(self, cases: Sequence[Case], *, read_copies: bool) -> list[Finding]:
         known = await map_in_thread(self.known, cases)
         findings = {at: finding for at, finding in enumerate(known) if finding}
@@ -182,6 +229,12 @@ class RunChecker:
             # Not `except*`: before Python 3.11.4, what it raises is wrapped in a group again.
             raise errors.exceptions[0] from None
         return [findings[at] for at in range(len(cases))]
+
+    def _still_stands(self, case: Case) -> Finding | None:
+        """Find what an earlier version made of the sentence, unless a source of that has gone."""
+        finding = self._kept.get((case.statement, frozenset(case.cited)))
+        evidence = finding.kept.evidence if finding and finding.kept else []
+        return finding if {e.source for e in evidence} <= {s.id for s in case.sources} else None
 
     def _recall(self, case: Case) -> Finding | None:
         """Find the verdict on the same sentence in the same place, if its grounds still stand."""
@@ -227,6 +280,10 @@ def _sentences_at(text: str, spans: Sequence[tuple[int, int]] | None) -> list[tu
         if segment.statement and (spans is None or any(a < end and start < b for a, b in spans)):
             placed.append((start, segment))
     return placed
+
+
+def _overlaps(claim: Claim, start: int, segment: Segment) -> bool:
+    return (claim.start or 0) < start + len(segment.text) and start < (claim.end or 0)
 
 
 def _numbered(claims: Sequence[Claim]) -> list[Claim]:

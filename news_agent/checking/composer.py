@@ -1,6 +1,7 @@
 """Put checked segments back together, leaving no hole where one was taken out."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from news_agent.checking.segments import Segment, claim_span, claim_text
@@ -96,9 +97,7 @@ class Composer:
         self.body += (gap if self.body else "") + self._marker(segment)
         if claim:
             if claim.sources and claim.kind == "fact" and not (segment.cited or segment.is_label):
-                stop = _PLAIN_STOP.search(text) if segment.shape == "sentence" else None
-                at = stop.start() if stop else len(text)
-                text = f"{text[:at]} {cite(claim.sources)}{text[at:]}"
+                text = with_citations(text, claim.sources, before_stop=segment.shape == "sentence")
             start, end = (len(self.body) + at for at in claim_span(text))
             place = {
                 "id": len(self.claims) + 1,
@@ -123,6 +122,13 @@ class Composer:
         if _NUMBER.search(marker):
             self._numbers[indent] = last + 1
         return _NUMBER.sub(str(last + 1), marker) if self._has_holes else marker
+
+
+def with_citations(text: str, source_ids: Sequence[int], *, before_stop: bool = True) -> str:
+    """End a sentence with citations of these sources."""
+    stop = _PLAIN_STOP.search(text) if before_stop else None
+    at = stop.start() if stop else len(text)
+    return f"{text[:at]} {cite(source_ids)}{text[at:]}" if source_ids else text
 
 
 def _wider(one: Segment, other: Segment) -> str:

@@ -185,7 +185,8 @@ class Draft:
             claim = None
             if case and finding and segment.asserts(case, finding):
                 claim = record(claim_text(segment.text), case, finding, self._sources)
-            is_refuted = self._strict and claim is not None and _is_refuted(claim)
+            is_new = finding is not None and finding.kept is None
+            is_refuted = self._strict and is_new and claim is not None and _is_refuted(claim)
             if claim and not is_refuted and self._is_orphan(entry):
                 reason = "It makes no sense without the sentence before, which was left out."
                 claim = claim.model_copy(update={"verdict": "unsure", "reason": reason})

@@ -6,6 +6,7 @@ from datetime import timedelta
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.events import FINAL_STATUSES
 from news_agent.contract.records import Feedback
+from news_agent.contract.review import Edit
 from news_agent.runs import lifecycle
 from news_agent.runs.intake import Intake, NewRun
 from news_agent.settings import Settings
@@ -39,6 +40,11 @@ def rate(tx: Transaction, run: RunRow, feedback: Feedback) -> None:
 def retry_of(tx: Transaction, run: RunRow, trace: dict[str, str] | None) -> NewRun:
     if run.status not in ("failed", "cancelled"):
         raise _wrong_state(f"Only a failed or cancelled run can be retried; this is {run.status}.")
+    if run.edits is not None:
+        if run.edited_by != run.user_id:
+            raise _wrong_state("These were a reviewer's edits, which only they can send again.")
+        edits = [Edit(**edit) for edit in run.edits]
+        return replace(NewRun.after(run, trace, retry=True), edits=edits, edited_by=run.edited_by)
     # A brief's checkpoint moves on with its retry. A turn's does with the thread, as a watch does.
     if later := runs.later_in_thread(tx, run, retries_only=run.kind == "brief"):
         raise _wrong_state(
@@ -46,14 +52,18 @@ def retry_of(tx: Transaction, run: RunRow, trace: dict[str, str] | None) -> NewR
             if run.kind != "brief"
             else f"This run has been retried already, as {later}."
         )
+    if run.revision_of:
+        lifecycle.require_newest(tx, run, edits_only=True)
     return NewRun.after(run, trace, retry=True)
 
 
-def revision_of(run: RunRow, message: str, trace: dict[str, str] | None) -> NewRun:
+def revision_of(tx: Transaction, run: RunRow, message: str, trace: dict[str, str] | None) -> NewRun:
     if run.kind != "brief" or run.status != "succeeded":
         raise _wrong_state(
             f"Only a brief that has succeeded can be revised; this {run.kind} is {run.status}."
         )
+    # A revision of the version before them would lose a person's edits.
+    lifecycle.require_newest(tx, run, edits_only=True)
     new = NewRun.after(run, trace, retry=False)
     changed = {"query": message, "kind": "brief", "approve_plan": False, "fresh": True}
     return replace(new, request=new.request.model_copy(update=changed))

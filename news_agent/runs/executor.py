@@ -103,7 +103,7 @@ class Executor:
             begun = lifecycle.begin(tx, run_id, attempt)
             if begun and attempt > 1:
                 usage.close_reservation(tx, run_id)
-            return begun and (*begun, allowance.tokens_left(tx, settings, begun[0].user_id))
+            return begun and (*begun, allowance.tokens_left(tx, settings, begun[0].payer))
 
         begun = await patiently(lambda: self._store.write(begin), repeatable=True)
         if begun is None:
@@ -113,7 +113,7 @@ class Executor:
         meter = self._meter(run, left)
         journal = self._journals[run_id, attempt] = Journal(self._timers, run, last_seq, meter)
         try:
-            with self._watch.attempt(run), acting_for(run.user_id):
+            with self._watch.attempt(run), acting_for(run.payer):
                 outcome = await self._work(journal, meter)
                 if isinstance(outcome, Failure):
                     annotate({}, error=str(outcome.code))
@@ -127,7 +127,7 @@ class Executor:
             if unstored or left is not None:
                 with suppress(StoreUnavailable):
                     await self._store.write(
-                        lambda tx: allowance.charge_late(tx, run.user_id, run_id, unstored)
+                        lambda tx: allowance.charge_late(tx, run.payer, run_id, unstored)
                     )
 
     def _meter(self, run: RunRow, allowance_left: int | None) -> Meter:
@@ -139,7 +139,7 @@ class Executor:
         ledger = allowance.StoredLedger(
             self._store,
             settings,
-            run.user_id,
+            run.payer,
             run.id,
             seconds=getattr(settings, _deadline_setting(run)),
             spent=before.total_tokens if before else 0,
@@ -207,7 +207,7 @@ class Executor:
                 lifecycle.hand_over(tx, self._settings, run, outcome)
             else:
                 lifecycle.fail(tx, run, outcome)
-            allowance.note_if_spent(tx, self._settings, run.user_id, meter)
+            allowance.note_if_spent(tx, self._settings, run.payer, meter)
             lifecycle.admit(tx, self._settings, run.user_id)
 
         return end

@@ -11,9 +11,10 @@ from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.events import LoggedEvent, NodeEvent
 from news_agent.contract.records import Run, RunKind
 from news_agent.contract.requests import CHECK_SUBJECTS, RunRequest
+from news_agent.contract.review import Edit
 from news_agent.runs import allowance, lifecycle, limits, steering
 from news_agent.settings import Settings
-from news_agent.store import Transaction, audit, events, runs, threads, uploads
+from news_agent.store import Transaction, audit, events, runs, search, threads, uploads
 from news_agent.store.encoding import digest
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
@@ -41,6 +42,8 @@ class NewRun:
     trace: dict[str, str] | None = None
     revision_of: str | None = None
     retried: RunRow | None = None
+    edits: Sequence[Edit] | None = None
+    edited_by: str | None = None
     id: str = field(default_factory=lambda: new_id("run"))
 
     @classmethod
@@ -61,6 +64,8 @@ class NewRun:
         asked = RunRequest.model_fields.keys() - {"user_id", "reply", "events"}
         # Keys that were stored before a field existed must still match.
         asked -= {n for n in ("documents", *CHECK_SUBJECTS) if not getattr(self.request, n)}
+        if self.edits is not None:
+            return digest([self.revision_of, *(edit.model_dump_json() for edit in self.edits)])
         return digest(self.request.model_dump(mode="json", include=asked))
 
 
@@ -97,11 +102,13 @@ class Intake:
             if steering.is_open(brief) and not new.request.documents:
                 steering.add(tx, brief, new.request.query)
                 return self._acknowledge(tx, self._row(tx, new, thread_id))
-        allowance.require_some(tx, self.settings, new.user_id)
         run = self._row(tx, new, thread_id)
+        allowance.require_some(tx, self.settings, run.payer)
         self._join_line(tx, run, line)
         runs.add(tx, run)
-        uploads.attach(tx, key, uploads.owned(tx, new.user_id, new.request.documents))
+        if new.edits is None:
+            uploads.attach(tx, key, uploads.owned(tx, new.user_id, new.request.documents))
+        search.index(tx, run.id, search.entry_words(run.user_id, new.request.query))
         opening = [lifecycle.status_event(run, "queued"), *self._inherited_events(tx, new)]
         events.append_after(tx, [(run.id, 0, opening)])
         return run.public()
@@ -137,6 +144,10 @@ class Intake:
             trace=new.trace,
             revision_of=new.revision_of,
         )
+        if new.revision_of:
+            run.first_version = lifecycle.document_of(tx, new.revision_of)
+        if new.edits is not None:
+            _make_edit(tx, run, new)
         if failed := new.retried:
             run.retry_of, run.checkpoint_key = failed.id, failed.checkpoint_key
             run.plan, run.approved, run.steering = failed.plan, failed.approved, failed.steering
@@ -170,3 +181,13 @@ class Intake:
         answer = Answer(text=_STEERED, body_end=len(_STEERED), mode=mode)
         lifecycle.succeed(tx, run, Finished(answer=answer), remembered=False)
         return run.public(answer)
+
+
+def _make_edit(tx: Transaction, run: RunRow, new: NewRun) -> None:
+    """Have a new run apply edits to the newest version of a document, whatever its kind."""
+    earlier = lifecycle.lock_own(tx, run.user_id, new.revision_of or "")
+    lifecycle.require_newest(tx, earlier)
+    run.edits = [edit.model_dump(exclude_none=True) for edit in new.edits or ()]
+    run.edited_by, run.plan, run.private = new.edited_by, earlier.plan, earlier.private
+    run.checkpoint_key = digest([run.user_id, run.thread_id, run.id])
+    run.steering_closed = True

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from news_agent.contract.records import Run, Turn
 from news_agent.contract.requests import RunRequest
+from news_agent.contract.review import Edit
 from news_agent.models.metering import Meter
 from news_agent.retrieval.documents import Document
 from news_agent.runs.checkpointer import FencedCheckpointer
@@ -24,6 +25,7 @@ def make_job(store: Store, journal: Journal, meter: Meter) -> Job:
         request=run.asked(),
         attempt=run.attempt,
         approved_plan=run.plan if run.approved else None,
+        edits=None if run.edits is None else [Edit(**edit) for edit in run.edits],
         emit=journal.emit,
         meter=meter,
         checkpointer=FencedCheckpointer(journal, store.recorder),

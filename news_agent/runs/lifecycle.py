@@ -20,7 +20,17 @@ from news_agent.contract.events import (
 from news_agent.contract.records import Failure
 from news_agent.contract.requests import RunRequest
 from news_agent.settings import Settings
-from news_agent.store import Transaction, deliveries, events, runs, threads, usage, watches
+from news_agent.store import (
+    Transaction,
+    deliveries,
+    events,
+    runs,
+    search,
+    threads,
+    usage,
+    versions,
+    watches,
+)
 from news_agent.store.encoding import digest
 from news_agent.store.runs import InLine, RunRow
 from news_agent.store.tables import now
@@ -47,6 +57,23 @@ def lock_attempt(tx: Transaction, user_id: str, run_id: str, attempt: int) -> Ru
     tx.lock_user(user_id)
     run = runs.lock(tx, run_id)
     return run if run and run.attempt == attempt and run.place is not None else None
+
+
+def document_of(tx: Transaction, run_id: str) -> str:
+    """Name the document that a run's answer is a version of."""
+    run = runs.row(tx, run_id)
+    return run.document if run else run_id
+
+
+def require_newest(tx: Transaction, run: RunRow, *, edits_only: bool = False) -> None:
+    """Refuse to build on, or to sign, a version that another has replaced or is replacing."""
+    if later := versions.newest_after(tx, run, edits_only=edits_only):
+        what = (
+            f"Run {later.id} has replaced this version. Read that one, and work on it."
+            if later.status == "succeeded"
+            else f"Run {later.id} is replacing this version. Wait for it, and work on that one."
+        )
+        raise NewsAgentError(ErrorCode.WRONG_STATE, what)
 
 
 def status_event(run: RunRow, status: Status) -> RunEvent:
@@ -124,6 +151,7 @@ def hand_over(tx: Transaction, settings: Settings, run: RunRow, handover: Handov
         kind=handover.kind,
         request=handover.request.model_dump_json(include=set(RunRequest.model_fields)),
         revision_of=handover.revision_of,
+        first_version=handover.revision_of and document_of(tx, handover.revision_of),
         checkpoint_key=digest([run.user_id, run.thread_id, run.id]),
     )
     requeue(tx, settings, run, crashed=False, owner=run.owner)
@@ -158,11 +186,13 @@ def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: boo
     news: list[LoggedEvent] = [AnswerEvent(answer=finished.answer), status_event(run, "succeeded")]
     values: dict[str, object] = {
         "answer_seq": events.append(tx, run.id, news) - 1,
-        "private": finished.private,
+        "private": finished.private or run.private,
     }
+    said = run.asked().query, finished.answer.title, finished.answer.body
+    search.index(tx, run.id, search.entry_words(run.user_id, *said))
     if finished.trial:
         values["trial"] = asdict(finished.trial)
-    is_quiet = run.kind == "watch" and not finished.answer.changes
+    is_quiet = run.kind == "watch" and run.edits is None and not finished.answer.changes
     if finished.watch_memory is not None:
         watches.remember(tx, run, finished.watch_memory, reported=not is_quiet)
     remembered = remembered and finished.remembered and not is_quiet
@@ -201,6 +231,9 @@ def _end(
 ) -> None:
     """Give the run its final status, charge it and queue its webhook."""
     tx.drop_jobs([run.job_id])
+    if run.edits is not None:
+        # Nobody asked to be told of it, and only a finished edit changes the conversation.
+        notify, remembered = False, remembered and status == "succeeded"
     if notify and (webhook := run.asked().webhook):
         deliveries.add(tx, run, webhook)
     # A run that never began has no say over checkpoints: another may be writing its thread's.
@@ -210,7 +243,7 @@ def _end(
         else:
             tx.trim_checkpoints(run.checkpoint_key)
     if run.usage:
-        usage.charge(tx, run.user_id, run.usage["steps"])
+        usage.charge(tx, run.payer, run.usage["steps"])
     if run.begun_attempt:
         usage.close_reservation(tx, run.id)
     turn = threads.next_turn(tx, run.thread_key) if remembered else None

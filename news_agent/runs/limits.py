@@ -47,6 +47,10 @@ def check_length(settings: Settings, field: str, text: str) -> None:
     _check(settings, "max_query_chars", field, len(text))
 
 
+def check_search(settings: Settings, words: str) -> None:
+    _check(settings, "max_search_chars", "q", len(words))
+
+
 def check_questions(settings: Settings, questions: Sequence[str]) -> None:
     if not 1 <= len(questions) <= _MAX_QUESTIONS:
         raise NewsAgentError(

@@ -114,7 +114,7 @@ class Runs:
             request=request,
             kind=request.kind,
             idempotency_key=idempotency_key,
-            trace=_kept(trace),
+            trace=kept_trace(trace),
         )
         return await self._store.write(lambda tx: self.intake.accept(tx, new))
 
@@ -134,11 +134,9 @@ class Runs:
     ) -> Page[Run]:
         self._check_ids(user_id)
         key = None if thread_id is None else threads.key_of(user_id, thread_id)
-        return await self._store.read(
-            lambda tx: runs.page(
-                tx, user_id, status=status, thread_key=key, kind=kind, cursor=cursor, limit=limit
-            )
-        )
+        chosen = runs.filters(status=status, thread_key=key, kind=kind, cursor=cursor)
+        own = [runs.of_user(user_id), *chosen]
+        return await self._store.read(lambda tx: runs.page(tx, own, limit))
 
     async def follow(
         self, user_id: str, run_id: str, after: int = 0
@@ -180,7 +178,7 @@ class Runs:
     async def retry(self, user_id: str, run_id: str, *, trace: Trace | None = None) -> Run:
         """Start a run that continues from this one's checkpoint."""
         return await self._start_after(
-            user_id, run_id, lambda tx, run: controls.retry_of(tx, run, _kept(trace))
+            user_id, run_id, lambda tx, run: controls.retry_of(tx, run, kept_trace(trace))
         )
 
     async def revise(
@@ -189,7 +187,9 @@ class Runs:
         """Start a run that writes the brief's next version."""
         limits.check_words(self._settings, "message", message)
         return await self._start_after(
-            user_id, run_id, lambda _, run: controls.revision_of(run, message, _kept(trace))
+            user_id,
+            run_id,
+            lambda tx, run: controls.revision_of(tx, run, message, kept_trace(trace)),
         )
 
     async def threads(
@@ -296,7 +296,7 @@ def _get(tx: Transaction, user_id: str, run_id: str) -> Run:
     raise lifecycle.no_such_run()
 
 
-def _kept(trace: Trace | None) -> dict[str, str] | None:
+def kept_trace(trace: Trace | None) -> dict[str, str] | None:
     return (
         {name: one_line(storable(value), 512) for name, value in trace.items()} if trace else None
     )

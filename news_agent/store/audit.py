@@ -1,4 +1,4 @@
-"""The trail of who approved, cancelled, exported or deleted what, and of admin calls."""
+"""The trail of who approved, edited, signed, shared, exported or deleted what."""
 
 import hashlib
 import secrets
@@ -22,6 +22,9 @@ class AuditEntry(BaseModel, frozen=True):
     """Null for the operator, and in the entry that records a user's erasure."""
     target: str
     request_id: str | None
+    shared_with: str | None = None
+    """Of a share: `user:NAME` or `group:NAME`."""
+    role: str | None = None
 
 
 def entry(action: str, user_id: str | None, target: str) -> AuditEntry:
@@ -44,6 +47,8 @@ def add(tx: Transaction, new: AuditEntry) -> None:
         tx.execute(update(audit_entries).where(*same).values(target=row["target"]))
     if new.action == "user.delete":
         row["user_id"] = None
+        given = audit_entries.c.shared_with == f"user:{new.target}"
+        tx.execute(update(audit_entries).where(given).values(shared_with=f"user:{row['target']}"))
     tx.execute(insert(audit_entries), row)
 
 

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from sqlalchemy import Connection, Insert, Table, select
+from sqlalchemy import ColumnElement, Connection, Insert, Table, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -84,6 +84,17 @@ class Transaction(ABC):
             index_elements=table.primary_key.columns,
             set_={name: insert.excluded[name] for name in updated},
         )
+
+    @staticmethod
+    @abstractmethod
+    def has_words(words: Sequence[str]) -> ColumnElement[bool]:
+        """Make the condition on search entries that have all these words."""
+
+    @abstractmethod
+    def newest_with_words(
+        self, words: Sequence[str], chosen: Sequence[ColumnElement[bool]], limit: int
+    ) -> list[str]:
+        """Find the ids of the newest of one user's `chosen` runs that have all these words."""
 
     @abstractmethod
     def add_job(self, run_id: str, attempt: int, *, priority: int, owner: str | None) -> int | None:

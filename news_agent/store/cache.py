@@ -34,3 +34,7 @@ def put(tx: Transaction, writer: RunRow, key: str, value: JsonValue, seconds: fl
 
 def delete_expired(tx: Transaction) -> int:
     return tx.execute(delete(cache_entries).where(cache_entries.c.expires_at <= now())).rowcount
+
+
+def delete_of_thread(tx: Transaction, thread_key: str) -> None:
+    tx.execute(delete(cache_entries).where(cache_entries.c.thread_key == thread_key))

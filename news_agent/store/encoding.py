@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, JsonValue
 from pydantic_core import PydanticSerializationError
-from sqlalchemy import Column, Select, or_
+from sqlalchemy import Column, ColumnElement, Select, or_
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_common.text import is_storable, storable
@@ -38,11 +38,17 @@ def cursor_at(moment: datetime, key: str) -> str:
 def newest_first(
     query: Query, moment: Column[datetime], key: Column[str], cursor: str | None
 ) -> Query:
-    query = query.order_by(moment.desc(), key.desc())
+    return query.order_by(moment.desc(), key.desc()).where(*older(moment, key, cursor))
+
+
+def older(
+    moment: Column[datetime], key: Column[str], cursor: str | None
+) -> list[ColumnElement[bool]]:
+    """Make the conditions on the rows that come after a cursor, in a list with the newest first."""
     if not cursor:
-        return query
+        return []
     last_moment, last_key = _read_cursor(cursor)
-    return query.where(moment <= last_moment, or_(moment < last_moment, key < last_key))
+    return [moment <= last_moment, or_(moment < last_moment, key < last_key)]
 
 
 def _read_cursor(cursor: str) -> tuple[datetime, str]:

@@ -1,6 +1,6 @@
 """Queries on runs. Those of every turn are built once: building costs as much as running."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -11,9 +11,10 @@ from news_agent.contract.answers import Answer
 from news_agent.contract.events import AnswerEvent, Status
 from news_agent.contract.records import Page, Run, RunKind, RunWarning
 from news_agent.contract.requests import RunRequest
+from news_agent.contract.review import SignOff
 from news_agent.store.base import Transaction
-from news_agent.store.encoding import cursor_at, newest_first
-from news_agent.store.tables import events, runs
+from news_agent.store.encoding import cursor_at, older
+from news_agent.store.tables import events, runs, sign_offs
 
 
 @dataclass(kw_only=True)
@@ -34,6 +35,10 @@ class RunRow:
     trace: dict[str, str] | None = None
     retry_of: str | None = None
     revision_of: str | None = None
+    first_version: str | None = None
+    edits: list[dict[str, Any]] | None = None
+    """Set if the run applies a person's edits. Empty once that person has been erased."""
+    edited_by: str | None = None
 
     place: int | None = None
     """In the user's line. Set while the run is queued or running."""
@@ -70,6 +75,16 @@ class RunRow:
     resumable_since: datetime | None = None
     """Set while a run that failed or was cancelled may have a checkpoint, with pages in it."""
 
+    @property
+    def document(self) -> str:
+        """What all the versions of its answer share: the id of the run that made the first."""
+        return self.first_version or self.id
+
+    @property
+    def payer(self) -> str:
+        """The user whose tokens and shares it spends. A reviewer's edits cost the owner none."""
+        return self.edited_by or self.user_id
+
     def asked(self) -> RunRequest:
         return RunRequest.model_validate_json(self.request)
 
@@ -77,7 +92,9 @@ class RunRow:
         request = self.asked()
         shown = {name: getattr(self, name) for name in _SHOWN}
         asked = {name: getattr(request, name) for name in _ASKED}
-        return Run(**shown, **asked, answer=answer, owner=self.user_id)
+        return Run(
+            **shown, **asked, answer=answer, owner=self.user_id, edited=self.edits is not None
+        )
 
 
 class InLine(NamedTuple):
@@ -121,6 +138,11 @@ def add(tx: Transaction, run: RunRow) -> None:
 def lock(tx: Transaction, run_id: str) -> RunRow | None:
     row = tx.execute(_LOCK, {"run": run_id}).first()
     return RunRow(**row._asdict()) if row else None
+
+
+def row(tx: Transaction, run_id: str) -> RunRow | None:
+    found = tx.execute(select(runs).where(runs.c.id == run_id)).first()
+    return RunRow(**found._asdict()) if found else None
 
 
 def save(tx: Transaction, run_id: str, **values: object) -> None:
@@ -186,8 +208,7 @@ def later_in_thread(tx: Transaction, run: RunRow, *, retries_only: bool) -> str 
     query = select(runs.c.id).where(
         runs.c.thread_key == run.thread_key, runs.c.position > run.position
     )
-    if retries_only:
-        query = query.where(runs.c.retry_of == run.id)
+    query = query.where(runs.c.retry_of == run.id if retries_only else runs.c.edits.is_(None))
     return tx.execute(query.limit(1)).scalar()
 
 
@@ -216,20 +237,22 @@ def heirs_of_checkpoint(tx: Transaction, run: RunRow) -> list[RunRow]:
 
 def get(tx: Transaction, user_id: str, run_id: str) -> Run | None:
     row = tx.execute(_GET, {"run": run_id, "user": user_id}).first()
-    return _with_warnings(tx, [public(row)])[0] if row else None
+    return _completed(tx, [public(row)])[0] if row else None
 
 
-def page(
-    tx: Transaction,
-    user_id: str,
-    *,
-    status: Status | None,
-    thread_key: str | None,
-    kind: RunKind | None,
-    cursor: str | None,
-    limit: int,
-) -> Page[Run]:
-    wanted: list[ColumnElement[bool]] = [runs.c.user_id == user_id]
+def of_user(user_id: str) -> ColumnElement[bool]:
+    return runs.c.user_id == user_id
+
+
+def with_ids(run_ids: Collection[str]) -> ColumnElement[bool]:
+    return runs.c.id.in_(run_ids)
+
+
+def filters(
+    *, status: Status | None, thread_key: str | None, kind: RunKind | None, cursor: str | None
+) -> list[ColumnElement[bool]]:
+    """Make the conditions on the runs of a list."""
+    wanted = older(runs.c.created_at, runs.c.id, cursor)
     for name, value in {"status": status, "thread_key": thread_key, "kind": kind}.items():
         if value is not None:
             wanted.append(runs.c[name] == value)
@@ -238,15 +261,24 @@ def page(
         wanted.append(_IN_LINE)
     elif status == "waiting":
         wanted.append(runs.c.waiting_since.is_not(None))
-    query = newest_first(WITH_ANSWER.where(*wanted), runs.c.created_at, runs.c.id, cursor)
-    rows = tx.execute(query.limit(limit + 1)).all()
-    items = _with_warnings(tx, [public(row) for row in rows[:limit]])
-    more = cursor_at(items[-1].created_at, items[-1].id) if len(rows) > limit else None
+    return wanted
+
+
+def listed(tx: Transaction, *chosen: ColumnElement[bool], limit: int | None = None) -> list[Run]:
+    """Read the chosen runs, newest first."""
+    query = WITH_ANSWER.where(*chosen).order_by(runs.c.created_at.desc(), runs.c.id.desc())
+    return _completed(tx, [public(row) for row in tx.execute(query.limit(limit)).all()])
+
+
+def page(tx: Transaction, chosen: Sequence[ColumnElement[bool]], limit: int) -> Page[Run]:
+    found = listed(tx, *chosen, limit=limit + 1)
+    items = found[:limit]
+    more = cursor_at(items[-1].created_at, items[-1].id) if len(found) > limit else None
     return Page(items=items, next=more)
 
 
-def _with_warnings(tx: Transaction, found: list[Run]) -> list[Run]:
-    """Add each run's warnings. Like its answer, they are stored once, in its log."""
+def _completed(tx: Transaction, found: list[Run]) -> list[Run]:
+    """Add each run's sign-offs, and its warnings, which are stored only in its log."""
     logged: dict[str, list[RunWarning]] = {run.id: [] for run in found}
     query = select(events.c.run_id, events.c.body).where(
         events.c.run_id.in_(logged), events.c.type == "warning"
@@ -256,7 +288,14 @@ def _with_warnings(tx: Transaction, found: list[Run]) -> list[Run]:
         # A step that is run again after a takeover warns again.
         if warning not in logged[run_id]:
             logged[run_id].append(warning)
-    return [run.model_copy(update={"warnings": logged[run.id]}) for run in found]
+    signed: dict[str, list[SignOff]] = {run.id: [] for run in found}
+    signatures = select(sign_offs, sign_offs.c.signer.label("user")).order_by(sign_offs.c.at)
+    for one in tx.execute(signatures.where(sign_offs.c.run_id.in_(signed))):
+        signed[one.run_id].append(SignOff(**one._asdict()))
+    return [
+        run.model_copy(update={"warnings": logged[run.id], "sign_offs": signed[run.id]})
+        for run in found
+    ]
 
 
 def public(row: Row[*tuple[Any, ...]]) -> Run:

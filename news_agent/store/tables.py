@@ -23,6 +23,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
 )
+from sqlalchemy.dialects.postgresql import TSVECTOR
 
 
 class Moment(TypeDecorator[datetime]):
@@ -110,6 +111,9 @@ runs = Table(
     Column("trial", Json),
     Column("finished_at", Moment),
     Column("resumable_since", Moment),
+    Column("first_version", Text),
+    Column("edits", Json),
+    Column("edited_by", Text),
     Index("runs_by_user", "user_id", "created_at", "id"),
     Index("runs_by_thread", "thread_key", "position", unique=True),
 )
@@ -119,6 +123,7 @@ _sparse_index("runs_by_idempotency_key", runs.c.user_id, runs.c.idempotency_key,
 _sparse_index("runs_waiting", runs.c.waiting_since)
 _sparse_index("runs_resumable", runs.c.resumable_since)
 _sparse_index("runs_finished", runs.c.finished_at)
+_sparse_index("runs_by_editor", runs.c.edited_by)
 _FAILED = runs.c.error.is_not(None)
 Index("runs_failed", runs.c.finished_at, postgresql_where=_FAILED, sqlite_where=_FAILED)
 
@@ -139,6 +144,44 @@ passages = Table(
     Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), nullable=False),
     Column("document", Text, nullable=False),
     Index("passages_by_run", "run_id"),
+)
+
+# The column is not `user_id`, since a sign-off outlives the name of an erased signer.
+sign_offs = Table(
+    "sign_offs",
+    metadata,
+    Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("at", Moment, primary_key=True),
+    Column("signer", Text),
+    Column("note", Text),
+    Column("digest", Text, nullable=False),
+    Index("sign_offs_by_signer", "signer"),
+)
+
+# `user_id` is whom the document is shared with. Its owner is the thread's.
+shares = Table(
+    "shares",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("thread_key", ForeignKey(threads.c.key, ondelete="CASCADE"), nullable=False),
+    Column("first_version", Text, nullable=False),
+    Column("user_id", Text),
+    Column("group_name", Text),
+    Column("role", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Index("shares_by_document", "thread_key", "first_version"),
+    Index("shares_by_user", "user_id"),
+    Index("shares_by_group", "group_name"),
+)
+
+# Ids rise as runs are accepted. The migration gives `words` each database's full-text index.
+search_entries = Table(
+    "search_entries",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), nullable=False),
+    Column("words", Text().with_variant(TSVECTOR, "postgresql"), nullable=False),
+    Index("search_entries_by_run", "run_id", unique=True),
 )
 
 cache_entries = Table(
@@ -269,6 +312,8 @@ audit_entries = Table(
     Column("user_id", Text),
     Column("target", Text, nullable=False),
     Column("request_id", Text),
+    Column("shared_with", Text),
+    Column("role", Text),
     Index("audit_entries_by_time", "at", "id"),
     Index("audit_entries_by_user", "user_id", "at"),
 )

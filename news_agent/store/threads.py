@@ -1,6 +1,7 @@
 """Queries on threads: their counters, transcripts and passages."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sqlalchemy import bindparam, insert, select, update
 
@@ -13,6 +14,7 @@ from news_agent.store.tables import now, passages, runs, threads
 from news_common.text import one_line
 
 _TITLE_CHARS = 200
+_CORRECTED = "(This answer was corrected. Its new version comes later.)"
 
 _UPDATE = update(threads).where(threads.c.key == bindparam("thread"))
 _NEXT_POSITION = _UPDATE.values(last_position=threads.c.last_position + 1).returning(
@@ -70,7 +72,16 @@ def reserve_source_ids(tx: Transaction, key: str, count: int) -> int:
 def turns(tx: Transaction, key: str, *, after: int, limit: int) -> list[Turn]:
     """Read the newest ended runs, oldest first."""
     rows = tx.execute(_TURNS, {"thread": key, "after": after, "limit": limit}).all()
-    return [_turn(public(row), row.turn, private=row.private) for row in reversed(rows)]
+    found: list[Turn] = []
+    edited: set[str] = set()
+    for row in rows:
+        turn = _turn(public(row), row.turn, private=row.private)
+        document = row.first_version or row.id
+        # What a person took out of an answer must not come back through an earlier version.
+        found.append(replace(turn, text=_CORRECTED, source_ids=[]) if document in edited else turn)
+        if row.edits is not None:
+            edited.add(document)
+    return found[::-1]
 
 
 def _turn(run: Run, number: int, *, private: bool) -> Turn:

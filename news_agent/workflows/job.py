@@ -10,6 +10,7 @@ from news_agent.contract.answers import Answer
 from news_agent.contract.events import LoggedEvent
 from news_agent.contract.records import Run, RunKind, Turn
 from news_agent.contract.requests import RunRequest
+from news_agent.contract.review import Edit
 from news_agent.models.cache import Cache
 from news_agent.models.metering import Meter
 from news_agent.retrieval.documents import Document
@@ -71,6 +72,8 @@ class Job:
     attempt: int
     approved_plan: list[str] | None
     """Set once the plan of a waiting brief has been accepted or edited."""
+    edits: Sequence[Edit] | None = None
+    """Set if the run applies them to the version that it is a `revision_of`."""
     emit: Emit
     """Never blocks. What was emitted is stored no later than the next checkpoint."""
     meter: Meter

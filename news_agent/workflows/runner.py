@@ -14,6 +14,7 @@ from news_agent.tools import Toolbox
 from news_agent.workflows.bandit import Bandit
 from news_agent.workflows.brief.graph import write_brief
 from news_agent.workflows.chat.graph import take_turn
+from news_agent.workflows.edit.graph import edit_answer
 from news_agent.workflows.job import Finished, Handover, Job, Waiting
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.output_schema import check_schema
@@ -45,7 +46,8 @@ class Workflows:
 
     async def run(self, job: Job) -> Finished | Waiting | Handover:
         async with self.open_deps(job) as deps:
-            return await _BY_KIND[job.run.kind](deps)
+            workflow = _BY_KIND[job.run.kind] if job.edits is None else edit_answer
+            return await workflow(deps)
 
     @asynccontextmanager
     async def open_deps(self, job: Job) -> AsyncIterator[Deps]:

@@ -9,6 +9,7 @@ from mcp.server.fastmcp import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from news_agent.api.identity import groups_in
 from news_agent.api.mcp_door.results import (
     Briefs,
     BriefSummary,
@@ -34,6 +35,7 @@ from news_agent.contract.requests import (
 )
 from news_agent.contract.users import LOCAL_USER
 from news_agent.exports import ExportOptions
+from news_agent.review import Viewer
 from news_agent.service import Service
 from news_common.text import one_line
 
@@ -200,7 +202,9 @@ class Tools:
         options = ExportOptions.model_validate(
             {"slides": slides, "theme": theme, "audience": audience}
         )
-        return file_result(await self._service.export_run(_user(call), id, format, options), format)
+        return file_result(
+            await self._service.export_run(self._viewer(call), id, format, options), format
+        )
 
     async def deep_researcher_research(
         self,
@@ -227,6 +231,10 @@ class Tools:
         )
         research = await self._research(call, request)
         return text_result(research.text or research.next_step or "", research)
+
+    def _viewer(self, call: Call) -> Viewer:
+        http = call.request_context.request
+        return Viewer(_user(call), groups_in(http.headers, self._service.settings) if http else ())
 
     async def _research(self, call: Call, request: RunRequest) -> Research:
         http = call.request_context.request

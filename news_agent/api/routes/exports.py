@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from news_agent.api.dependencies import Running
 from news_agent.api.hang_ups import while_connected
-from news_agent.api.identity import User
+from news_agent.api.identity import User, Viewing
 from news_agent.api.openapi import header
 from news_agent.api.paths import PathId
 from news_agent.contract.answers import ExportFormat
@@ -41,11 +41,11 @@ async def export_run(
     request: Request,
     run_id: PathId,
     query: Annotated[ExportQuery, Query()],
-    user: User,
+    viewer: Viewing,
     service: Running,
 ) -> Response:
     """An answer, or one version of a brief."""
-    rendering = service.export_run(user, run_id, query.format, query)
+    rendering = service.export_run(viewer, run_id, query.format, query)
     return _download(await while_connected(request, rendering))
 
 

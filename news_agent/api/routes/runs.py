@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from news_agent.api.dependencies import Running, Trace
 from news_agent.api.event_streams import event_stream
-from news_agent.api.identity import Caller, User
+from news_agent.api.identity import Caller, User, Viewing
 from news_agent.api.openapi import EVENT_STREAM
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
@@ -42,40 +42,55 @@ class Rating(Action, frozen=True):
 
 @router.get("")
 async def list_runs(
-    user: User,
+    viewer: Viewing,
     service: Running,
+    q: Annotated[
+        Text | None, Query(description="Words that the question or the answer must all have.")
+    ] = None,
+    shared: Annotated[
+        bool | None, Query(description="True: only what others shared. False: only your own.")
+    ] = None,
     status: Status | None = None,
     thread_id: str | None = None,
     kind: RunKind | None = None,
     cursor: Cursor = None,
     limit: Limit = PAGE_SIZE,
 ) -> Page[Run]:
-    """The user's runs, newest first."""
-    return await service.runs.list(
-        user, status=status, thread_id=thread_id, kind=kind, cursor=cursor or None, limit=limit
+    """The user's runs, newest first. A search also covers what others have shared."""
+    return await service.reading.find(
+        viewer,
+        q=q,
+        shared=shared,
+        status=status,
+        thread_id=thread_id,
+        kind=kind,
+        cursor=cursor or None,
+        limit=limit,
     )
 
 
 @router.get("/{run_id}")
-async def get_run(run_id: PathId, user: User, service: Running) -> Run:
-    return await service.runs.get(user, run_id)
+async def get_run(run_id: PathId, viewer: Viewing, service: Running) -> Run:
+    return await service.reading.get(viewer, run_id)
 
 
 @router.get("/{run_id}/events", response_class=Response, responses={200: EVENT_STREAM})
 async def follow_run(
     run_id: PathId,
     request: Request,
-    user: User,
+    viewer: Viewing,
     service: Running,
     after: Annotated[int, Query(ge=0, le=_LAST_SEQ, description="The last `seq` you have.")] = 0,
     last_event_id: Annotated[int, Header(ge=0, le=_LAST_SEQ, description="As `after`.")] = 0,
     events: Annotated[list[EventType] | None, Query(description="The types to send.")] = None,
 ) -> Response:
     """Replay the run's events, then follow it until it ends or waits."""
-    await service.runs.get(user, run_id)
+    await service.reading.get(viewer, run_id)
     # A browser that reconnects repeats the first URL and adds the header.
     after = max(after, last_event_id)
-    return event_stream(request, service, user, run_id, types=events, after=after)
+    return event_stream(
+        request, service, viewer.user_id, run_id, types=events, after=after, groups=viewer.groups
+    )
 
 
 @router.post("/{run_id}/cancel")

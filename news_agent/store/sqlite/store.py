@@ -19,6 +19,7 @@ from news_agent.store.base import Changes, Result, Store, StoreUnavailable, Tran
 from news_agent.store.checkpoints import SqliteRecorder
 from news_agent.store.dispatch import Dispatcher, Execute
 from news_agent.store.schema import migrate
+from news_agent.store.sqlite import search
 from news_agent.store.sqlite.dispatcher import TaskGroupDispatcher
 from news_agent.store.sqlite.transaction import SqliteTransaction
 from news_agent.store.tables import audit_entries
@@ -116,6 +117,8 @@ class SqliteStore(Store):
             log.warning("database_writable_again")
 
     async def scrub(self) -> None:
+        with suppress(StoreUnavailable):
+            await self.write(lambda tx: tx.driver.execute(search.SCRUB))
         await self._pragma("wal_checkpoint(TRUNCATE)")
 
     async def _pragma(self, pragma: str) -> object:

@@ -1,14 +1,15 @@
 """What a transaction does differently on SQLite."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from sqlalchemy import Table
+from sqlalchemy import ColumnElement, Table
 from sqlalchemy.dialects import sqlite
 
 from news_agent.store.base import Transaction
 from news_agent.store.checkpoints import SQLITE_DELETE, SQLITE_TRIM, sqlite_reader
+from news_agent.store.sqlite import search
 
 
 class SqliteTransaction(Transaction):
@@ -18,6 +19,15 @@ class SqliteTransaction(Transaction):
     @staticmethod
     def insert(table: Table) -> sqlite.Insert:
         return sqlite.insert(table)
+
+    @staticmethod
+    def has_words(words: Sequence[str]) -> ColumnElement[bool]:
+        return search.has_words(words)
+
+    def newest_with_words(
+        self, words: Sequence[str], chosen: Sequence[ColumnElement[bool]], limit: int
+    ) -> list[str]:
+        return search.newest_with_words(self, words, chosen, limit)
 
     def add_job(self, run_id: str, attempt: int, *, priority: int, owner: str | None) -> None:
         # The run's own row is the job.

@@ -8,7 +8,7 @@ from langgraph.types import Send
 
 from news_agent.workflows.brief import collect, conclude, plan, research, review, write
 from news_agent.workflows.brief.cache import reuse
-from news_agent.workflows.brief.revision import revision_start
+from news_agent.workflows.brief.revision import keep_verdicts, revision_start
 from news_agent.workflows.brief.state import BriefState
 from news_agent.workflows.job import Finished, Handover, Waiting
 from news_agent.workflows.steps.deps import Deps
@@ -25,6 +25,8 @@ from news_agent.workflows.steps.finish import finished
 
 async def write_brief(deps: Deps) -> Finished | Waiting | Handover:
     start: dict[str, Any] | None = {}
+    if deps.job.run.revision_of:
+        await keep_verdicts(deps, deps.job.run.revision_of)
     if await can_resume(deps):
         start = None
     elif revised := deps.job.run.revision_of:

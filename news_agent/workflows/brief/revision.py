@@ -11,6 +11,7 @@ from news_agent.text.phrases import phrase
 from news_agent.workflows.brief.sections import title_of
 from news_agent.workflows.brief.state import Earlier, Inquiry
 from news_agent.workflows.steps.deps import Deps
+from news_common.threads import in_thread
 
 _MOST_REQUESTS = 30
 
@@ -32,7 +33,8 @@ async def revision_start(deps: Deps, run_id: str) -> dict[str, Any]:
     plan = previous.plan or []
     asked: list[str] = []
     for run in lineage:
-        asked += [run.query] * (run is not lineage[0]) + await deps.job.thread.steering(run.id)
+        asked += [run.query] * (run is not lineage[0] and not run.edited)
+        asked += await deps.job.thread.steering(run.id)
     # The topic reaches the prompts that write web queries, and a writer's title may tell a secret.
     is_secret = answer.mode == "model" and await deps.job.thread.is_private(run_id)
     title = None if is_secret else answer.title or title_of(answer.body)
@@ -51,10 +53,18 @@ async def revision_start(deps: Deps, run_id: str) -> dict[str, Any]:
             sentences=[claim.text for claim in answer.claims],
             gaps=gaps,
             source_ids=ids,
+            edited=any(run.edited for run in lineage),
             first_request=lineage[0].query,
             requests=[*asked, deps.request.query][-_MOST_REQUESTS:],
         ),
     }
+
+
+async def keep_verdicts(deps: Deps, run_id: str) -> None:
+    """Let the verdicts and overrides of that version stand for the sentences that stay."""
+    previous = await deps.job.thread.run(run_id)
+    if previous and (answer := previous.answer):
+        await in_thread(lambda: deps.checker.keep(answer.body, answer.claims))
 
 
 async def _lineage(deps: Deps, run: Run) -> list[Run]:

@@ -37,6 +37,8 @@ class Earlier(BaseModel, frozen=True):
     gaps: list[str]
     source_ids: list[int]
     first_request: str = ""
+    edited: bool = False
+    """A person has edited it, or a version before it."""
     # Checkpoints of schema 0004 have the second name.
     requests: list[str] = Field(validation_alias=AliasChoices("requests", "wishes"))
     """The steering and the revisions so far, this one last."""

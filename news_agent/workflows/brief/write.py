@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from langgraph.runtime import Runtime
 
+from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.models import Message
 from news_agent.no_model.directions import Directions
 from news_agent.retrieval.documents import Document
@@ -54,6 +55,11 @@ Write the whole of the new version. Change only what is asked for below, and cop
 sentence exactly, with its citations. Remove what rests only on a source that is no longer given. \
 Say nothing about what you changed."""
 
+_EDITS_NEED_A_MODEL = (
+    "Revising an edited brief needs a model: a new digest of extracts would lose the edits. "
+    "The edited version stands."
+)
+
 
 async def write_draft(state: BriefState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
@@ -73,6 +79,8 @@ async def write_draft(state: BriefState, runtime: Runtime[Deps]) -> Update:
     if state.mode == "model" and len(steering) == state.steering_heard:
         deps.stream.report(NAME, "The rewrite failed, so the earlier draft stands.")
         return update
+    if state.earlier and state.earlier.edited:
+        raise NewsAgentError(ErrorCode.MODEL_UNAVAILABLE, _EDITS_NEED_A_MODEL)
     deps.stream.report(NAME, "Made a digest of extracts, with no model.")
     checked = digest(state, Directions.read(state.changes(steering)), deps.today)
     spent = deps.models is not None and deps.job.meter.tokens_left < deps.settings.brief_tokens

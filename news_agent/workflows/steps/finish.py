@@ -141,15 +141,18 @@ def finished(deps: Deps, state: RunState) -> Finished:
     assert answer is not None
     deps.stream.complete(CheckedText(body=answer.body, claims=answer.claims, left_out=[]))
     deps.stream.report("llm_node", answer.text)
-    held = {document.source.id: document for document in state.evidence}
     return Finished(
         answer=answer.model_copy(update={"usage": deps.job.meter.usage()}),
-        documents=[
-            held.get(source.id) or _from_quotes(source, answer) for source in answer.sources
-        ],
+        documents=documents_of(answer, state.evidence),
         private=state.private,
         remembered=not answer.is_only_files,
     )
+
+
+def documents_of(answer: Answer, held: Sequence[Document]) -> list[Document]:
+    """Give a document for each of an answer's sources: the one held, or else its quotes."""
+    by_id = {document.source.id: document for document in held}
+    return [by_id.get(source.id) or _from_quotes(source, answer) for source in answer.sources]
 
 
 def _from_quotes(source: Source, answer: Answer) -> Document:

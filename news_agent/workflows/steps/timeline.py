@@ -1,9 +1,10 @@
 """Read the dated list that a writer gives when it is asked for a timeline."""
 
 import re
+from collections.abc import Iterable
 
 from news_agent.checking import CheckedText
-from news_agent.contract.answers import TimelineEntry, Verdict
+from news_agent.contract.answers import Claim, TimelineEntry, Verdict
 from news_agent.text.citations import cited_ids, without_citations
 from news_agent.text.marks import without_marks
 
@@ -31,7 +32,11 @@ def timeline_of(checked: CheckedText) -> list[TimelineEntry] | None:
                     date=line["date"],
                     text=without_citations(without_marks(line["text"])),
                     sources=cited_ids(line["text"]),
-                    verdict=min((c.verdict for c in claims), key=_WEAKEST_FIRST.index),
+                    verdict=weakest_verdict(claims),
                 )
             )
     return sorted(entries, key=lambda entry: entry.date) if len(entries) > 1 else None
+
+
+def weakest_verdict(claims: Iterable[Claim]) -> Verdict:
+    return min((claim.verdict for claim in claims), key=_WEAKEST_FIRST.index)

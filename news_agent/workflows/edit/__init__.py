@@ -1,0 +1,1 @@
+"""Make the next version of an answer from a person's edits."""
