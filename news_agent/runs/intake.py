@@ -106,7 +106,7 @@ class Intake:
         allowance.require_some(tx, self.settings, run.payer)
         self._join_line(tx, run, line)
         runs.add(tx, run)
-        if new.edits is None:
+        if new.edits is None:  # A reviewer's edit must not name a document in the owner's thread.
             uploads.attach(tx, key, uploads.owned(tx, new.user_id, new.request.documents))
         search.index(tx, run.id, search.entry_words(run.user_id, new.request.query))
         opening = [lifecycle.status_event(run, "queued"), *self._inherited_events(tx, new)]

@@ -42,14 +42,22 @@ def add(tx: Transaction, new: AuditEntry) -> None:
     """Store an entry. An erased id stays only as its SHA-256, as proof of the erasure."""
     row = new.model_dump()
     if new.action in ("user.delete", "thread.delete"):
-        row["target"] = "sha256:" + hashlib.sha256(new.target.encode()).hexdigest()
+        row["target"] = _hashed(new.target)
         same = (audit_entries.c.user_id == new.user_id, audit_entries.c.target == new.target)
         tx.execute(update(audit_entries).where(*same).values(target=row["target"]))
     if new.action == "user.delete":
         row["user_id"] = None
-        given = audit_entries.c.shared_with == f"user:{new.target}"
-        tx.execute(update(audit_entries).where(given).values(shared_with=f"user:{row['target']}"))
     tx.execute(insert(audit_entries), row)
+
+
+def remove_name(tx: Transaction, user_id: str) -> None:
+    """Leave only the hash of an erased user in other users' records of their shares."""
+    given = audit_entries.c.shared_with == f"user:{user_id}"
+    tx.execute(update(audit_entries).where(given).values(shared_with=f"user:{_hashed(user_id)}"))
+
+
+def _hashed(name: str) -> str:
+    return "sha256:" + hashlib.sha256(name.encode()).hexdigest()
 
 
 def page(

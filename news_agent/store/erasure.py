@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, select, update
 
-from news_agent.store import shares, usage
+from news_agent.store import audit, shares, usage
 from news_agent.store.base import Transaction
 from news_agent.store.runs import listed
 from news_agent.store.tables import metadata, passages, runs, sign_offs, threads, watches
@@ -34,6 +34,7 @@ def erase_user(tx: Transaction, user_id: str) -> None:
     _clear_outside_our_tables(tx, runs.c.user_id == user_id)
     usage.charge_unfinished(tx, user_id, runs.c.user_id == user_id)
     usage.remove_name(tx, user_id)
+    audit.remove_name(tx, user_id)
     for table in reversed(metadata.sorted_tables):
         if "user_id" in table.c:
             tx.execute(delete(table).where(table.c.user_id == user_id))

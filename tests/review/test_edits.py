@@ -18,7 +18,7 @@ from tests.review.conftest import (
 from tests.support.model import Gate, Reply, judge, lines_to_check
 from tests.support.stories import STRIKE_FACT
 
-TALKS = "Both sides should meet again on Friday"
+TALKS = "Talks between union and port should resume on Friday"
 BRIEF = f"""# Port Halvern
 
 ## Executive Summary
@@ -40,7 +40,7 @@ BRIEF = f"""# Port Halvern
 
 def checked_lines(model, since=0):
     calls = model.calls("SentenceChecks")[since:]
-    return [text for call in calls for _, _, text in lines_to_check(call)]
+    return [text.rstrip(".") for call in calls for _, _, text in lines_to_check(call)]
 
 
 def brief(user, model):
@@ -151,7 +151,8 @@ def test_a_revision_starts_from_the_edits_and_keeps_their_verdicts(user, model):
 def test_later_questions_see_the_edited_text_alone(user, model):
     first = ask(user)
     edit(user, first, {"claim": claim_with(first, WRONG)["id"], "text": TALKS})
-    user.ask("And what else?")
+    model.script("FetchDecision", {"fetch": False})
+    user.ask("Say that again, in French")
     prompt = model.calls("writer")[-1].prompt
     assert TALKS in prompt and WRONG not in prompt
 
