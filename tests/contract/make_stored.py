@@ -44,6 +44,15 @@ def read(user, path):
     return [json.loads(line) for line in lines]
 
 
+def dump_of(connection):
+    """Python's dump of a virtual table does not load, so the search index is built afresh."""
+    query = "SELECT sql FROM sqlite_master WHERE name = 'search_index'"
+    [(create,)] = connection.execute(query).fetchall()
+    connection.execute("DROP TABLE search_index")
+    rebuild = "INSERT INTO search_index (search_index) VALUES ('rebuild');"
+    return "\n".join([*connection.iterdump(), f"{create};", rebuild])
+
+
 def save(database, sql, shown):
     content = json.dumps({"sql": sql, "shown": shown}).encode()
     with (STORED / f"{SCHEMA}-{database}.json.gz").open("xb") as file:
@@ -57,7 +66,7 @@ if __name__ == "__main__":
         with Agent(web.env()) as agent:
             shown = fill(agent)
             with closing(sqlite3.connect(agent.data_dir / "news-agent.sqlite")) as connection:
-                save("sqlite", "\n".join(connection.iterdump()), shown)
+                save("sqlite", dump_of(connection), shown)
         with (
             shared_server().database() as uri,
             Agent(web.env() | {"POSTGRES_CHECKPOINTER_URI": uri}) as agent,

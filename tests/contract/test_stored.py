@@ -39,6 +39,14 @@ def test_a_stored_data_set_opens_and_carries_on(path, tools_server, web, tmp_pat
         for address, shown in stored["shown"].items():
             assert breaks(shown, read(user, address)) == [], address
 
+        found = user.get("/v1/runs", params={"q": "dockers walked", "kind": "chat"}).json()
+        [turn] = found["items"]
+        edits = {"edits": [{"claim": 1, "remove": True}]}
+        edit = user.post(f"/v1/runs/{turn['id']}/edits", json=edits).json()
+        lines = user.follow(edit["id"]).text.splitlines()
+        [removed] = set(turn["answer"]["text"].splitlines()) - set(lines)
+        assert turn["answer"]["claims"][0]["text"] in removed
+
         assert user.ask("What were your sources?", "chat").answer["sources"][0]["id"] == 1
         [waiting] = user.get("/v1/runs", params={"status": "waiting"}).json()["items"]
         user.post(f"/v1/runs/{waiting['id']}/approve").raise_for_status()

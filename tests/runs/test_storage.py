@@ -13,8 +13,8 @@ _NOT_ABOUT_USERS = {"news_agent_version", "checkpoint_migrations", "procrastinat
 
 
 async def rows_by_table(replica):
-    """Of every table in the database, whoever made it."""
-    names = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    """Of every table in the database, whoever made it, but for the pages of SQLite's index."""
+    names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'search_index*'"
     if "postgres_uri" in replica.settings:
         names = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
 
@@ -62,7 +62,8 @@ async def test_only_the_latest_checkpoint_of_a_thread_is_kept(replica):
     async def checkpoint_rows_after(**fields):
         await log_of(runs, await start(runs, "q", **fields))
         rows = await rows_by_table(replica)
-        return {name: n for name, n in rows.items() if name not in ("runs", "events", "threads")}
+        of_each_run = ("runs", "events", "threads", "search_entries")
+        return {name: n for name, n in rows.items() if name not in of_each_run}
 
     first = await checkpoint_rows_after()
     assert first["checkpoints"] == 1
@@ -124,10 +125,10 @@ async def test_erasure_clears_every_table_while_runs_are_live(replica):
     await log_of(runs, await start(runs, "done", user="other"), user="other")
     others_rows = await rows_by_table(replica)
 
-    for erase, left in (
-        (lambda: runs.delete_thread(USER, "t"), others_rows | {"daily_usage": 2}),
-        (lambda: runs.delete_user(USER), others_rows),
-    ):
+    # What was spent stays in the totals, under a pseudonym once its user is erased.
+    left = others_rows | {"daily_usage": 2}
+
+    for erase in lambda: runs.delete_thread(USER, "t"), lambda: runs.delete_user(USER):
         await log_of(runs, await start(runs, "done"))
         await log_of(runs, await start(runs, "plan", kind="brief", approve_plan=True))
         live = await start(runs, "live", kind="brief")

@@ -31,8 +31,11 @@ async def refusal(settings):
 
 
 async def test_stores_that_start_together_migrate_once_to_the_declared_tables(settings):
+    def is_declared(name, kind, _):
+        return name in metadata.tables if kind == "table" else name != "search_index"
+
     def differences(tx):
-        ours = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}
+        ours = {"include_name": is_declared}
         return compare_metadata(
             MigrationContext.configure(tx.execute.__self__, opts=ours), metadata
         )
