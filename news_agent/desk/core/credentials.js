@@ -1,0 +1,22 @@
+// How the desk says who is asking: a pasted key, a name, or nothing but the gateway's cookie.
+import { device, tab } from "./storage.js";
+
+export const credentials = () => tab.get("credentials") ?? device.get("credentials") ?? {};
+
+export function keepCredentials(given, { remember = false } = {}) {
+  device.set("credentials", remember ? given : null);
+  tab.set("credentials", remember ? null : given);
+}
+
+export function forgetCredentials() {
+  device.set("credentials", null);
+  tab.clear();
+}
+
+/** Header values are bytes, which the service reads as UTF-8. */
+const asBytes = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+
+export function headersOf({ key, name }) {
+  if (key) return { Authorization: `Bearer ${asBytes(key)}` };
+  return name ? { "X-User-Id": asBytes(name) } : {};
+}
