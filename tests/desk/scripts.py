@@ -64,7 +64,7 @@ OPINIONS = {
     DOUBTFUL: {
         "verdict": "unsure",
         "quotes": ["expected both sides to meet within two days"],
-        "reason": "The ministry expects a meeting within two days. No report says when it will end.",
+        "reason": "The ministry expects a meeting within two days. No report gives an end date.",
     },
     WRONG: {
         "verdict": "unsupported",
