@@ -53,6 +53,8 @@ class Case:
     is_heading: bool = False
     room: float = math.inf
     """The most tokens of sources that a judge is shown at once."""
+    skipped: Sequence[SourceText] = ()
+    """The text's other sources, of which a judge is told only the publishers and dates."""
 
     @cached_property
     def ranked(self) -> list[Passage]:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import takewhile
 from typing import Self
 
 from news_agent.checking import batches
@@ -165,11 +166,18 @@ class Draft:
             return case
         before = next((s.cited for s in reversed(self._segments[: entry.at]) if s.cited), [])
         after = next((s.cited for s in self._segments[entry.at :] if s.cited), [])
+        if entry.segment.is_lead_in:
+            # It may sum up the whole of the list or table that it opens.
+            block = takewhile(
+                lambda s: s.marker or not s.opens_line, self._segments[entry.at + 1 :]
+            )
+            after = [source_id for segment in block for source_id in segment.cited] or after
         if not (near := (after or before) if entry.segment.is_label else (before or after)):
             return case
         by_words = cover(case.statement, case.ranked, most=1 if entry.segment.is_label else 3)
         likely = {*near, *(passage.source_id for passage in by_words)}
-        return replace(case, sources=[source for source in case.sources if source.id in likely])
+        kept = [source for source in case.sources if source.id in likely]
+        return replace(case, sources=kept, skipped=[s for s in case.sources if s not in kept])
 
     async def _check(self, batch: list[tuple[_Entry, Case]], read: list[Case]) -> None:
         assert self._checker is not None

@@ -15,6 +15,7 @@ from news_agent.contract.answers import ClaimKind, Verdict
 from news_agent.models import RunModels
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import escape_for_prompt, fence_sources
+from news_agent.retrieval.listing import byline
 from news_agent.retrieval.passages import GAP
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.words import count_tokens, stop_words, words
@@ -185,6 +186,10 @@ def _admitted(kind: ClaimKind, case: Case, verdict: Verdict) -> ClaimKind:
 def _prompt(cases: Sequence[Case], documents: Sequence[Document]) -> str:
     """Put the sources first, so that a provider can cache them from one call to the next."""
     lines = [f"Today is {cases[0].today:%A %Y-%m-%d}."] if cases[0].today else []
+    shown = {document.source.id for document in documents}
+    if skipped := [one.source for case in cases for one in case.skipped if one.id not in shown]:
+        named = dict.fromkeys(byline(source, "en") for source in skipped)
+        lines.append(f"Other sources, not shown: {'; '.join(named)}.")
     heading = previous = ""
     for n, case in enumerate(cases, 1):
         if case.heading != heading and not case.is_heading:

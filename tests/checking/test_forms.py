@@ -98,3 +98,17 @@ async def test_strict_checking_changes_only_what_is_false_or_the_writers_own(
     assert not any(claim.is_flagged for claim in checked.claims)
     asked = [line for call in model.calls("SentenceChecks") for *_, line in lines_to_check(call)]
     assert all(any(key in line for line in asked) for key in opinions)
+
+
+async def test_a_lead_in_is_read_against_its_whole_list_and_knows_of_the_rest(with_model, model):
+    model.script("SentenceChecks", judge({}))
+    quoted = [
+        f"- {document.text.partition('. ')[0]}. [{n}]" for n, document in enumerate(DOCUMENTS, 1)
+    ]
+    text = "\n".join(["Things have got twice as bad:", "", *quoted[:3]])
+    async with Draft(DOCUMENTS, with_model, lambda _: None, strict=False, today=THURSDAY) as draft:
+        draft.feed(text)
+        await draft.finish()
+    [call] = [call for call in model.calls("SentenceChecks") if "twice as bad" in call.prompt]
+    assert {1, 2, 3} <= set(call.sources) != set(range(1, 8))
+    assert "Other sources, not shown: " in call.prompt
