@@ -18,6 +18,13 @@ ExportFormat = Literal[
 ]
 
 
+class Reprint(BaseModel, frozen=True):
+    """The same report at another address."""
+
+    publisher: str
+    url: str
+
+
 class Source(BaseModel, frozen=True):
     id: int = Field(description="Cited as `[id]`. Counts up through the thread, never reused.")
     url: str | None = Field(description="Null for a user's document or a private tool's result.")
@@ -30,6 +37,7 @@ class Source(BaseModel, frozen=True):
         None, description="Why only the headline or a snippet was had; otherwise null."
     )
     story: str = Field(description="The same for copies of one report.")
+    copies: tuple[Reprint, ...] = Field((), description="Where else this report was found.")
     origin: str = Field(description="The provider or tool that gave it.")
     retrieved_at: AwareDatetime
     document_id: str | None = Field(None, description="Set for one of the user's own documents.")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache
 
+from news_agent.contract.answers import Reprint, Source
 from news_agent.retrieval.documents import Document
 from news_agent.text.words import words
 
@@ -16,6 +17,7 @@ _MOSTLY_ASCII = 0.9
 _RUN = 4
 _SHARE_OF_A_COPY = 0.5
 _FEWEST_SHARED_RUNS = 12
+_MOST_COPIES = 10
 _COMPARED_CHARS = 20_000
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
@@ -60,6 +62,20 @@ def assign_stories(documents: Sequence[Document], known: Sequence[Document] = ()
         document.with_source(story=stories[number])
         for number, document in enumerate(documents, len(known))
     ]
+
+
+def with_copies(documents: Sequence[Document]) -> list[Document]:
+    """List on each document the other addresses of its story, so that they outlast its copies."""
+    places: dict[str, dict[str, Reprint]] = {}
+    for source in (document.source for document in documents):
+        own = [Reprint(publisher=source.publisher, url=source.url)] if source.url else []
+        places.setdefault(source.story, {}).update({one.url: one for one in (*own, *source.copies)})
+
+    def others(source: Source) -> tuple[Reprint, ...]:
+        found = [one for url, one in places[source.story].items() if url != source.url]
+        return tuple(found[:_MOST_COPIES])
+
+    return [document.with_source(copies=others(document.source)) for document in documents]
 
 
 def _same(first: Document, second: Document, wording: _Wording) -> bool:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from news_agent.retrieval.boilerplate import is_boilerplate
 from news_agent.retrieval.captions import is_caption
-from news_agent.retrieval.copies import assign_stories
+from news_agent.retrieval.copies import assign_stories, with_copies
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.passages import Page, Passage, Term
 from news_agent.retrieval.queries import asks_for_any_news
@@ -60,7 +60,8 @@ def select_evidence(
         relevant = list(map(_relevant, wordings, rankings))
         rankings = relevant if any(relevant) else list(map(_with_the_names, wordings, rankings))
     pages = list(dict.fromkeys(one.page for one in _in_turn(rankings)))
-    told = dict(zip(pages, assign_stories([page.document for page in pages], known), strict=True))
+    stories = assign_stories([page.document for page in pages], known)
+    told = dict(zip(pages, with_copies(stories), strict=True))
     if not named:
         most = max(_FEWEST_SOURCES, tokens // _TOKENS_PER_SOURCE)
         pages = list(islice(_without_copies(told), most))
@@ -74,7 +75,9 @@ def select_evidence(
         choice.take_first(page, range(min(_OPENING_PASSAGES, len(page.passages))))
     choice.fill(rankings)
     return [
-        page.excerpt(spans.values()).with_source(story=told[page].source.story)
+        page.excerpt(spans.values()).with_source(
+            story=told[page].source.story, copies=told[page].source.copies
+        )
         for page, spans in choice.spans.items()
     ]
 

@@ -42,6 +42,14 @@ def test_copies_take_one_place_and_unrelated_reports_none():
     assert sorted(ids(select([*pool, report(4, BUDGET)]))) == [2, 3]
 
 
+def test_a_report_names_the_copies_that_were_left_out_even_when_chosen_again():
+    left_out = report(1, WIRE)
+    chosen = select([left_out, report(2, WIRE, credibility="high"), report(3, OWN_REPORT)])
+    for documents in (chosen, select(chosen)):
+        copies = {d.source.id: [copy.url for copy in d.source.copies] for d in documents}
+        assert copies == {2: [left_out.source.url], 3: []}
+
+
 def test_a_copy_with_another_figure_stays_but_is_the_same_story():
     toll = "\n\nThe storm killed {} people in Velmora."
     chosen = select([report(1, WIRE + toll.format(12)), report(2, WIRE + toll.format(19))])
