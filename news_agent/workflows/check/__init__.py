@@ -1,0 +1,1 @@
+"""Check a draft, or an earlier answer, against the news."""

@@ -1,0 +1,72 @@
+"""`search_node`: run the searches, read the pages, and open the user's documents."""
+
+import asyncio
+
+from langgraph.runtime import Runtime
+
+from news_agent.checking.passages import running_words
+from news_agent.retrieval.documents import Document
+from news_agent.text.language import detect_language
+from news_agent.workflows.check.state import CheckState, Statement
+from news_agent.workflows.steps.deps import Deps
+from news_agent.workflows.steps.engine import Update
+from news_agent.workflows.steps.gather import Gathered, gather
+from news_agent.workflows.steps.own_documents import whole_documents
+from news_agent.workflows.steps.sources import distinct
+
+NAME = "search_node"
+_PAGES_IN_ALL = 36
+
+
+async def search(state: CheckState, runtime: Runtime[Deps]) -> Update:
+    deps, text, queries = runtime.context, state.text, state.queries
+    if not state.wordings:
+        return {}
+    window = deps.window()
+    # A search that is left over repeats a query for the latest reports, which overtake others.
+    spare = deps.settings.max_check_searches - len(queries)
+    most_pages = max(2, _PAGES_IN_ALL // max(1, len(queries) + min(spare, len(queries))))
+
+    async def look_for(at: int, query: str) -> Gathered:
+        return await gather(
+            deps,
+            query,
+            window,
+            queries=[query],
+            skip=text.urls,
+            trim=False,
+            language=detect_language(query, state.language),
+            most_searches=2 if at < spare else 1,
+            most_pages=most_pages,
+        )
+
+    rereads = [gather(deps, "", window, urls=[url]) for url in text.urls]
+    rounds = await asyncio.gather(*rereads, *map(look_for, range(len(queries)), queries))
+    own = [*await whole_documents(deps), *await deps.job.thread.documents(text.kept_ids)]
+    if calls := [call for one in rounds for call in one.calls]:
+        deps.stream.report(NAME, "\n".join(dict.fromkeys(calls)))
+    failures = [failure for one in reversed(rounds) for failure in one.failures]
+    if not own:
+        Gathered(failures=failures, successes=sum(r.successes for r in rounds)).raise_if_all_failed()
+    reread = {
+        url: running_words(f"{page.source.title}\n{page.text}")
+        for url, one in zip(text.urls, rounds, strict=False)
+        for page in one.documents
+        if _is_whole(page)
+    }
+    return {
+        "found": distinct([*(document for one in rounds for document in one.documents), *own]),
+        "incomplete": bool(failures) or any(one.has_gaps for one in rounds),
+        "withdrawn": [at for at, one in enumerate(text.sentences) if _is_withdrawn(one, reread)],
+    }
+
+
+def _is_whole(page: Document) -> bool:
+    return page.source.read == "full" and not page.headlines
+
+
+def _is_withdrawn(sentence: Statement, pages: dict[str, str]) -> bool:
+    return any(
+        url in pages and running_words(quote) not in pages[url]
+        for url, quote in sentence.earlier_quotes
+    )
