@@ -70,6 +70,9 @@ class CheckReply(BaseModel, frozen=True):
     sources: list[Source] = Field([], description="What a check against the news found.")
     run_id: str | None = Field(None, description="Null if the request brought its own sources.")
     warnings: list[RunWarning] = []
+    error: Failure | None = Field(
+        None, description="Set if the run failed so late that the status 200 had been sent."
+    )
 
 
 @dataclass(frozen=True)

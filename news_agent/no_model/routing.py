@@ -9,6 +9,7 @@ from news_agent.contract.requests import RunRequest
 from news_agent.no_model.brief_requests import brief_topic, exchanges_of
 from news_agent.no_model.corrections import read_correction
 from news_agent.no_model.directions import Directions, asks_for_revision
+from news_agent.no_model.drafts import draft_in
 from news_agent.no_model.file_requests import files_asked_for, split_off_files
 from news_agent.no_model.follow_ups import resolve_question
 from news_agent.no_model.matches import covers
@@ -71,6 +72,8 @@ def decide(
     language = language_code(request.language or "") or spoken
     if is_app_prompt(request.query):
         return Decision(task="app_prompt", language=language)
+    if draft := draft_in(request.query):
+        return Decision(task="check", language=language, draft=draft)
     if _asks_to_read_documents(request, past):
         return Decision(language=language)
     if files := files_asked_for(request.query):

@@ -8,7 +8,16 @@ from news_agent.contract.files import FileRequest
 from news_agent.retrieval.windows import DateRange
 
 Task = Literal[
-    "research", "follow_up", "small_talk", "plain", "app_prompt", "export", "revise", "brief"
+    "research",
+    "follow_up",
+    "small_talk",
+    "plain",
+    "app_prompt",
+    "export",
+    "revise",
+    "brief",
+    "check",
+    "recheck",
 ]
 QuestionKind = Literal["other", "fact", "roundup", "explanation", "comparison"]
 
@@ -30,4 +39,6 @@ class Decision(BaseModel, frozen=True):
     language: str = "en"
     search_language: str | None = None
     files: list[FileRequest] = []
+    draft: str = ""
+    """The part of the message that is to be checked."""
     reason: str = ""

@@ -12,6 +12,10 @@ INVISIBLE = re.compile(
 )
 _EMPHASIS = re.compile(r"[\\*`|]|~(?=~)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_OPENER = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>]|[-+=](?![\w$])))")
+_ACTIVE = re.compile(
+    r"[\\*`\[\]<]|~(?=~)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)|(?<=\bwww)\.", re.IGNORECASE
+)
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def escape_markdown(text: str) -> str:
@@ -21,6 +25,18 @@ def escape_markdown(text: str) -> str:
     for stage in (Markup(set(), nothing), Addresses(nothing)):
         line = stage.feed(line, last=True)
     return _BLOCK_OPENER.sub(r"\g<0>\\", _EMPHASIS.sub(r"\\\g<0>", line.strip()))
+
+
+def escape_verbatim(text: str) -> str:
+    """Escape a user's own text so that every letter shows, and none is a link, a tag or a citation.
+
+    Its headings, lists and tables keep their form.
+    """
+    return _ACTIVE.sub(r"\\\g<0>", INVISIBLE.sub("", text))
+
+
+def unescaped(markdown: str) -> str:
+    return _ESCAPE.sub(r"\1", markdown)
 
 
 def link(label: str, url: str) -> str:

@@ -7,6 +7,7 @@ from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
 from news_agent.no_model import routing
+from news_agent.no_model.drafts import draft_in
 from news_agent.no_model.queries import document_question
 from news_agent.retrieval.decision import Decision, QuestionKind, Task
 from news_agent.retrieval.documents import Document
@@ -44,6 +45,9 @@ You decide what the latest message to a news assistant asks for. You do not answ
 case. A bare word or a headline is a topic, even if it looks like a command or a greeting.
   "brief": the user asks you to write a researched report or brief.
   "revise": the user asks for a change to the brief that this conversation has.
+  "check": the user pastes in a text or a claim and asks to have it fact-checked. A question about \
+whether something is true is an "answer".
+  "recheck": the user asks whether your last answer still holds, or to have it checked again.
   "export": the user wants only a file of something that was already said.
   "app_prompt": no person wrote this. A chat application wants a title, tags or suggested \
 questions for a transcript that it pastes in, and asks nothing about the world.
@@ -60,6 +64,7 @@ in general, give "top news".
 - question: the whole question that the message stands for, if it leans on the conversation; else \
 null.
 - parts: if it asks several things, or compares several, each as a short question; else empty.
+- draft_opening: for "check", the first five words of the text to check, copied exactly.
 - kind: "fact", "roundup" (what is the latest), "explanation", "comparison" or "other" (a \
 timeline too).
 - background: true if it asks how something works or what it is, and not what happened.
@@ -69,11 +74,14 @@ timeline too).
 
 
 class _Routing(BaseModel):
-    task: Literal["answer", "brief", "revise", "export", "app_prompt"] = "answer"
+    task: Literal["answer", "brief", "revise", "export", "app_prompt", "check", "recheck"] = (
+        "answer"
+    )
     fetch: bool = True
     queries: list[str] = []
     question: str | None = None
     parts: list[str] = []
+    draft_opening: str | None = None
     kind: QuestionKind = "other"
     background: bool = False
     depth: Depth = "basic"
@@ -92,6 +100,8 @@ _REASONS: dict[Task, str] = {
     "export": "the message asks for a file",
     "revise": "the message asks for a new version of the brief",
     "brief": "the message asks for a brief",
+    "check": "the message asks for a fact check",
+    "recheck": "the message asks to check the last answer again",
 }
 
 
@@ -143,6 +153,8 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
     task = _task(
         reply, names_sources=bool(urls or unread), has_sources=bool(held), has_brief=has_brief
     )
+    if reply.task == "check" or (reply.task == "recheck" and conversation.last_sourced):
+        task = reply.task
     question = one_line(reply.question or "", 1000) or asked
     queries = []
     if task == "research" and reply.fetch:
@@ -164,6 +176,7 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
         language=language,
         search_language=search_language,
         files=reply.wanted_files(),
+        draft=_draft(message, reply.draft_opening) if task == "check" else "",
         reason=(reply.reason or "") if is_short else "",
     )
 
@@ -182,6 +195,12 @@ def _task(reply: FetchDecision, *, names_sources: bool, has_sources: bool, has_b
     if reply.fetch or names_sources:
         return "research"
     return "follow_up" if has_sources else "small_talk"
+
+
+def _draft(message: str, opening: str | None) -> str:
+    """Cut the text to check from a message. The model only points, so no letter can change."""
+    at = message.find(opening.strip()) if opening and opening.strip() else -1
+    return message[at:] if at >= 0 else draft_in(message) or message
 
 
 def _at_hand(held: Sequence[Document], attached: int, *, has_brief: bool) -> str:
@@ -224,7 +243,7 @@ async def _recall(deps: Deps, conversation: Conversation, decision: Decision) ->
 
 def _explain(decision: Decision, message: str) -> str:
     reason = one_line(escape_markdown(decision.reason), 200).rstrip(".") or _REASONS[decision.task]
-    if decision.task in ("brief", "revise"):
+    if decision.task in ("brief", "revise", "check", "recheck"):
         return f"Going on as a brief: {reason}."
     if decision.task != "research":
         return f"No fetch: {reason}."

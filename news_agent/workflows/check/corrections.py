@@ -101,7 +101,9 @@ def _is_open(claim: Claim, state: CheckState, at: int, sources: Mapping[int, Sou
         return True
     backing = [sources[one.source].source.published for one in claim.evidence]
     last = max(filter(None, backing), default=None)
-    dates = filter(None, (sources[source_id].source.published for source_id in state.source_ids[at]))
+    dates = filter(
+        None, (sources[source_id].source.published for source_id in state.source_ids[at])
+    )
     return claim.verdict == "supported" and last is not None and any(when > last for when in dates)
 
 

@@ -10,6 +10,7 @@ from news_agent.workflows.check.state import CheckState
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import counted
+from news_agent.workflows.steps.own_documents import whole_documents
 from news_agent.workflows.steps.plugins import run_plugins
 from news_agent.workflows.steps.sources import identity, numbered
 from news_common.threads import in_thread, map_in_thread
@@ -20,9 +21,9 @@ NAME = "evidence_node"
 async def choose_evidence(state: CheckState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     asked = deps.request.query
-    found, additions = await run_plugins(
-        deps, "after_gathering", asked, state.found, state.additions
-    )
+    # The user's documents are opened only here, so that no checkpoint holds them whole.
+    found = [*state.found, *await whole_documents(deps)]
+    found, additions = await run_plugins(deps, "after_gathering", asked, found, state.additions)
     pages = await in_thread(partial(pages_of, found))
 
     def choose(at: int) -> dict[Page, set[int]]:

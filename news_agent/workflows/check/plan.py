@@ -1,6 +1,7 @@
 """`claims_node`: find the claims, and share a bounded number of searches among them."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from langgraph.runtime import Runtime
 from pydantic import BaseModel
@@ -18,6 +19,7 @@ from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import counted
 from news_common.text import one_line
+from news_common.threads import in_thread
 
 NAME = "claims_node"
 _LINE_CHARS = 2000
@@ -57,7 +59,7 @@ async def plan(state: CheckState, runtime: Runtime[Deps]) -> Update:
         sentences = {
             at: one for at, one in sentences.items() if one.is_claim or at + 1 not in reply.no_claim
         }
-        searches = _searches(reply, sentences, most)
+        searches = await in_thread(partial(_searches, reply, sentences, most))
     else:
         queries = rule_queries(text.public_question)[: most if sentences else 0]
         searches = {query: [] for query in queries}

@@ -1,4 +1,4 @@
-"""`search_node`: run the searches, read the pages, and open the user's documents."""
+"""`search_node`: run the searches and read the pages."""
 
 import asyncio
 
@@ -11,7 +11,6 @@ from news_agent.workflows.check.state import CheckState, Statement
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.gather import Gathered, gather
-from news_agent.workflows.steps.own_documents import whole_documents
 from news_agent.workflows.steps.sources import distinct
 
 NAME = "search_node"
@@ -42,12 +41,14 @@ async def search(state: CheckState, runtime: Runtime[Deps]) -> Update:
 
     rereads = [gather(deps, "", window, urls=[url]) for url in text.urls]
     rounds = await asyncio.gather(*rereads, *map(look_for, range(len(queries)), queries))
-    own = [*await whole_documents(deps), *await deps.job.thread.documents(text.kept_ids)]
+    kept = await deps.job.thread.documents(text.kept_ids)
     if calls := [call for one in rounds for call in one.calls]:
         deps.stream.report(NAME, "\n".join(dict.fromkeys(calls)))
     failures = [failure for one in reversed(rounds) for failure in one.failures]
-    if not own:
-        Gathered(failures=failures, successes=sum(r.successes for r in rounds)).raise_if_all_failed()
+    if not (kept or deps.request.documents):
+        Gathered(
+            failures=failures, successes=sum(r.successes for r in rounds)
+        ).raise_if_all_failed()
     reread = {
         url: running_words(f"{page.source.title}\n{page.text}")
         for url, one in zip(text.urls, rounds, strict=False)
@@ -55,7 +56,7 @@ async def search(state: CheckState, runtime: Runtime[Deps]) -> Update:
         if _is_whole(page)
     }
     return {
-        "found": distinct([*(document for one in rounds for document in one.documents), *own]),
+        "found": distinct([*(document for one in rounds for document in one.documents), *kept]),
         "incomplete": bool(failures) or any(one.has_gaps for one in rounds),
         "withdrawn": [at for at, one in enumerate(text.sentences) if _is_withdrawn(one, reread)],
     }

@@ -1,7 +1,7 @@
 """Cut what a request asks to have checked into sentences: a draft, claims or an earlier answer."""
 
-import asyncio
 import re
+from functools import partial
 
 from news_agent.checking.checker import sentences_at
 from news_agent.checking.report import without_report
@@ -16,6 +16,7 @@ from news_agent.text.marks import without_marks
 from news_agent.text.wrapping import unwrapped
 from news_agent.workflows.check.state import Statement, TextToCheck
 from news_agent.workflows.steps.deps import Deps
+from news_common.threads import in_thread
 
 # An indent would make a paragraph code, in which its escapes would show.
 _INDENT = re.compile(r"^(?: {4}|\t)[ \t]*+(?![-*+] |\d+[.)] )", re.MULTILINE)
@@ -25,11 +26,11 @@ _SPACED_CITATION = re.compile(rf" ?{CITATION.pattern}")
 async def text_to_check(deps: Deps) -> TextToCheck:
     run_id = deps.request.recheck_of
     if run_id is None:
-        return await asyncio.to_thread(given_text, deps.request, deps.settings)
+        return await in_thread(partial(given_text, deps.request, deps.settings))
     earlier = await deps.job.thread.run(run_id)
     if earlier is None or earlier.answer is None:
         raise NewsAgentError(ErrorCode.NOT_FOUND, "This thread has no such answer to check again.")
-    text = await asyncio.to_thread(_of_answer, earlier.answer)
+    text = await in_thread(partial(_of_answer, earlier.answer))
     is_own_draft = earlier.kind == "check" and not (earlier.recheck_of or earlier.revision_of)
     if is_own_draft or not await deps.job.thread.is_private(run_id):
         return text
@@ -91,10 +92,12 @@ def _of_answer(answer: Answer) -> TextToCheck:
         claim = next((c for c in claims if (c.start or 0) < stop and start < (c.end or 0)), None)
         if claim is None:
             continue
-        backing = [one for one in claim.evidence if claim.verdict == "supported" and not one.against]
+        backing = [
+            one for one in claim.evidence if claim.verdict == "supported" and not one.against
+        ]
         markdown, plain = _bare(segment.text), segment.statement
         if claim.quoted:
-            # An extract stands in quotation marks, perhaps with a byline, and may be several sentences.
+            # An extract stands in quotation marks, and may be several sentences.
             if start > (claim.start or 0):
                 continue
             start, stop = claim.start or 0, claim.end or 0

@@ -54,6 +54,11 @@ class Conversation:
         """True when so many turns are stored that the older ones should join the summary."""
         return sum(bool(turn.number) for turn in self.turns) > _FOLD_ABOVE
 
+    @property
+    def last_sourced(self) -> Turn | None:
+        """The newest answer of this thread that has sources."""
+        return next((turn for turn in reversed(self.turns) if turn.source_ids), None)
+
     async def brief(self, deps: Deps) -> Run | None:
         """The thread's latest, however long ago its turn was folded into the summary."""
         has_past = any(turn.number for turn in self.turns)

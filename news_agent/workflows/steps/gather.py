@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
@@ -59,13 +59,15 @@ async def gather(
     language: str | None = None,
     general: bool = False,
     most_searches: int | None = None,
+    most_pages: int | None = None,
 ) -> Gathered:
     """Search for `queries` and read `urls`, within the window and the request's domain lists.
 
     Pages that are `known` or to `skip` are left out. `language` is the question's, and `general`
-    asks for the whole web and not only the news.
+    asks for the whole web and not only the news. No search has more than `most_pages` hits read.
     """
     searches = plan_searches(queries, window, most_searches)
+    searches = [replace(one, pages=min(one.pages, most_pages or one.pages)) for one in searches]
     read = (d.source.url for d in known if d.source.url and d.source.read != "snippet")
 
     def shorten(page: Document) -> Document:

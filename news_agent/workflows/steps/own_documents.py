@@ -1,6 +1,5 @@
 """The user's own documents as sources. They are private: show them to no prompt that searches."""
 
-import asyncio
 from collections.abc import Sequence
 
 from news_agent.contract.errors import WarningCode
@@ -8,6 +7,7 @@ from news_agent.retrieval.documents import Document
 from news_agent.retrieval.selection import select_evidence, trim_long_page
 from news_agent.text.wrapping import unwrapped
 from news_agent.workflows.steps.deps import Deps
+from news_common.threads import map_in_thread
 
 
 async def own_documents(deps: Deps, question: str, parts: Sequence[str] = ()) -> list[Document]:
@@ -15,19 +15,27 @@ async def own_documents(deps: Deps, question: str, parts: Sequence[str] = ()) ->
 
     A long one is cut to what the question and its `parts` need, as a long page is.
     """
-    named, documents = deps.request.documents, await deps.uploads()
-    for missing in sorted(set(named) - {document.source.document_id for document in documents}):
+
+    def cut(document: Document) -> Document | None:
+        short = trim_long_page(question, parts, document)
+        is_named = document.source.document_id in deps.request.documents
+        return short if is_named or is_about(deps, question, parts, short) else None
+
+    return list(filter(None, await map_in_thread(cut, await whole_documents(deps))))
+
+
+async def whole_documents(deps: Deps) -> list[Document]:
+    """Give all the documents of the request and its thread. Warn of one that has been deleted."""
+    documents = await deps.uploads()
+    for missing in sorted(set(deps.request.documents) - {d.source.document_id for d in documents}):
         message = f"The document {missing} has been deleted, so it was not used."
         deps.stream.warn(WarningCode.DOCUMENT_MISSING, message)
-
-    def choose() -> list[Document]:
-        whole = (d.model_copy(update={"text": unwrapped(d.text)}) for d in documents)
-        cut = (trim_long_page(question, parts, document) for document in whole)
-        return [
-            d for d in cut if d.source.document_id in named or is_about(deps, question, parts, d)
-        ]
-
-    return await asyncio.to_thread(choose) if documents else []
+    if not documents:
+        return []
+    # Unwrapping moves no offset, so the pages stay where they are.
+    return await map_in_thread(
+        lambda document: document.model_copy(update={"text": unwrapped(document.text)}), documents
+    )
 
 
 def is_about(deps: Deps, question: str, parts: Sequence[str], document: Document) -> bool:
