@@ -38,7 +38,8 @@ def score(user, rows, titles):
         yield row | {
             "found": bool(own),
             "decided": any(
-                holds(e["quote"], row["deciding"]) or holds(row["deciding"], e["quote"]) for e in own
+                holds(e["quote"], row["deciding"]) or holds(row["deciding"], e["quote"])
+                for e in own
             ),
             "passed": claim["verdict"] == "supported",
         }

@@ -54,7 +54,7 @@ class Service:
     async def check(self, user_id: str, request: CheckRequest) -> list[Claim]:
         """Test sentences against sources that the caller brings."""
         settings = self.settings
-        _at_most(len(request.sources), settings.max_check_sources, "sources")
+        _at_most(len(request.sources or ()), settings.max_check_sources, "sources")
         _at_most(len(request.claims or ()), settings.max_check_claims, "claims")
         async with self.runs.direct.metered(user_id) as meter:
             return await self._check(request, meter)
@@ -85,15 +85,15 @@ class Service:
             await self.store.write(lambda tx: audit.add(tx, entry))
 
     async def _check(self, request: CheckRequest, meter: Meter) -> list[Claim]:
-        read = await asyncio.gather(*map(self._document, request.sources))
+        read = await asyncio.gather(*map(self._document, request.sources or ()))
         documents = assign_stories([d.with_source(id=n) for n, d in enumerate(read, 1)])
         models = self.models.for_run(meter) if self.models else None
         # A failed checker shows in each claim's reason; there is no stream to warn.
         checker = self.checker.for_run(models, lambda code, message: None)
         if request.text is None:
-            return await checker.check_claims(request.claims or (), documents)
+            return await checker.check_claims(request.claims or (), documents, today=request.as_of)
         return await checker.check_text(
-            request.text, documents, max_claims=self.settings.max_check_claims
+            request.text, documents, max_claims=self.settings.max_check_claims, today=request.as_of
         )
 
     async def _document(self, given: CheckSource) -> Document:

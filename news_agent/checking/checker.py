@@ -73,7 +73,7 @@ class RunChecker:
 
     def keep(self, body: str, claims: Sequence[Claim]) -> None:
         """Let an earlier version's verdicts stand for the sentences that come again unchanged."""
-        for start, segment in _sentences_at(body, None):
+        for start, segment in sentences_at(body, None):
             claim = next((c for c in claims if _overlaps(c, start, segment)), None)
             key = segment.statement, frozenset(segment.cited)
             if claim is None and not segment.cited:
@@ -134,7 +134,7 @@ class RunChecker:
             return Case(plain_text(claim), ids, cited or sources, today=today, is_claim=True)
 
         cases = await map_in_thread(open_case, claims)
-        findings = await self._settle_all(cases, read_copies=read_copies)
+        findings = await self.settle_all(cases, read_copies=read_copies)
 
         found = zip(map(without_citations, claims), cases, findings, strict=True)
         return _numbered(await map_in_thread(lambda one: record(*one, sources), found))
@@ -156,11 +156,11 @@ class RunChecker:
         sources = [SourceText(document) for document in documents]
         if only is None and await in_thread(lambda: _has_more_sentences(text, max_claims)):
             raise _too_many_sentences(f"over {max_claims:,}", max_claims)
-        placed = await in_thread(lambda: _sentences_at(text, only))
+        placed = await in_thread(lambda: sentences_at(text, only))
         if len(placed) > max_claims:
             raise _too_many_sentences(f"{len(placed):,}", max_claims)
         cases = [segment.case(sources, today) for _, segment in placed]
-        findings = await self._settle_all(cases, read_copies=read_copies)
+        findings = await self.settle_all(cases, read_copies=read_copies)
 
         def write_up(number: int) -> Claim | None:
             (at, segment), case, finding = placed[number], cases[number], findings[number]
@@ -187,7 +187,7 @@ class RunChecker:
         Each stays a claim. Only a heading that cites nothing may turn out to be none.
         """
         sources = [SourceText(document) for document in documents]
-        placed = await in_thread(lambda: _sentences_at(text, None))
+        placed = await in_thread(lambda: sentences_at(text, None))
 
         def open_case(claim: Claim, cited: Sequence[int]) -> tuple[Segment, Case]:
             alone = Segment("sentence", "", "", claim.text)
@@ -198,7 +198,7 @@ class RunChecker:
             return segment, replace(segment.case(sources, today), is_claim=is_claim)
 
         opened = await map_in_thread(lambda one: open_case(*one), claims)
-        findings = await self._settle_all([case for _, case in opened], read_copies=read_copies)
+        findings = await self.settle_all([case for _, case in opened], read_copies=read_copies)
 
         def write_up(number: int) -> Claim | None:
             (segment, case), finding = opened[number], findings[number]
@@ -208,7 +208,8 @@ class RunChecker:
 
         return await map_in_thread(write_up, range(len(claims)))
 
-    async def _settle_all(self, cases: Sequence[Case], *, read_copies: bool) -> list[Finding]:
+    async def settle_all(self, cases: Sequence[Case], *, read_copies: bool) -> list[Finding]:
+        """Give a finding for each case, in as few calls as their number allows."""
         known = await map_in_thread(self.known, cases)
         findings = {at: finding for at, finding in enumerate(known) if finding}
         if read_copies and self._judges:
@@ -257,7 +258,7 @@ def _has_more_sentences(text: str, most: int) -> bool:
     count = 0
     for start in range(0, len(text) - _COUNTED_AT_ONCE, _COUNTED_AT_ONCE):
         # A sentence that is cut in two counts once.
-        count += len(_sentences_at(text[start : start + _COUNTED_AT_ONCE], None)) - 1
+        count += len(sentences_at(text[start : start + _COUNTED_AT_ONCE], None)) - 1
         if count > 2 * most:
             return True
     return False
@@ -271,7 +272,7 @@ def _too_many_sentences(count: str, most: int) -> NewsAgentError:
     )
 
 
-def _sentences_at(text: str, spans: Sequence[tuple[int, int]] | None) -> list[tuple[int, Segment]]:
+def sentences_at(text: str, spans: Sequence[tuple[int, int]] | None) -> list[tuple[int, Segment]]:
     """List what there is to check in a text, or within `spans` of it, each with its offset."""
     placed, end = [], 0
     for segment in Segmenter().feed(text, last=True):

@@ -1,11 +1,12 @@
 """What a user can do to a run that exists. Each takes the run, locked."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.events import FINAL_STATUSES
 from news_agent.contract.records import Feedback
+from news_agent.contract.requests import RunRequest
 from news_agent.contract.review import Edit
 from news_agent.runs import lifecycle
 from news_agent.runs.intake import Intake, NewRun
@@ -13,6 +14,18 @@ from news_agent.settings import Settings
 from news_agent.store import Transaction, runs
 from news_agent.store.runs import RunRow
 from news_agent.store.tables import now
+from news_common.text import one_line
+
+_QUERY_CHARS = 200
+_KEPT_IN_A_RECHECK = {
+    "timezone",
+    "include_domains",
+    "exclude_domains",
+    "documents",
+    "language",
+    "nodes",
+    "metadata",
+}
 
 
 def cancel(tx: Transaction, settings: Settings, run: RunRow) -> None:
@@ -46,10 +59,11 @@ def retry_of(tx: Transaction, run: RunRow, trace: dict[str, str] | None) -> NewR
         edits = [Edit(**edit) for edit in run.edits]
         return replace(NewRun.after(run, trace, retry=True), edits=edits, edited_by=run.edited_by)
     # A brief's checkpoint moves on with its retry. A turn's does with the thread, as a watch does.
-    if later := runs.later_in_thread(tx, run, retries_only=run.kind == "brief"):
+    stands_alone = run.kind in ("brief", "check")
+    if later := runs.later_in_thread(tx, run, retries_only=stands_alone):
         raise _wrong_state(
             f"Only the newest turn of a thread can be retried, and {later} came later."
-            if run.kind != "brief"
+            if not stands_alone
             else f"This run has been retried already, as {later}."
         )
     if run.revision_of:
@@ -67,6 +81,24 @@ def revision_of(tx: Transaction, run: RunRow, message: str, trace: dict[str, str
     new = NewRun.after(run, trace, retry=False)
     changed = {"query": message, "kind": "brief", "approve_plan": False, "fresh": True}
     return replace(new, request=new.request.model_copy(update=changed))
+
+
+def recheck_of(run: RunRow, as_of: date | None, trace: dict[str, str] | None) -> NewRun:
+    """Make the run that checks this one's answer again, with its sites and documents."""
+    if run.status != "succeeded":
+        raise _wrong_state(f"Only an answer can be checked again; this run is {run.status}.")
+    earlier = run.asked()
+    request = RunRequest(
+        **earlier.model_dump(include=_KEPT_IN_A_RECHECK),
+        search=earlier.search or not earlier.documents,
+        thread_id=run.thread_id,
+        query=f"Check again: {one_line(earlier.query.removeprefix('Check again: '), _QUERY_CHARS)}",
+        kind="check",
+        recheck_of=run.id,
+        as_of=as_of,
+        fresh=True,
+    )
+    return NewRun(user_id=run.user_id, request=request, kind="check", trace=trace)
 
 
 def _wrong_state(message: str) -> NewsAgentError:

@@ -30,6 +30,7 @@ log = structlog.get_logger()
 
 Outcome = Finished | Waiting | Handover | Failure
 
+_LONG = ("brief", "check")
 _UNWIND_SECONDS = 1
 _HAND_OVER_SECONDS = 4
 
@@ -132,7 +133,7 @@ class Executor:
 
     def _meter(self, run: RunRow, allowance_left: int | None) -> Meter:
         settings = self._settings
-        budget = settings.brief_token_budget if run.kind == "brief" else settings.run_token_budget
+        budget = settings.brief_token_budget if run.kind in _LONG else settings.run_token_budget
         before = Usage(**run.usage) if run.usage else None
         if allowance_left is None:
             return Meter(budget, before)
@@ -227,7 +228,7 @@ class Executor:
 
 
 def _deadline_setting(run: RunRow) -> str:
-    return "brief_deadline_seconds" if run.kind == "brief" else "run_deadline_seconds"
+    return "brief_deadline_seconds" if run.kind in _LONG else "run_deadline_seconds"
 
 
 def _internal_error(error: BaseException) -> Failure:

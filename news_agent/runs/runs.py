@@ -4,6 +4,7 @@ import asyncio
 import builtins
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
+from datetime import date
 from typing import Self
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -190,6 +191,14 @@ class Runs:
             user_id,
             run_id,
             lambda tx, run: controls.revision_of(tx, run, message, kept_trace(trace)),
+        )
+
+    async def recheck(
+        self, user_id: str, run_id: str, as_of: date | None = None, *, trace: Trace | None = None
+    ) -> Run:
+        """Start a run that checks this one's answer against today's pages and news."""
+        return await self._start_after(
+            user_id, run_id, lambda _, run: controls.recheck_of(run, as_of, _kept(trace))
         )
 
     async def threads(

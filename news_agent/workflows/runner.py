@@ -14,6 +14,8 @@ from news_agent.tools import Toolbox
 from news_agent.workflows.bandit import Bandit
 from news_agent.workflows.brief.graph import write_brief
 from news_agent.workflows.chat.graph import take_turn
+from news_agent.workflows.check.graph import check_against_news
+from news_agent.workflows.check.texts import given_text
 from news_agent.workflows.edit.graph import edit_answer
 from news_agent.workflows.job import Finished, Handover, Job, Waiting
 from news_agent.workflows.steps.deps import Deps
@@ -26,6 +28,7 @@ _BY_KIND: dict[str, Callable[[Deps], Awaitable[Finished | Waiting | Handover]]] 
     "chat": take_turn,
     "brief": write_brief,
     "watch": check_watch,
+    "check": check_against_news,
 }
 
 
@@ -41,6 +44,8 @@ class Workflows:
     def validate(self, request: RunRequest) -> None:
         """Refuse at the door what a graph could only fail on later."""
         self.plugins.check_names(request.nodes)
+        if request.kind == "check" and not request.recheck_of:
+            given_text(request, self.settings)
         if request.output_schema is not None:
             check_schema(request.output_schema, self.settings)
 

@@ -85,7 +85,9 @@ def test_a_claim_is_overtaken_only_by_a_later_report(user, model, web):
     model.script("SecondLooks", second_look("killed 12", "killed 31", claim(31)))
 
     old = user.ask(claim(12), kind="check")
-    model.script("SentenceChecks", judge({"31": {**quoting["31 people"], "against": ["killed 12"]}}))
+    model.script(
+        "SentenceChecks", judge({"31": {**quoting["31 people"], "against": ["killed 12"]}})
+    )
     model.script("SecondLooks", second_look("killed 31", "killed 12", claim(12)))
     [new] = user.ask(claim(31), "other", kind="check").answer["claims"]
 
@@ -113,7 +115,9 @@ def test_with_no_reader_the_closest_passages_stand_beside_each_claim(extractive_
         "Penguins [3] run Mars.",
     ]
     assert (close["verdict"], unheard_of["verdict"]) == ("unsure", "unsure")
-    assert [(e["source"], e["quote"]) for e in close["evidence"]] == [(source["id"], f"{STRIKE_FACT}.")]
+    assert [(e["source"], e["quote"]) for e in close["evidence"]] == [
+        (source["id"], f"{STRIKE_FACT}.")
+    ]
     assert unheard_of["evidence"] == []
     assert extractive_user.get(f"/v1/runs/{reply['run_id']}").json()["kind"] == "check"
 

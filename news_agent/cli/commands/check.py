@@ -21,7 +21,9 @@ _PLAIN = (".txt", ".md", ".markdown")
 
 @click.command()
 @click.argument(
-    "file", required=False, type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+    "file",
+    required=False,
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
 )
 @click.option("--text", help="The text to check, in place of a file.")
 @run_options
