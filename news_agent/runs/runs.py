@@ -198,7 +198,7 @@ class Runs:
     ) -> Run:
         """Start a run that checks this one's answer against today's pages and news."""
         return await self._start_after(
-            user_id, run_id, lambda _, run: controls.recheck_of(run, as_of, _kept(trace))
+            user_id, run_id, lambda _, run: controls.recheck_of(run, as_of, kept_trace(trace))
         )
 
     async def threads(

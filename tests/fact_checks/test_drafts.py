@@ -170,7 +170,7 @@ async def test_a_check_is_taken_over_without_searching_again(start_agent, model,
     await gate.wait_reached()
     searches = len(web.searches)
 
-    first.kill()
+    first.popen.kill()
     with start_agent(**first.settings).user("ada") as user:
         log = user.follow(run_id)
 
