@@ -1,5 +1,6 @@
 """The last section of a check: each claim with its verdict, its quotes and any correction."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,6 +10,7 @@ from news_agent.text.citations import cite
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
 
+_CONTENT = re.compile(r".*(?:\n\n- .*(?:\n *- .*)*)?")
 _QUOTES_OF_A_SIDE = 3
 _WORST_FIRST = ("overtaken", "mark_unsupported", "mark_unsure", "supported", "mark_background")
 
@@ -29,9 +31,10 @@ def report(claims: Sequence[Claim], sources: Sequence[Source], language: str) ->
     return _heading(language) + "\n".join(lines)
 
 
-def without_report(body: str, language: str) -> str:
-    """Cut a check's body back to the checked text. Any other body stays whole."""
-    return body.rsplit(_heading(language), 1)[0]
+def without_report(text: str, language: str) -> str:
+    """Take the section out of a part of a check's body. The notes that follow it stay."""
+    before, heading, after = text.rpartition(_heading(language))
+    return before + _CONTENT.sub("", after, count=1) if heading else text
 
 
 def _heading(language: str) -> str:
@@ -62,9 +65,9 @@ def _entry(
         side = [one for one in claim.evidence if one.against == against and one.source in sources]
         for evidence in side[:_QUOTES_OF_A_SIDE]:
             yield f"  - {_quoted(evidence, sources[evidence.source], language)}"
-    if correction := claim.correction:
-        cited = cite(source for source in correction.sources if source in sources)
-        yield f"  - **{phrase('correction', language)}:** {correction.text} {cited}".rstrip()
+    if (correction := claim.correction) and claim.is_flagged:
+        label = phrase("correction", language)
+        yield f"  - **{label}:** {correction.text} {cite(correction.sources)}"
 
 
 def _quoted(evidence: Evidence, source: Source, language: str) -> str:

@@ -182,5 +182,9 @@ async def _those_that_pass(deps: Deps, proposed: Mapping[int, Case]) -> dict[int
         if finding.verdict == "supported" and finding.passages:
             claim = record("", case, finding, case.sources)
             text = escape_markdown(case.statement)
-            passed[at] = Correction(text=text, sources=claim.sources, evidence=claim.evidence)
+            passed[at] = Correction(
+                text=text,
+                sources=claim.sources,
+                evidence=[one for one in claim.evidence if not one.against],
+            )
     return passed

@@ -10,7 +10,7 @@ from news_agent.contract.answers import Answer
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.requests import RunRequest
 from news_agent.settings import Settings
-from news_agent.text.citations import CITATION, without_citations
+from news_agent.text.citations import CITATION
 from news_agent.text.markdown import escape_verbatim
 from news_agent.text.marks import without_marks
 from news_agent.text.wrapping import unwrapped
@@ -83,7 +83,7 @@ def given_text(request: RunRequest, settings: Settings) -> TextToCheck:
 
 def _of_answer(answer: Answer) -> TextToCheck:
     """Take an answer's claims in their places, without its citations, marks and closing notes."""
-    body = without_report(answer.body, answer.language)
+    body = answer.body
     urls = {source.id: source.url for source in answer.sources if source.url}
     claims = [claim for claim in answer.claims if claim.kind in ("fact", "analysis")]
     sentences, end = [], 0
@@ -106,7 +106,7 @@ def _of_answer(answer: Answer) -> TextToCheck:
                 start, stop = start - 1, stop + 1
         sentences.append(
             Statement(
-                before=_bare(body[end:start]),
+                before=_bare(without_report(body[end:start], answer.language)),
                 markdown=markdown,
                 plain=plain,
                 heading="" if claim.quoted else segment.heading,
@@ -119,7 +119,7 @@ def _of_answer(answer: Answer) -> TextToCheck:
         end = stop
     return TextToCheck(
         sentences=sentences,
-        after=_bare(body[end:].partition("\n")[0]) if sentences else without_citations(body),
+        after=_bare(body[end:].partition("\n")[0]) if sentences else "",
         urls=list(urls.values()),
         kept_ids=[s.id for s in answer.sources if not (s.url or s.document_id)],
     )

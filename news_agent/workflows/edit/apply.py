@@ -3,6 +3,7 @@
 from langgraph.runtime import Runtime
 
 from news_agent.checking import CheckedText
+from news_agent.checking.report import without_report
 from news_agent.checking.segments import plain_text
 from news_agent.contract.answers import Answer
 from news_agent.contract.errors import ErrorCode, NewsAgentError
@@ -37,7 +38,7 @@ async def apply_edits(state: EditState, runtime: Runtime[Deps]) -> Update:
     batch.dropped = set(ids) - {document.source.id for document in evidence}
     deps.stream.announce(evidence)
 
-    pieces = await in_thread(lambda: _edited(answer, batch))
+    pieces = await in_thread(lambda: _edited(answer, batch, is_check=deps.job.run.kind == "check"))
     text = splicing.joined(pieces)
     # A claim's new id is its place; the one in its piece is still that of the earlier version.
     placed = list(enumerate(((one, one.claim.id) for one in pieces if one.claim), 1))
@@ -66,8 +67,10 @@ async def edited_answer(deps: Deps) -> Answer:
     return earlier.answer
 
 
-def _edited(answer: Answer, batch: Batch) -> list[Piece]:
+def _edited(answer: Answer, batch: Batch, *, is_check: bool) -> list[Piece]:
     pieces = splicing.cut(CheckedText(body=answer.body, claims=answer.claims))
+    if is_check:
+        pieces = _without_report(pieces, answer.language)
     for number in batch.removed:
         pieces = splicing.remove(pieces, number)
     for number, text in batch.rewritten.items():
@@ -75,6 +78,14 @@ def _edited(answer: Answer, batch: Batch) -> list[Piece]:
     if batch.title and pieces[0].text.startswith("# "):
         pieces = _with_heading(pieces, escape_markdown(batch.title))
     return splicing.without_sources(pieces, batch.dropped) if batch.dropped else pieces
+
+
+def _without_report(pieces: list[Piece], language: str) -> list[Piece]:
+    """Take out a check's list of verdicts, which is written anew for each version."""
+    for at in reversed(range(len(pieces))):
+        if (text := without_report(pieces[at].text, language)) != pieces[at].text:
+            return [*pieces[:at], Piece(text), *pieces[at + 1 :]]
+    return pieces
 
 
 def _with_heading(pieces: list[Piece], title: str) -> list[Piece]:

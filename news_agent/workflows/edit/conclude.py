@@ -7,6 +7,7 @@ from langgraph.runtime import Runtime
 
 from news_agent.checking import CheckedText
 from news_agent.checking.passages import running_words
+from news_agent.checking.report import report
 from news_agent.checking.segments import plain_text
 from news_agent.contract.answers import Answer
 from news_agent.workflows.edit.apply import edited_answer
@@ -27,7 +28,8 @@ _LISTED_SOURCE = re.compile(r"\n- \[(\d+)\] .*")
 async def conclude(state: EditState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     earlier, evidence = await edited_answer(deps), state.evidence
-    text = deps.stream.send(NO_TEXT, state.text)
+    text = _with_report(state) if deps.job.run.kind == "check" else state.text
+    text = deps.stream.send(NO_TEXT, text)
     _, additions = await run_plugins(
         deps, "after_checking", deps.request.query, evidence, state.additions, text
     )
@@ -48,6 +50,19 @@ async def conclude(state: EditState, runtime: Runtime[Deps]) -> Update:
         "revision_note": state.note,
     }
     return {"answer": earlier.model_copy(update=changed)}
+
+
+def _with_report(state: EditState) -> CheckedText:
+    """Add a check's list of verdicts. A correction goes with any source that it rested on."""
+    sources = {document.source.id: document.source for document in state.evidence}
+    claims = [
+        claim.model_copy(update={"correction": None})
+        if claim.correction and any(one.source not in sources for one in claim.correction.evidence)
+        else claim
+        for claim in state.text.claims
+    ]
+    text = state.text.model_copy(update={"claims": claims})
+    return CheckedText.join(text, report(claims, list(sources.values()), state.language))
 
 
 def _missing(additions: Additions, text: CheckedText) -> Additions:
