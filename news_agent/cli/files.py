@@ -1,4 +1,4 @@
-"""Choose what to export, and save it."""
+"""Choose what to export and save it, or upload a file."""
 
 import itertools
 import os
@@ -11,6 +11,7 @@ import click
 from news_agent.cli.plain import note
 from news_agent.client import Client, Download
 from news_agent.contract.answers import ExportFormat
+from news_agent.contract.documents import UploadSummary
 
 _OTHER_SPELLINGS = {"": "md", "markdown": "md", "jpeg": "jpg", "htm": "html"}
 
@@ -42,6 +43,17 @@ def save(download: Download, output: str = ".") -> Path:
         raise click.ClickException(f"Cannot write {path}: {error.strerror}.") from error
     warn(download)
     return path
+
+
+def upload(client: Client, path: Path, title: str | None = None) -> UploadSummary:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise click.ClickException(f"Cannot read {path}: {error.strerror}.") from error
+    added = client.upload_document(content, name=path.name, title=title)
+    if blank := added.pages_without_text:
+        note(f"Warning: {path.name} has no text on these pages: {', '.join(map(str, blank))}.")
+    return added
 
 
 def warn(download: Download) -> None:

@@ -8,6 +8,8 @@ import click
 
 from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune, serve, threads
 from news_agent.cli.commands.backup import backup, restore
+from news_agent.cli.commands.check import check, recheck
+from news_agent.cli.commands.documents import documents
 from news_agent.cli.commands.watch import watch
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.plain import note
@@ -17,6 +19,9 @@ COMMANDS = [
     ask.ask,
     chat.chat,
     brief.brief,
+    check,
+    recheck,
+    documents,
     threads.threads,
     watch,
     export.export,

@@ -104,6 +104,13 @@ research_options = _all_of(
         multiple=True,
         help="Never use these sites.",
     ),
+    click.option(
+        "--document",
+        "documents",
+        metavar="ID",
+        multiple=True,
+        help="Use one of your documents as a source.",
+    ),
     click.option("--language", help="The answer's language."),
     click.option("--instructions", help="Tone, length, audience."),
     click.option(

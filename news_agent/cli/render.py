@@ -65,6 +65,8 @@ def _source(source: Source) -> RenderableType:
     facts = [source.publisher, f"{source.published:%Y-%m-%d}" if source.published else "undated"]
     rated = source.credibility != "unverified"
     facts.append(f"{source.credibility} credibility" if rated else "unverified publisher")
+    if source.document_id:
+        facts = ["uploaded document"]
     if source.read != "full":
         facts.append("read in part")
     lines = [text(source.title, _linked(source, "none")), text(" · ".join(facts), "dim")]
@@ -87,7 +89,8 @@ def checked(claims: Sequence[Claim]) -> RenderableType:
         if claim.verdict != "supported":
             lines.append(text(claim.reason, colour))
         for evidence in claim.evidence:
-            side = " against:" if evidence.against else ""
+            side = f" p. {evidence.page}" if evidence.page else ""
+            side += " against:" if evidence.against else ""
             quote = text(f"{side} “{' '.join(evidence.quote.split())}”", "dim")
             lines.append(Text.assemble((f"[{evidence.source}]", "cyan"), quote))
         rows.append((text(described(claim), colour), Text("\n").join(lines)))

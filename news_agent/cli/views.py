@@ -107,7 +107,8 @@ class View:
         for claim in claims:
             say(f"\n{described(claim)}: {claim.text}\n  {claim.reason}")
             for evidence in claim.evidence:
-                side = " against:" if evidence.against else ""
+                side = f" p. {evidence.page}" if evidence.page else ""
+                side += " against:" if evidence.against else ""
                 say(f"  [{evidence.source}]{side} “{' '.join(evidence.quote.split())}”")
 
     def message(self, message: ThreadMessage) -> None:

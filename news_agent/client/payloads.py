@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
-from news_agent.contract.answers import Claim, File
+from news_agent.contract.answers import File
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.events import WarningEvent
 from news_agent.contract.records import Run
@@ -28,10 +28,6 @@ class Download:
     media_type: str
     content: bytes
     warnings: list[WarningEvent]
-
-
-class CheckedClaims(BaseModel):
-    claims: list[Claim]
 
 
 def path(*parts: str) -> str:

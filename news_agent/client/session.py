@@ -82,13 +82,16 @@ class Session:
         url: str,
         *,
         query: Mapping[str, str | int | None] | None = None,
-        body: Mapping[str, Any] | None = None,
+        body: Mapping[str, Any] | bytes | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
         """Return the arguments of an httpx request."""
         request = {"method": method, "url": url, "params": without_none(query or {}) or None}
         if body is None:
             return {**request, "headers": _header_bytes(headers or {})}
+        if isinstance(body, bytes):
+            headers = {"Content-Type": "application/octet-stream", **(headers or {})}
+            return {**request, "content": body, "headers": _header_bytes(headers)}
         # Escaped to ASCII, so that the service can name what is wrong with any text.
         content = json.dumps(body, default=to_jsonable_python)
         headers = {"Content-Type": "application/json", **(headers or {})}

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from news_agent.client.connection import Connection
 from news_agent.client.payloads import (
-    CheckedClaims,
     Download,
     file_path,
     path,
@@ -18,8 +17,9 @@ from news_agent.client.payloads import (
     without_none,
 )
 from news_agent.contract.answers import Claim, ExportFormat, File
+from news_agent.contract.documents import Upload, UploadSummary
 from news_agent.contract.events import Event, Status
-from news_agent.contract.records import Page, Run, RunKind, Thread, ThreadSummary
+from news_agent.contract.records import CheckReply, Page, Run, RunKind, Thread, ThreadSummary
 from news_agent.contract.watches import Watch, WebhookSecret
 
 
@@ -124,8 +124,41 @@ class Client(Connection):
     ) -> list[Claim]:
         """Check a text, or a list of sentences, against sources: each a `text` or a `url`."""
         body = {"claims": claims, "sources": sources}
-        checked = self._fetch(CheckedClaims, "POST", path("checks"), body=body)
+        checked = self._fetch(CheckReply, "POST", path("checks"), body=body)
         return checked.claims
+
+    def check_draft(self, /, text: str, **options: Any) -> Run:
+        """Check a text against the news, and `wait` for it. The options are those of `start`."""
+        return self.ask(text, kind="check", **options)
+
+    def recheck(self, run_id: str, as_of: date | str | None = None) -> Run:
+        """Start a run that checks an earlier answer against today's pages and news."""
+        return self._act(run_id, "recheck", {"as_of": as_of}, repeatable=False)
+
+    def add_document(self, text: str, title: str | None = None) -> UploadSummary:
+        """Keep a text of your own. Name its `id` in the `documents` of a run or a watch."""
+        body = {"text": text, "title": title}
+        return self._fetch(UploadSummary, "POST", path("documents"), body=body, repeatable=False)
+
+    def upload_document(
+        self, content: bytes, *, name: str = "", title: str | None = None
+    ) -> UploadSummary:
+        """Keep the text of a file: plain text, Markdown, HTML, PDF or Word."""
+        url, query = path("documents"), {"name": name, "title": title}
+        return self._fetch(UploadSummary, "POST", url, query=query, body=content, repeatable=False)
+
+    def list_documents(
+        self, *, cursor: str | None = None, limit: int | None = None
+    ) -> Page[UploadSummary]:
+        """List your documents, newest first."""
+        query = {"cursor": cursor, "limit": limit}
+        return self._fetch(Page[UploadSummary], "GET", path("documents"), query=query)
+
+    def get_document(self, document_id: str) -> Upload:
+        return self._fetch(Upload, "GET", path("documents", document_id))
+
+    def delete_document(self, document_id: str) -> None:
+        self._send("DELETE", path("documents", document_id), repeatable=False)
 
     def export_run(
         self, /, run_id: str, format: ExportFormat, **shape: str | int | None

@@ -66,9 +66,10 @@ class HostedTurn:
     async def begin(self, write: StreamWriter) -> Update:
         assert self._deps is not None
         self._events = asyncio.create_task(self._forward_events(write))
-        brief = Handover("brief", self._request) if self._request.kind == "brief" else None
+        kind = self._request.kind
+        handover = None if kind == "chat" else Handover(kind, self._request)
         memory = await load_memory(self._deps)
-        start: Update = to_jsonable_python({"memory": memory, "handover": brief})
+        start: Update = to_jsonable_python({"memory": memory, "handover": handover})
         return NEW_TURN | start
 
     async def commit(self, state: State) -> Answer:

@@ -46,7 +46,7 @@ def test_claims_share_a_search_and_a_wrong_one_gets_a_checked_correction(user, m
     web.add(strike_costs())
     model.script("DraftPlan", PLAN)
     model.script("SentenceChecks", judge({"19 percent": REFUTED}))
-    model.script("SecondLooks", second_look("none", "none", MENDED))
+    model.script("SecondLooks", {"claims": [{"n": n, "correction": MENDED} for n in (1, 2)]})
 
     log = user.ask(DRAFT, kind="check")
 
@@ -54,7 +54,7 @@ def test_claims_share_a_search_and_a_wrong_one_gets_a_checked_correction(user, m
     assert {search["query"] for search in web.searches} == {"Port Halvern dock strike"}
     assert (true["text"], true["verdict"], true["independent_sources"]) == (TRUE, "supported", 1)
     assert (wrong["verdict"], wrong["evidence"][0]["against"]) == ("unsupported", True)
-    assert wrong["correction"]["text"] == MENDED
+    assert (true["correction"], wrong["correction"]["text"]) == (None, MENDED)
     assert MENDED in model.calls("SentenceChecks")[-1].prompt
     assert log.text.startswith(f"Dear all,\n\n{TRUE} [1] {WRONG} [unsupported]\n")
     assert log.streamed == log.text[: log.answer["body_end"]]
@@ -68,7 +68,7 @@ def test_claims_share_a_search_and_a_wrong_one_gets_a_checked_correction(user, m
 def test_a_correction_that_does_not_pass_is_not_offered(user, model, web, verdict):
     web.add(strike())
     model.script("SentenceChecks", judge({"19 percent": REFUTED, "seven": verdict}))
-    model.script("SecondLooks", second_look("none", "none", "The union wants seven percent."))
+    model.script("SecondLooks", {"claims": [{"n": 1, "correction": "It wants seven percent."}]})
 
     log = user.ask(WRONG, kind="check")
 
@@ -207,3 +207,16 @@ def test_a_draft_shows_to_the_letter_and_stays_text(pieces):
 
     assert [(token.type, token.content) for token in line.children] == [("text", text)]
     assert unescaped(escape_verbatim(text)) == text
+
+
+def test_taking_a_correction_gives_a_version_with_a_new_list_of_verdicts(user, model, web):
+    web.add(strike())
+    model.script("SentenceChecks", judge({"19 percent": REFUTED, "Dear": None}))
+    first = user.ask(DRAFT, kind="check")
+
+    edits = {"edits": [{"claim": 2, "text": MENDED}]}
+    edited = user.follow(user.post(f"/v1/runs/{first.run_id}/edits", json=edits).json()["id"])
+
+    assert "19 percent" not in edited.text
+    assert edited.text.count("## Verdicts") == 1
+    assert f"**Supported:** {MENDED[:-1]}" in edited.text
