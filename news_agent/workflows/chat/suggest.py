@@ -1,5 +1,8 @@
 """`suggest_node`: what the reader might ask next, worked out beside the writer."""
 
+import asyncio
+from contextlib import suppress
+
 from langgraph.runtime import Runtime
 from pydantic import BaseModel
 
@@ -15,6 +18,7 @@ from news_agent.workflows.steps.engine import Update
 from news_common.text import one_line
 
 NAME = "suggest_node"
+_HEAD_START_SECONDS = 3
 
 _PROMPT = """\
 Suggest up to three short questions, in {language}, that a reader might ask next. Base them on \
@@ -39,8 +43,10 @@ async def suggest(state: State, runtime: Runtime[Deps]) -> Update:
 
 
 async def _ask_model(state: State, deps: Deps) -> list[str]:
-    # A server that takes one call at a time must get the writer's first.
-    await deps.stream.writer_began.wait()
+    # A server that takes one call at a time must get the writer's first. The wait is bounded,
+    # because after a takeover the writer's part may be done already, and it will not begin again.
+    with suppress(TimeoutError):
+        await asyncio.wait_for(deps.stream.writer_began.wait(), _HEAD_START_SECONDS)
     question = state.decision.question
     titles = "\n".join(
         f"- {one_line(d.source.title, 150)}" for d in state.evidence if not d.private
