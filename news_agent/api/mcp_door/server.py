@@ -19,7 +19,8 @@ from news_common.text import storable
 
 _INSTRUCTIONS = (
     "News research whose sentences are checked against their sources. Use `ask` for a question, "
-    "`create_brief` or `deep_researcher_research` for a report, and `check_claims` to verify text. "
+    "`create_brief` or `deep_researcher_research` for a report, and `check_draft` to fact-check "
+    "a text (`check_claims` if you have its sources). "
     "When a result's status is queued or running, call `get_brief` with its id. "
     "When you quote a result, keep its citations and its marks: [unsupported], [unconfirmed] and "
     "[analysis], which is the writer's own view. They are in the answer's language."
@@ -27,6 +28,7 @@ _INSTRUCTIONS = (
 _READS_STORE = ToolAnnotations(readOnlyHint=True, openWorldHint=False)
 _READS_WEB = ToolAnnotations(readOnlyHint=True, openWorldHint=True)
 _ADDS_RUN = ToolAnnotations(readOnlyHint=False, destructiveHint=False, openWorldHint=True)
+_ADDS_TO_STORE = _ADDS_RUN.model_copy(update={"openWorldHint": False})
 _RESUMES_RUN = _ADDS_RUN.model_copy(update={"idempotentHint": True})
 
 
@@ -47,6 +49,10 @@ class AgentServer(FastMCP[None]):
         for tool, title, hints in (
             (tools.ask, "Ask about the news", _ADDS_RUN),
             (tools.check_claims, "Check claims against sources", _READS_WEB),
+            (tools.check_draft, "Check a draft against the news", _ADDS_RUN),
+            (tools.recheck_answer, "Check an earlier answer again", _ADDS_RUN),
+            (tools.add_document, "Add a document of the user's", _ADDS_TO_STORE),
+            (tools.list_documents, "List the user's documents", _READS_STORE),
             (tools.create_brief, "Create a research brief", _ADDS_RUN),
             (tools.approve_brief, "Approve a brief's plan", _RESUMES_RUN),
             (tools.get_brief, "Get a brief or an answer", _READS_STORE),

@@ -20,15 +20,17 @@ from news_agent.api.mcp_door.results import (
     text_result,
 )
 from news_agent.contract.answers import ExportFormat
+from news_agent.contract.documents import DocumentRequest, UploadSummary
 from news_agent.contract.errors import NewsAgentError
 from news_agent.contract.events import NodeEvent
-from news_agent.contract.records import MAX_PAGE_SIZE
+from news_agent.contract.records import MAX_PAGE_SIZE, Page
 from news_agent.contract.requests import (
     CheckRequest,
     CheckSource,
     Depth,
     Id,
     Message,
+    RecheckRequest,
     RunRequest,
     Text,
     Words,
@@ -48,6 +50,10 @@ Days = Annotated[int | None, Field(description="Use only what was published in t
 AsOf = Annotated[date | None, Field(description="Treat this date as today; use nothing later.")]
 OnlyDomains = Annotated[list[str] | None, Field(description="Only these sites, as in bbc.com.")]
 NotDomains = Annotated[list[str] | None, Field(description="Never these sites.")]
+Documents = Annotated[
+    list[str] | None,
+    Field(description="Ids from add_document or list_documents, to use as sources."),
+]
 Instructions = Annotated[str | None, Field(description="Tone, length or audience.")]
 Language = Annotated[str | None, Field(description="Of the text; by default the question's.")]
 Timezone = Annotated[str, Field(description='The zone of "today", as in Europe/Paris.')]
@@ -77,6 +83,7 @@ class Tools:
             Literal["mark", "strict"],
             Field(description="`mark` flags unsupported sentences; `strict` leaves them out."),
         ] = "mark",
+        documents: Documents = None,
     ) -> Research:
         """Answer a question about the news in seconds, from a fresh search. Every sentence is
         cited and checked against its source. Use this for facts, updates and follow-up questions;
@@ -94,6 +101,7 @@ class Tools:
             language=language,
             timezone=timezone,
             checking=checking,
+            documents=documents or [],
         )
         return await self._research(call, request)
 
@@ -109,10 +117,65 @@ class Tools:
     ) -> Verdicts:
         """Check sentences against sources that you supply. Each gets a verdict (supported,
         unsupported or unsure), the verbatim passage and a reason. Use this to verify a draft or a
-        quotation. It does not search: to find sources, use ask.
+        quotation. It does not search: with no sources at hand, use check_draft.
         """
         request = CheckRequest.model_validate({"claims": claims, "sources": sources})
         return Verdicts(claims=await self._service.check(_user(call), request))
+
+    async def check_draft(
+        self,
+        call: Call,
+        text: Annotated[str, Field(description="The draft, or a single claim.")],
+        thread_id: ThreadId = None,
+        days: Days = None,
+        as_of: AsOf = None,
+        include_domains: OnlyDomains = None,
+        exclude_domains: NotDomains = None,
+        documents: Documents = None,
+    ) -> Research:
+        """Fact-check a text against the news. It finds the claims, searches for them, and gives
+        each a verdict with dated quotes for and against. A wrong or outdated claim may come with a
+        checked correction. If the status is still queued or running, fetch it with get_brief.
+        """
+        request = RunRequest(
+            query=text,
+            kind="check",
+            thread_id=thread_id,
+            days=days,
+            as_of=as_of,
+            include_domains=include_domains or [],
+            exclude_domains=exclude_domains or [],
+            documents=documents or [],
+        )
+        return await self._research(call, request)
+
+    async def recheck_answer(self, call: Call, id: RunId, as_of: AsOf = None) -> Research:
+        """Check an earlier answer or brief again, against today's pages and news, to learn what no
+        longer holds. Use this before you rely on an old result.
+        """
+        checked = RecheckRequest(as_of=as_of)
+        run = await self._runs.recheck(_user(call), id, checked.as_of)
+        return await self._result(call, run.id)
+
+    async def add_document(
+        self,
+        call: Call,
+        text: Annotated[str, Field(description="Plain text or Markdown.")],
+        title: Annotated[str | None, Field(description="By default, its first line.")] = None,
+    ) -> UploadSummary:
+        """Keep a private text of the user's, such as a memo. Pass its id in `documents` to ask,
+        create_brief or check_draft, which then cite it like a page. It reaches no web search.
+        """
+        request = DocumentRequest(text=text, title=title)
+        return await self._service.uploads.add_text(_user(call), request.text, request.title)
+
+    async def list_documents(
+        self,
+        call: Call,
+        cursor: Annotated[str | None, Field(description="`next` from the page before.")] = None,
+    ) -> Page[UploadSummary]:
+        """List the user's own documents, newest first, with the ids that `documents` takes."""
+        return await self._service.uploads.list(_user(call), cursor=cursor)
 
     async def create_brief(
         self,
@@ -131,6 +194,7 @@ class Tools:
         language: Language = None,
         timezone: Timezone = "UTC",
         fresh: Annotated[bool, Field(description="Don't reuse a recent brief.")] = False,
+        documents: Documents = None,
     ) -> Research:
         """Research a topic from several angles and write a cited, checked brief: summary,
         findings, disagreements and gaps. It can take minutes: if the status is still queued or
@@ -150,6 +214,7 @@ class Tools:
             language=language,
             timezone=timezone,
             fresh=fresh,
+            documents=documents or [],
         )
         return await self._research(call, request)
 
