@@ -19,9 +19,12 @@ from news_agent.exports.document import (
     line_of,
     plain,
 )
-from news_agent.exports.downloads import subject_of, turns_of
+from news_agent.exports.downloads import is_revision, subject_of, turns_of
 from news_agent.exports.labels import Labels, labels_for
+from news_agent.exports.logos import read_logo
+from news_agent.exports.options import ExportOptions
 from news_agent.exports.parsing import parse, without_markup
+from news_agent.exports.record import status_of
 from news_agent.text.marks import marks_of
 from news_agent.text.numbering import Numbering, in_citation_order
 from news_agent.text.phrases import phrase
@@ -49,23 +52,40 @@ def assemble(runs: Sequence[Run]) -> Document:
         blocks = [block for run in turns for block in _turn(run, contents.blocks(run), labels)]
     else:
         kind = "brief" if turns[0].kind == "brief" else "answer"
-        question = "" if turns[0].revision_of else printable(turns[0].query).strip()
+        question = "" if is_revision(turns[0]) else printable(turns[0].query).strip()
         own_title, blocks = _without_title(contents.blocks(turns[0]))
+        if answers and answers[0].title and not answers[0].text.startswith("# "):
+            own_title = _short(answers[0].title, _TITLE_CHARS)
         title = own_title or _short(question, _TITLE_CHARS) or getattr(labels, kind)
         blocks = _levelled(blocks, 1)
         asked = question if question and question != title else None
+    # A conversation is a draft while any answer in it is.
+    is_signed = all(run.sign_offs for run in turns if run.answer)
     return Document(
         title=title,
         kind=kind,
         question=asked,
         date=turns[-1].finished_at or turns[-1].created_at,
-        version=answers[0].version if kind == "brief" and answers else None,
+        version=answers[0].version if kind != "conversation" and answers else None,
         labels=labels,
         language=language,
         blocks=blocks,
         claims=contents.claims,
         sources=contents.sources,
         runs=runs,
+        status=status_of([one for run in turns for one in run.sign_offs] * is_signed, labels),
+        overridden=[claim for claim in contents.claims if claim.review],
+    )
+
+
+def presented(document: Document, options: ExportOptions) -> Document:
+    """Give a document the title, the names and the logo that came with the request."""
+    return replace(
+        document,
+        title=_short(options.title or "", _TITLE_CHARS) or document.title,
+        author=_short(options.author or "", _TITLE_CHARS),
+        organisation=_short(options.organisation or "", _TITLE_CHARS),
+        logo=read_logo(options.logo) if options.logo else None,
     )
 
 
@@ -159,8 +179,9 @@ def _turn(run: Run, blocks: list[Block], labels: Labels) -> list[Block]:
     heading, is_cut = _short(question, _TITLE_CHARS), len(question) > _TITLE_CHARS
     version = run.answer.version if run.answer and run.revision_of else None
     if version:
-        heading = f"{own_title or labels.brief} · {labels.version.format(version)}"
-    in_full = [Quote([Paragraph(line_of(question))])] if version or is_cut else []
+        heading = own_title or (heading if run.edited else labels.brief)
+        heading += f" · {labels.version.format(version)}"
+    in_full = [Quote([Paragraph(line_of(question))])] if is_revision(run) or is_cut else []
     return [Heading(1, line_of(heading), is_question=True), *in_full, *_levelled(body, 2)]
 
 

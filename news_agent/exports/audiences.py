@@ -22,6 +22,7 @@ from news_agent.exports.document import (
 )
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import leading, summary_of, topics_of
+from news_agent.exports.record import review_section
 
 _POINTS_UNDER_A_SUBHEADING = 2
 _POINTS_IN_A_SECTION = 5
@@ -60,7 +61,7 @@ def shaped(document: Document, audience: Audience) -> Document:
 
 def running_text(document: Document, options: ExportOptions) -> list[Block]:
     """What a format with pages prints before the sources. Analysts also get the evidence."""
-    blocks = [*document.blocks, *map(Note, document.legend)]
+    blocks = [*document.blocks, *map(Note, document.legend), *review_section(document)]
     if options.audience != "analyst" or not document.claims:
         return blocks
     items: list[list[Block]] = []

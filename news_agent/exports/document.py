@@ -8,6 +8,7 @@ from typing import Literal, assert_never
 from news_agent.contract.answers import Claim, Evidence, Source
 from news_agent.contract.records import Run
 from news_agent.exports.labels import Labels
+from news_agent.exports.logos import Logo
 from news_agent.text.marks import MarkName, mark, marks_of
 from news_agent.text.phrases import phrase
 
@@ -115,6 +116,13 @@ class Document:
     sources: dict[int, Source]
     """Their `url` is an http(s) address or None."""
     runs: Sequence[Run]
+    status: str
+    """That it is a draft, or who signed it off."""
+    overridden: Sequence[Claim]
+    """The claims with a person's verdict, even those that a shortened document leaves out."""
+    author: str = ""
+    organisation: str = ""
+    logo: Logo | None = None
     closing_notes: Sequence[str] = ()
     """On how it was shaped."""
 
@@ -123,6 +131,11 @@ class Document:
         kind: str = getattr(self.labels, self.kind)
         is_revised = self.version is not None and self.version > 1
         return f"{kind} · {self.labels.version.format(self.version)}" if is_revised else kind
+
+    @property
+    def imprint(self) -> str:
+        """Whose it is, and whether it has been signed off."""
+        return " · ".join(filter(None, (self.author, self.organisation, self.status)))
 
     @property
     def dateline(self) -> str:

@@ -32,13 +32,20 @@ def subject_of(run: Run) -> str:
     heading = run.answer.text.partition("\n")[0] if run.answer else ""
     if heading.startswith("# "):
         return heading.removeprefix("# ")
-    return "" if run.revision_of else run.query
+    if run.answer and run.answer.title:
+        return escape_markdown(run.answer.title)
+    return "" if is_revision(run) else run.query
 
 
-def file_name(turns: Sequence[Run], format: ExportFormat) -> str:
+def is_revision(run: Run) -> bool:
+    """Tell whether a run's query asks a model for a change. An edit keeps the first question."""
+    return bool(run.revision_of) and not run.edited
+
+
+def file_name(turns: Sequence[Run], format: ExportFormat, title: str | None = None) -> str:
     """Lower-case ASCII, so that it is safe in a header, a shell and any file system."""
     first, last = turns[0], turns[-1]
-    subject = subject_of(first)
+    subject = title or subject_of(first)
     letters = unicodedata.normalize("NFKD", subject[: _NAME_CHARS * 4].casefold())
     bare = "".join(char for char in letters if not unicodedata.combining(char) and char not in "'’")
     slug = "-".join(re.findall("[a-z0-9]+", bare))
@@ -69,6 +76,7 @@ def download(runs: Sequence[Run], wanted: FileRequest) -> File:
         return file_of(_version_among(briefs, wanted.version), wanted)
     if wanted.content == "conversation":
         return _file(turns_of(runs), f"threads/{quote(runs[0].thread_id, safe='')}", wanted)
+    briefs = [run for run in briefs if run.kind == "brief"]
     return file_of(briefs[-1] if wanted.content == "brief" and briefs else newest, wanted)
 
 

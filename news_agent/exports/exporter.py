@@ -6,13 +6,15 @@ from typing import Self
 import structlog
 
 from news_agent.contract.answers import ExportFormat
-from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.contract.errors import ErrorCode, NewsAgentError, WarningCode
 from news_agent.contract.records import Run
 from news_agent.exports.downloads import file_name, turns_of
 from news_agent.exports.formats import FORMATS
-from news_agent.exports.jobs import Job, Rendered, Report
+from news_agent.exports.jobs import ExportWarning, Job, Rendered, Report
+from news_agent.exports.logos import read_logo
 from news_agent.exports.options import ExportOptions
 from news_common.shares import Shares, current_user
+from news_common.threads import in_thread
 from news_common.workers import CallFailed, WorkerDied, WorkerPool
 
 log = structlog.get_logger()
@@ -39,12 +41,16 @@ class Exporter:
         self, runs: Sequence[Run], format: ExportFormat, options: ExportOptions | None = None
     ) -> Rendered:
         """One run, or a conversation's runs from the oldest, as a file."""
+        options = options or ExportOptions()
         FORMATS[format].require_libraries()
-        name = file_name(turns_of(runs), format)
+        name = file_name(turns_of(runs), format, options.title)
         if not self._places.room_for(current_user()):
             message = "Too many exports are waiting. Try again shortly."
             raise NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message, status=429, retry_after=5)
-        job = Job(runs=list(runs), format=format, options=options or ExportOptions())
+        if given := options.logo:
+            logo = await in_thread(lambda: read_logo(given))
+            options = options.model_copy(update={"logo": logo.data_url})
+        job = Job(runs=list(runs), format=format, options=options)
         try:
             async with self._places.place():
                 reply = await self._pool.run(
@@ -63,4 +69,9 @@ class Exporter:
             ) from None
         report, _, content = reply.partition(b"\n")
         warnings = Report.model_validate_json(report).warnings
+        if options.logo and not FORMATS[format].shows_pictures:
+            message = f"A {FORMATS[format].label} holds no pictures, so it has no logo."
+            warnings.append(
+                ExportWarning(code=WarningCode.INSTRUCTION_NOT_FOLLOWED, message=message)
+            )
         return Rendered(name, FORMATS[format].media_type, content, warnings)

@@ -37,6 +37,12 @@ class Labels:
     draft: str
     unanswered: str
     shortened: str
+    review: str
+    unsigned: str
+    signed: str
+    overrode: str
+    supported: str
+    erased_user: str
     date_pattern: str
     months: str
 

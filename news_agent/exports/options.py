@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field
 
 from news_agent.contract.files import Audience, Theme
+from news_agent.contract.requests import Text
 
 MAX_SLIDES = 60
 
@@ -34,4 +35,10 @@ class ExportOptions(BaseModel, frozen=True):
         "general",
         description="`executive`: the summary and the best-backed findings. "
         "`analyst`: everything, with the evidence for each sentence.",
+    )
+    title: Text | None = Field(None, max_length=160, description="In place of the answer's own.")
+    author: Text | None = Field(None, max_length=160)
+    organisation: Text | None = Field(None, max_length=160)
+    logo: str | None = Field(
+        None, description="A PNG or JPEG, as base64 or a `data:` address. Send it with POST."
     )

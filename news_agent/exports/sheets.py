@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from news_agent.contract.answers import Evidence
+from news_agent.exports.characters import printable
 from news_agent.exports.document import (
     Cite,
     Document,
@@ -19,6 +20,7 @@ from news_agent.exports.document import (
     wording,
 )
 from news_agent.exports.outline import topics_of
+from news_agent.exports.record import review_lines
 from news_agent.text.marks import standing
 
 _ISO_DAY = re.compile(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
@@ -69,7 +71,23 @@ def claims_sheet(document: Document) -> Sheet:
         for topic in topics
         for line in topic.lines
     ]
+    reviews = {claim.id: claim.review for claim in document.claims if claim.review}
+    header += ["Overridden by", "Machine's verdict", "Reviewer's note", "Document"]
+    for row in rows:
+        review = reviews.get(row[0]) if isinstance(row[0], int) else None
+        note = printable(review.note or "") if review else None
+        row += [printable(review.user or ""), review.was, note] if review else [None] * 3
+        row.append(document.imprint)
     return Sheet("Claims", header, rows)
+
+
+def about_sheet(document: Document) -> Sheet:
+    """Say what the workbook is and whose, with its sign-offs and overrides."""
+    rows: list[list[Cell]] = [["Title", document.title], ["Status", document.status]]
+    names = {"Author": document.author, "Organisation": document.organisation}
+    rows += [[label, name] for label, name in names.items() if name]
+    rows += [["Review", plain(line)] for line in review_lines(document)]
+    return Sheet("About", ["Field", "Value"], rows)
 
 
 def sources_sheet(document: Document) -> Sheet:

@@ -29,6 +29,7 @@ from news_agent.exports.document import (
 )
 from news_agent.exports.jobs import ExportWarning
 from news_agent.exports.palettes import PALETTES, colour_name
+from news_agent.exports.record import review_lines
 
 Data = dict[str, Any]
 
@@ -50,6 +51,9 @@ def typeset(
         "headline": text_data(document.title, longest_word=22),
         "kicker": document.kicker,
         "dateline": document.dateline,
+        "imprint": text_data(document.imprint),
+        "logo": _logo_data(document),
+        "author": document.author,
         "language": document.language,
         "rtl": is_right_to_left(document.kicker),
         "labels": asdict(document.labels),
@@ -81,7 +85,8 @@ def text_data(text: str, *, link: str | None = None, longest_word: int = 32) -> 
 
 
 def font_warnings(document: Document) -> list[ExportWarning]:
-    texts = [document.title, document.question or "", document.dateline]
+    texts = [document.title, document.question or "", document.dateline, document.imprint]
+    texts += map(plain, review_lines(document))
     texts += [plain(sentences_in(document.blocks))]
     texts += [source.title + source.publisher for source in document.sources.values()]
     texts += [evidence.quote for claim in document.claims for evidence in claim.evidence]
@@ -97,6 +102,17 @@ def font_warnings(document: Document) -> list[ExportWarning]:
         "They show as boxes. Install the Noto fonts, or export as HTML or Word."
     )
     return [ExportWarning(code=WarningCode.FONT_MISSING, message=message)]
+
+
+def _logo_data(document: Document) -> Data | None:
+    if document.logo is None:
+        return None
+    width, _ = document.logo.fitted(130, 36)
+    return {
+        "bytes": list(document.logo.png),
+        "width": width,
+        "alt": document.organisation or "Logo",
+    }
 
 
 def _part_data(part: Inline, too_long: re.Pattern[str]) -> Data:

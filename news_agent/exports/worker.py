@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from news_agent.exports.assembly import assemble
+from news_agent.exports.assembly import assemble, presented
 from news_agent.exports.audiences import shaped
 from news_agent.exports.formats import FORMATS
 from news_agent.exports.jobs import Job, Report
@@ -10,7 +10,7 @@ from news_agent.exports.jobs import Job, Report
 
 def render(job: Job) -> tuple[Report, bytes]:
     format = FORMATS[job.format]
-    document = shaped(assemble(job.runs), job.options.audience)
+    document = shaped(presented(assemble(job.runs), job.options), job.options.audience)
     content = import_module(f"news_agent.exports.formats.{format.module}").render(
         document, job.options
     )

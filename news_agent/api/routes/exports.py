@@ -49,6 +49,14 @@ async def export_run(
     return _download(await while_connected(request, rendering))
 
 
+@router.post("/runs/{run_id}/export", response_class=Response, responses=_FILE)
+async def export_run_with_logo(
+    request: Request, run_id: PathId, body: ExportQuery, viewer: Viewing, service: Running
+) -> Response:
+    """As the GET, with the options in the body, where a logo fits."""
+    return await export_run(request, run_id, body, viewer, service)
+
+
 @router.get("/threads/{thread_id:thread}/export", response_class=Response, responses=_FILE)
 async def export_thread(
     request: Request,
@@ -62,6 +70,14 @@ async def export_thread(
     rendered = await while_connected(request, service.exporter.render(runs, query.format, query))
     await service.audit("thread.export", user, thread_id)
     return _download(rendered)
+
+
+@router.post("/threads/{thread_id:thread}/export", response_class=Response, responses=_FILE)
+async def export_thread_with_logo(
+    request: Request, thread_id: PathId, body: ExportQuery, user: User, service: Running
+) -> Response:
+    """As the GET, with the options in the body, where a logo fits."""
+    return await export_thread(request, thread_id, body, user, service)
 
 
 def _download(rendered: Rendered) -> Response:

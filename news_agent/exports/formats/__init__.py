@@ -22,6 +22,10 @@ class Format:
     def is_text(self) -> bool:
         return self.media_type.startswith(("text/", "application/json"))
 
+    @property
+    def shows_pictures(self) -> bool:
+        return self.module == "html" or not self.is_text
+
     def require_libraries(self) -> None:
         if not all(find_spec(library) for library in self.needs):
             raise NewsAgentError(

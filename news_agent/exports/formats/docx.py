@@ -27,6 +27,7 @@ from news_agent.exports.document import (
     Note,
     Paragraph,
     Quote,
+    Sentence,
     Span,
     Table,
     is_lead_in,
@@ -63,11 +64,16 @@ def render(document: Document, options: ExportOptions) -> bytes:
     footer.add_run(one_line(document.title, 90) + "\t")
     page = f'<w:fldSimple {NAMESPACES} w:instr="PAGE">{_run("1")}</w:fldSimple>'
     footer._p.append(parse_xml(page))
+    if document.logo:
+        width, height = map(Mm, document.logo.fitted(45, 11))
+        header = section.header.paragraphs[0].add_run()
+        header.add_picture(io.BytesIO(document.logo.png), width, height)
 
     xml = writer.paragraph(line_of(document.kicker), "Kicker")
     xml += writer.paragraph(line_of(document.title), "Title")
     if document.question:
         xml += writer.paragraph(line_of(document.question), "Subtitle")
+    xml += writer.paragraph([Sentence([Span(document.imprint, bold=True)])], "Normal")
     xml += writer.paragraph(line_of(document.dateline), "Date")
     xml += _contents(contents_of(document))
     xml += writer.blocks(running_text(document, options)) + writer.sources(document)

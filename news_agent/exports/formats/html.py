@@ -31,15 +31,18 @@ from news_agent.exports.document import (
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import contents_of
 from news_agent.exports.palettes import PALETTES, Palette
+from news_agent.exports.record import review_section
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def render(document: Document, options: ExportOptions) -> bytes:
     page = _Page(document)
-    body = page.blocks([*document.blocks, *map(Note, document.legend)])
+    body = page.blocks([*document.blocks, *map(Note, document.legend), *review_section(document)])
     style = files(__package__).joinpath("html.css").read_text("utf-8")
     question = _element("p", document.question, 'class="question"') if document.question else ""
+    name = escape(document.organisation)
+    logo = f'<img src="{document.logo.data_url}" alt="{name}">' if document.logo else ""
     return f"""<!doctype html>
 <html lang="{document.language}" dir="{_direction(document.kicker)}">
 <head>
@@ -55,9 +58,9 @@ def render(document: Document, options: ExportOptions) -> bytes:
 </head>
 <body class="{options.audience}">
 <header>
-<p class="kicker">{document.kicker}</p>
+{logo}<p class="kicker">{document.kicker}</p>
 {_element("h1", document.title)}{question}<p class="dateline">{_text(document.dateline)}</p>
-</header>
+{_element("p", document.imprint, 'class="imprint"')}</header>
 {page.contents()}<main>
 {body}</main>
 {page.sources()}{page.evidence()}</body>

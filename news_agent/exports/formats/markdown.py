@@ -29,6 +29,7 @@ _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>+=-]))")
 
 def render(document: Document, options: ExportOptions) -> bytes:
     pieces = [f"# {_escaped(document.title)}", f"*{document.kicker} · {document.dateline}*"]
+    pieces.append(f"**{_escaped(document.imprint)}**")
     if document.question:
         pieces.append(f"> {_paragraph(_escaped(document.question))}")
     pieces.append(_blocks(running_text(document, options)))

@@ -16,6 +16,7 @@ from news_agent.exports.document import (
 from news_agent.exports.key_figures import key_figures
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import highlights, topics_of
+from news_agent.exports.record import review_lines
 from news_agent.exports.typesetting import Data, line_data, text_data, typeset
 from news_common.text import one_line
 
@@ -60,6 +61,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
         points = [line for topic in topics for line in topic.lines][:_POINTS]
     else:
         notes += [plain(clipped(line, _POINT_CHARS)) for line in topics[0].asides[:2]]
+    notes += [plain(clipped(line, _POINT_CHARS)) for line in review_lines(document, digests=False)]
     shown = [*in_cards, *(sentence for point in points for sentence in point)]
     cited = cited_in(shown)
     others = [number for number in document.sources if number not in cited]

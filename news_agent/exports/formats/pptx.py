@@ -28,6 +28,7 @@ from news_agent.exports.document import (
     parts_of,
     plain,
 )
+from news_agent.exports.logos import Logo
 from news_agent.exports.office.pages import add_notes, add_slide
 from news_agent.exports.office.properties import describe
 from news_agent.exports.office.slide_layouts import (
@@ -58,11 +59,19 @@ def render(document: Document, options: ExportOptions) -> bytes:
     for number, slide in enumerate(storyboard(document, options), 1):
         page = add_slide(deck, slide.layout)
         _SlideWriter(page, document).write(slide, number)
+        if document.logo and number == 1:
+            _add_logo(page, document.logo, is_cover=slide.layout == "Title Slide")
         if notes := _notes(slide, document):
             add_notes(deck, page, notes)
     output = io.BytesIO()
     deck.save(output)
     return output.getvalue()
+
+
+def _add_logo(page: Any, logo: Logo, *, is_cover: bool) -> None:
+    width, height = logo.fitted(180, 56) if is_cover else logo.fitted(120, 26)
+    right, top = (876, 40) if is_cover else (926, 6)
+    page.shapes.add_picture(io.BytesIO(logo.png), Pt(right - width), Pt(top), Pt(width), Pt(height))
 
 
 def _notes(slide: Slide, document: Document) -> list[str]:

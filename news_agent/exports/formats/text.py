@@ -29,6 +29,7 @@ _WIDEST_RULE = 78
 def render(document: Document, options: ExportOptions) -> bytes:
     pieces = [
         _underlined(document.title, "=") + f"\n{document.kicker} · {document.dateline}",
+        document.imprint,
         document.question,
         _blocks(running_text(document, options)),
     ]

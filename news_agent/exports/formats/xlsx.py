@@ -18,6 +18,7 @@ from news_agent.exports.sheets import (
     Cell,
     Link,
     Sheet,
+    about_sheet,
     claims_sheet,
     sources_sheet,
     table_sheets,
@@ -42,10 +43,16 @@ _NUMBER = re.compile(
 def render(document: Document, options: ExportOptions) -> bytes:
     output = io.BytesIO()
     with Workbook(output, {"in_memory": True}) as workbook:
-        workbook.set_properties({"title": document.title, "created": document.date})
+        names = {"author": document.author, "company": document.organisation}
+        workbook.set_properties({"title": document.title, "created": document.date, **names})
         writer = _Writer(workbook, options.theme, document)
         for sheet in (claims_sheet(document), sources_sheet(document), *table_sheets(document)):
             writer.add(sheet)
+        about = writer.add(about_sheet(document))
+        if logo := document.logo:
+            scale = logo.fitted(240, 80)[0] / logo.width
+            picture = {"image_data": io.BytesIO(logo.png), "x_scale": scale, "y_scale": scale}
+            about.insert_image("D2", "logo.png", picture)
     return output.getvalue()
 
 
@@ -60,7 +67,7 @@ class _Writer:
         self._names = {"history"}  # Excel keeps it for itself.
         self._format = cache(self._new_format)
 
-    def add(self, sheet: Sheet) -> None:
+    def add(self, sheet: Sheet) -> Any:
         page = self._workbook.add_worksheet(self._free_name(sheet.name))
         widths = [
             min(
@@ -85,6 +92,7 @@ class _Writer:
         page.set_landscape()
         page.fit_to_pages(ceil(sum(widths) / _PRINTED_WIDTH), 0)
         page.repeat_rows(0)
+        return page
 
     def _write(self, page: Any, row: int, column: int, cell: Cell) -> None:
         if isinstance(cell, Link):

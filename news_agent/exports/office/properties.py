@@ -10,7 +10,7 @@ def describe(file: Any, document: Document) -> None:
     """`file` is a python-docx document or a python-pptx presentation."""
     properties = file.core_properties
     properties.title = document.title
-    properties.author = properties.last_modified_by = "News Agent"
+    properties.author = properties.last_modified_by = document.author or "News Agent"
     properties.comments = ""
     properties.language = document.language
     properties.created = properties.modified = document.date.astimezone(UTC)

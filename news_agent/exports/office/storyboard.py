@@ -23,11 +23,13 @@ from news_agent.exports.office.slide_layouts import LAYOUTS, LayoutName
 from news_agent.exports.office.slide_tables import TablePart, table_parts
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import Topic, highlights, strength, summary_of, topics_of
+from news_agent.exports.record import review_lines
 from news_agent.no_model.extracts import repeats
 from news_agent.text.figures import find_figures
 from news_agent.text.words import terms
 
-_MOST_SLIDES_UNASKED = 40
+_USUAL_SLIDES = 10
+_MOST_SLIDES_FOR_ANALYSTS = 40
 _MOST_SOURCE_SLIDES = 4
 _MOST_SENTENCES = 5
 _FINDINGS_BEFORE_CAVEATS = 3
@@ -68,27 +70,41 @@ class _Gist:
 def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
     """As many slides as were asked for, unless the text is too short to fill them."""
     checks = _checks(document) if options.audience == "analyst" else []
+    review = _review(document)
     if options.slides == 1:
         cover = _cover(document, [])
         gist = _overview(document) or _content(document, _MOST_SENTENCES) or [cover]
-        return [replace(gist[0], title=cover.title) if gist[0].body else gist[0]]
+        only = replace(gist[0], title=cover.title) if gist[0].body else gist[0]
+        return [replace(only, kicker=f"{document.kicker} · {document.imprint}")]
     if options.slides is None:
+        most = _MOST_SLIDES_FOR_ANALYSTS if checks else _USUAL_SLIDES
         content = [*_content(document, _MOST_SENTENCES), *checks]
         sources = _sources(document, document.sources)
-        if 1 + len(content) + len(sources) > _MOST_SLIDES_UNASKED:
-            room = min(len(sources), _MOST_SOURCE_SLIDES)
-            content = _best(content, _MOST_SLIDES_UNASKED - 1 - room)
+        if 1 + len(content) + len(review) + len(sources) > most:
+            room = min(len(sources), _MOST_SOURCE_SLIDES if checks else 1)
+            content = [*_content(document, _MOST_SENTENCES, by_topic=True), *checks]
+            # The review lengthens a deck rather than pushing its findings out.
+            content = _best(content, most - 1 - room - len(review[:1]))
             sources = _sources(document, _cited(content), room)
     else:
         room = int(bool(document.sources) and options.slides > 2)
-        content = _strongest(document, options.slides - 1 - room, checks)
+        review = review[: (options.slides - 1 - room) // 2]
+        content = _strongest(document, options.slides - 1 - room - len(review), checks)
         sources = _sources(document, _cited(content) or document.sources, room)
-    return [_cover(document, content), *content, *sources]
+    return [_cover(document, content), *content, *review, *sources]
+
+
+def _review(document: Document) -> list[Slide]:
+    title = line_of(document.labels.review)
+    lines = review_lines(document, digests=False)
+    pages = _pages(lines, "Sources", len(lines))
+    return [Slide("Sources", document.kicker, title, page) for page in pages]
 
 
 def _cover(document: Document, content: Sequence[Slide]) -> Slide:
     """It says so when sentences were left out."""
-    about = [line_of(text) for text in (document.question, document.dateline) if text]
+    opening = document.question, document.imprint, document.dateline
+    about = [line_of(text) for text in opening if text]
     shown = {claim.text for slide in content for claim in claims_in(slide.sentences)}
     kept = sum(claim.text in shown for claim in document.claims)
     total = sum(len(run.answer.claims) for run in document.runs if run.answer)
@@ -119,7 +135,8 @@ def _best(slides: Sequence[Slide], wanted: int) -> list[Slide]:
     return [slides[index] for index in sorted(ranked[:wanted])]
 
 
-def _content(document: Document, most_sentences: int) -> list[Slide]:
+def _content(document: Document, most_sentences: int, *, by_topic: bool = False) -> list[Slide]:
+    """Make a slide for each finding or, `by_topic`, one for all those under a heading."""
     topics = topics_of(document)
     summary = summary_of(document, topics)
     numbers = count(1)
@@ -139,7 +156,10 @@ def _content(document: Document, most_sentences: int) -> list[Slide]:
             # Later turns and later versions repeat findings.
             points = [point for point in topic.points if plain(point) not in said]
             said.update(map(plain, points))
-            found = list(_findings(document, topic, points, most_sentences, numbers))
+            if by_topic and len(points) > 1:
+                found = _together(document, topic, above, title, points)
+            else:
+                found = list(_findings(document, topic, points, most_sentences, numbers))
             sections.append(
                 [n for n, each in enumerate(found, len(slides)) if each.rank == _FINDING]
             )
@@ -224,6 +244,25 @@ def _findings(
             else:
                 title = line_of(topic.question or document.title)
                 yield Slide("Finding", kicker, title, [first, *rest], rank=rank)
+
+
+def _together(
+    document: Document, topic: Topic, kicker: str, title: Line, points: Sequence[Line]
+) -> list[Slide]:
+    """Put several findings on a slide. One that would fill it is split into its sentences."""
+    box = LAYOUTS["Finding"]["body"].box
+    lines = [
+        line
+        for point in points
+        for line in ([_spaced(point)] if box.holds([point], box.sizes[1]) else [[s] for s in point])
+    ]
+    rank = _CAVEAT if topic.is_under("disagreements", document.language) else _FINDING
+    pages = _pages(lines, "Finding", _MOST_SENTENCES)
+    return [Slide("Finding", kicker, title, page, rank=rank) for page in pages]
+
+
+def _spaced(point: Line) -> Line:
+    return [part for sentence in point for part in (Sentence([Span(" ")]), sentence)][1:]
 
 
 def _overview(document: Document) -> list[Slide]:

@@ -44,8 +44,12 @@
   tracking: if data.rtl { 0em } else { 0.07em }, upper(label),
 )
 
+#let logo = if data.logo != none {
+  block(below: 16pt, image(bytes(data.logo.bytes), width: data.logo.width * 1pt, alt: data.logo.alt))
+}
+
 #let base(body) = {
-  set document(title: data.title)
+  set document(title: data.title, author: if data.author == "" { () } else { data.author })
   set text(font: sans, fill: colours.ink, lang: data.language, dir: if data.rtl { rtl } else { ltr })
   body
 }

@@ -77,6 +77,7 @@
 }
 
 #place(top + left, dx: -margin, dy: -margin, rect(width: width, height: 7pt, fill: colours.accent))
+#logo
 #block(above: 0pt, below: 16pt, inset: (top: 6pt), caption(9pt, data.kicker))
 #block(width: 100%, below: 16pt, {
   set text(font: serif, weight: "bold", size: if data.title.len() > 90 { 21pt } else { 28pt })
@@ -84,6 +85,7 @@
   paragraph(data.headline)
 })
 #if data.scope != none { block(below: 12pt, paragraph(data.scope)) }
+#block(below: 9pt, text(size: 10pt, weight: "bold", paragraph(data.imprint)))
 #text(size: 9.5pt, fill: colours.muted, data.dateline)
 
 #if data.figures.len() > 0 { section(data.labels.figures, cards(data.figures)) }

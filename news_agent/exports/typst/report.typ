@@ -64,12 +64,16 @@
   }
 }
 
+#logo
 #block(below: 14pt, caption(8.5pt, data.kicker))
 #directed(data.headline, block(width: 100%, below: 16pt, title(words(data.headline))))
 #if data.question != none { text(size: 11pt, fill: colours.muted, paragraph(data.question)) }
 #block(
   width: 100%, below: 20pt, inset: (bottom: 11pt), stroke: (bottom: 1.5pt + colours.accent),
-  quiet(data.dateline),
+  {
+    block(below: 8pt, text(size: 9.5pt, weight: "bold", paragraph(data.imprint)))
+    quiet(data.dateline)
+  },
 )
 
 #if data.has_contents {
