@@ -47,12 +47,9 @@ class Exporter:
         if not self._places.room_for(current_user()):
             message = "Too many exports are waiting. Try again shortly."
             raise NewsAgentError(ErrorCode.LIMIT_EXCEEDED, message, status=429, retry_after=5)
-        if given := options.logo:
-            logo = await in_thread(lambda: read_logo(given))
-            options = options.model_copy(update={"logo": logo.data_url})
-        job = Job(runs=list(runs), format=format, options=options)
         try:
             async with self._places.place():
+                job = Job(runs=list(runs), format=format, options=await _with_clean_logo(options))
                 reply = await self._pool.run(
                     "news_agent.exports.worker:reply_to", job.model_dump_json()
                 )
@@ -75,3 +72,11 @@ class Exporter:
                 ExportWarning(code=WarningCode.INSTRUCTION_NOT_FOLLOWED, message=message)
             )
         return Rendered(name, FORMATS[format].media_type, content, warnings)
+
+
+async def _with_clean_logo(options: ExportOptions) -> ExportOptions:
+    """Read the logo before the worker does, so that a bad one is refused with its cause."""
+    if not (given := options.logo):
+        return options
+    logo = await in_thread(lambda: read_logo(given))
+    return options.model_copy(update={"logo": logo.data_url})

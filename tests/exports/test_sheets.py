@@ -13,7 +13,7 @@ def records(rows):
 def test_a_workbook_has_the_claims_the_sources_and_each_table():
     book = workbook(export([samples.brief()], "xlsx"))
 
-    assert book.sheetnames == ["Claims", "Sources", "The two offers"]
+    assert book.sheetnames == ["Claims", "Sources", "The two offers", "About"]
     assert all(page.freeze_panes == "A2" for page in book)
     assert all(page.auto_filter.ref == page.dimensions for page in book)
 
@@ -61,7 +61,7 @@ def test_sheet_names_are_legal_and_distinct():
     names = workbook(export([samples.run(samples.answer(markup))], "xlsx")).sheetnames
 
     assert names[2:5] == ["sources 2", "History 2", "a b c"]
-    assert len({name.lower() for name in names}) == 8
+    assert len({name.lower() for name in names}) == 9
     assert max(map(len, names)) <= 31
 
 

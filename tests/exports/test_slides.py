@@ -13,8 +13,8 @@ def titles(content):
     return [paragraphs(find(slide, path)[0], "a")[0].strip() for slide in slides(content)]
 
 
-def test_a_brief_has_one_finding_a_slide():
-    assert titles(export([samples.brief()], "pptx")) == [
+def test_a_brief_has_one_finding_a_slide_where_there_is_room():
+    assert titles(export([samples.brief()], "pptx", slides=12)) == [
         "The Port Veldra strike: cost, backlog and the way out",
         "Executive Summary",
         "The backlog will outlast the strike",
@@ -31,17 +31,24 @@ def test_a_brief_has_one_finding_a_slide():
     ]
 
 
+def test_an_unasked_deck_has_about_ten_slides_and_says_what_it_left_out():
+    usual, long = (export([run], "pptx") for run in (samples.brief(), samples.long_brief()))
+
+    assert 7 <= len(slides(usual)) <= len(slides(long)) == 10
+    assert "Shortened" not in text_of(usual, "pptx")
+    assert "Shortened to" in text_of(long, "pptx")
+
+
 @pytest.mark.parametrize("count", [1, 2, 3, 5, 8])
 @pytest.mark.parametrize("run", [samples.brief(), samples.chat()], ids=["brief", "chat"])
 def test_a_deck_has_as_many_slides_as_were_asked_for(run, count):
     assert len(slides(export([run], "pptx", slides=count))) == count
 
 
-def test_a_long_deck_is_bounded_says_so_and_keeps_every_question():
+def test_a_conversations_deck_keeps_every_question():
     deck = slides(export(samples.long_conversation(), "pptx"))
 
-    assert len(deck) == 40
-    assert "Shortened to 38 of the 60 checked sentences." in paragraphs(deck[0], "a")
+    assert len(deck) == 14
     shown = {text for slide in deck[1:] for text in paragraphs(slide, "a")}
     assert {f"What of town {turn}?" for turn in range(1, 13)} <= shown
 

@@ -29,7 +29,7 @@ from news_agent.text.figures import find_figures
 from news_agent.text.words import terms
 
 _USUAL_SLIDES = 10
-_MOST_SLIDES_FOR_ANALYSTS = 40
+_MOST_SLIDES_UNASKED = 40
 _MOST_SOURCE_SLIDES = 4
 _MOST_SENTENCES = 5
 _FINDINGS_BEFORE_CAVEATS = 3
@@ -68,7 +68,10 @@ class _Gist:
 
 
 def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
-    """As many slides as were asked for, unless the text is too short to fill them."""
+    """As many slides as were asked for, unless the text is too short to fill them.
+
+    Unasked, there are about ten: more only for a conversation's questions, or for analysts.
+    """
     checks = _checks(document) if options.audience == "analyst" else []
     review = _review(document)
     if options.slides == 1:
@@ -77,7 +80,9 @@ def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
         only = replace(gist[0], title=cover.title) if gist[0].body else gist[0]
         return [replace(only, kicker=f"{document.kicker} · {document.imprint}")]
     if options.slides is None:
-        most = _MOST_SLIDES_FOR_ANALYSTS if checks else _USUAL_SLIDES
+        questions = sum(topic.path[-1].is_question for topic in topics_of(document) if topic.path)
+        usual = min(max(_USUAL_SLIDES, questions + 2), _MOST_SLIDES_UNASKED)
+        most = _MOST_SLIDES_UNASKED if checks else usual
         content = [*_content(document, _MOST_SENTENCES), *checks]
         sources = _sources(document, document.sources)
         if 1 + len(content) + len(review) + len(sources) > most:
