@@ -7,6 +7,7 @@ import pytest
 
 from news_agent.contract.errors import NewsAgentError
 from news_agent.exports import Exporter, ExportOptions
+from news_common.shares import acting_for
 from tests.exports import samples
 from tests.exports.readers import slides, text_of
 
@@ -39,9 +40,10 @@ async def test_a_stuck_worker_is_killed_at_the_deadline():
 
 async def test_a_full_queue_refuses_at_once():
     async with Exporter(max_waiting=1) as exporter:
-        first = asyncio.create_task(exporter.render([samples.chat()], "txt"))
-        await asyncio.sleep(0)
-        error = await refusal(exporter.render([samples.chat()], "txt"))
+        with acting_for("someone"):
+            first = asyncio.create_task(exporter.render([samples.chat()], "txt"))
+            await asyncio.sleep(0)
+            error = await refusal(exporter.render([samples.chat()], "txt"))
         await first
 
     assert (error.code, error.status) == ("limit_exceeded", 429)
