@@ -35,12 +35,11 @@ def score(user, rows, titles):
     sources = {source["id"]: source["title"] for source in reply["sources"]}
     for row, claim in zip(rows, reply["claims"], strict=True):
         own = [e for e in claim["evidence"] if holds(sources[e["source"]], titles[row["url"]])]
+        settles = row["deciding"]
         yield row | {
             "found": bool(own),
-            "decided": any(
-                holds(e["quote"], row["deciding"]) or holds(row["deciding"], e["quote"])
-                for e in own
-            ),
+            "decided": settles
+            and any(holds(e["quote"], settles) or holds(settles, e["quote"]) for e in own),
             "passed": claim["verdict"] == "supported",
         }
 
@@ -48,7 +47,7 @@ def score(user, rows, titles):
 def report(results):
     measures = {
         "The claim's own article is among its evidence": [r["found"] for r in results],
-        "The words that settle it are quoted": [r["decided"] for r in results],
+        "The words that settle it are quoted": [r["decided"] for r in results if r["deciding"]],
         "True claims called supported": [r["passed"] for r in results if r["supported"]],
         "False claims called supported": [r["passed"] for r in results if not r["supported"]],
     }

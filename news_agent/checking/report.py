@@ -11,7 +11,7 @@ from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
 
 _CONTENT = re.compile(r".*(?:\n\n- .*(?:\n *- .*)*)?")
-_QUOTES_OF_A_SIDE = 3
+_QUOTES_OF_A_SIDE = 4
 _WORST_FIRST = ("overtaken", "mark_unsupported", "mark_unsure", "supported", "mark_background")
 
 

@@ -1,7 +1,10 @@
 """Choose, for each claim of a draft, the passages that could confirm or refute it."""
 
 from collections.abc import Sequence
+from itertools import islice
 
+from news_agent.retrieval.boilerplate import is_boilerplate
+from news_agent.retrieval.captions import is_caption
 from news_agent.retrieval.copies import assign_stories
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.passages import Page
@@ -43,12 +46,21 @@ def places_for(claim: str, context: str, pages: Sequence[Page]) -> dict[Page, se
     own = [one for one in ranking if one.page.document.private and one.coverage >= _LEAST_COVERAGE]
     for one in (*newest, *own):
         chosen.setdefault(one.page, _best(one, _OTHER_PASSAGES))
-    return chosen
+    return {page: places for page, places in chosen.items() if places}
 
 
 def _best(ranked: Ranked, count: int) -> set[int]:
     """Take the best passages, what they need to be understood, and the neighbours of the first."""
     page, size = ranked.page, len(ranked.scores)
-    best = sorted(range(size), key=lambda at: -ranked.scores[at])[:count]
-    around = range(max(best[0] - 1, 0), min(best[0] + 2, size))
+
+    def is_reporting(at: int) -> bool:
+        text = page.passages[at].text
+        return page.document.private or not (is_caption(text) or is_boilerplate(text))
+
+    best = list(
+        islice(filter(is_reporting, sorted(range(size), key=lambda at: -ranked.scores[at])), count)
+    )
+    if not best:
+        return set()
+    around = filter(is_reporting, range(max(best[0] - 1, 0), min(best[0] + 2, size)))
     return {*around, *(needed for at in best for needed in page.with_context(at))}

@@ -65,7 +65,9 @@ def _by_content(content: bytes, limits: FileLimits, declared: DocumentFormat | N
         raise _unsupported(str(error)[0].upper() + str(error)[1:]) from None
     if declared != "md" and _HTML_OPENING.match(text):
         return _html(text)
-    return Converted(format=declared or "txt", text=text)
+    return Converted(
+        format=declared or "txt", text="\n".join(map(str.rstrip, text.split("\n"))).strip()
+    )
 
 
 def _pdf(content: bytes, limits: FileLimits) -> Converted:

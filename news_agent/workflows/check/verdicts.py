@@ -71,8 +71,12 @@ def _may_be_claim(sentence: Statement) -> bool:
 
 
 def _closest(case: Case) -> list[Passage]:
-    """Give the closest passage of each of the best sources, for a person to judge by."""
-    best = (replace(case, sources=[source]).closest for source in case.sources[:_CLOSEST_SOURCES])
+    """Give the closest passage of the user's documents, the best reports and the newest one."""
+    own = [one for one in case.sources if one.document.private]
+    reports = [one for one in case.sources if not one.document.private]
+    dated = {when: one for one in reversed(reports) if (when := one.source.published)}
+    shown = [*own, *reports[:_CLOSEST_SOURCES], *([dated[max(dated)]] if dated else [])]
+    best = (replace(case, sources=[source]).closest for source in dict.fromkeys(shown))
     return [passage for closest in best for passage in closest]
 
 
