@@ -34,9 +34,18 @@ async def test_the_tools_are_typed_described_and_take_no_user(api):
     async with connect(api) as session:
         tools = {tool.name: tool for tool in (await session.list_tools()).tools}
     read_only = {name for name, tool in tools.items() if tool.annotations.readOnlyHint}
-    assert read_only == {"check_claims", "get_brief", "list_briefs", "export_brief"}
+    assert read_only == {
+        "check_claims",
+        "get_brief",
+        "list_briefs",
+        "export_brief",
+        "list_documents",
+    }
     assert tools.keys() - read_only == {
         "ask",
+        "check_draft",
+        "recheck_answer",
+        "add_document",
         "create_brief",
         "approve_brief",
         "deep_researcher_research",

@@ -89,3 +89,14 @@ def test_a_plugin_that_the_operator_has_not_allowed_is_refused(user):
     reply = user.post("/v1/runs", json={"query": "News?", "nodes": ["other"]})
     assert reply.status_code == 422
     assert "NEWS_AGENT_PLUGINS" in reply.json()["detail"]
+
+
+def test_plugins_run_in_a_check(user, web):
+    web.add(strike_costs())
+    claim = "The dock strike at Port Halvern is costing local traders $3 million a day."
+
+    log = user.ask(claim, kind="check", nodes=["embargo"])
+    failed = user.ask(claim, kind="check", metadata={"fail": True})
+
+    assert [event["source"]["publisher"] for event in log.of("source")] == ["Harbour Times"]
+    assert failed.error["code"] == "plugin_failed"
