@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import structlog
+
 from news_agent.contract.answers import Answer
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.records import Run
@@ -22,6 +24,8 @@ from news_agent.store.shares import Viewer
 from news_agent.store.tables import now
 from news_agent.workflows.edit.batch import Batch
 from news_common.threads import in_thread
+
+log = structlog.get_logger()
 
 _CLAIMS_NAMED = 20
 
@@ -71,7 +75,9 @@ class Reviewing:
                 cache.delete_of_thread(tx, earlier.thread_key)
             return access.get(tx, viewer, run.id)
 
-        return await self.store.write(write)
+        run = await self.store.write(write)
+        log.info("audit", action="run.edit", user_id=viewer.user_id, target=run.id)
+        return run
 
     async def sign_off(self, viewer: Viewer, run_id: str, note: str | None = None) -> Run:
         """Sign the newest version. Signing it twice changes nothing."""
@@ -90,7 +96,9 @@ class Reviewing:
             audit.add(tx, audit.entry("run.sign_off", viewer.user_id, run_id))
             return access.get(tx, viewer, run_id)
 
-        return await self.store.write(write)
+        run = await self.store.write(write)
+        log.info("audit", action="run.sign_off", user_id=viewer.user_id, target=run_id)
+        return run
 
     async def erase_name(self, user_id: str) -> None:
         """Take a user's name and notes out of others' documents, which keep text and verdicts."""

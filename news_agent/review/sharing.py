@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import structlog
+
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.review import Share, ShareRole
 from news_agent.review import access
@@ -11,6 +13,8 @@ from news_agent.settings import Settings
 from news_agent.store import Store, Transaction, audit, shares
 from news_agent.store.shares import Viewer
 from news_agent.store.tables import now
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -37,10 +41,13 @@ class Sharing:
             else:
                 self._check_room(len(present))
                 shares.add(tx, run, new)
-            _record(tx, "run.share", viewer, run_id, new)
+            audit.add(tx, entry)
             return same.model_copy(update={"role": role}) if same else new
 
-        return await self.store.write(write)
+        entry = _entry("run.share", viewer, run_id, new)
+        share = await self.store.write(write)
+        _log(entry)
+        return share
 
     async def of_run(self, viewer: Viewer, run_id: str) -> list[Share]:
         def read(tx: Transaction) -> list[Share]:
@@ -50,15 +57,17 @@ class Sharing:
         return await self.store.read(read)
 
     async def remove(self, viewer: Viewer, run_id: str, share_id: str) -> None:
-        def write(tx: Transaction) -> None:
+        def write(tx: Transaction) -> audit.AuditEntry:
             run = access.lock(tx, viewer, run_id, "owner", "end a share")
             share = next((one for one in shares.of_document(tx, run) if one.id == share_id), None)
             if share is None:
                 raise NewsAgentError(ErrorCode.NOT_FOUND, "There is no such share.")
             shares.remove(tx, share_id)
-            _record(tx, "run.unshare", viewer, run_id, share)
+            entry = _entry("run.unshare", viewer, run_id, share)
+            audit.add(tx, entry)
+            return entry
 
-        await self.store.write(write)
+        _log(await self.store.write(write))
 
     def _check_party(self, viewer: Viewer, share: Share) -> None:
         if (share.user is None) == (share.group is None):
@@ -84,10 +93,14 @@ class Sharing:
             )
 
 
-def _record(tx: Transaction, action: str, viewer: Viewer, run_id: str, share: Share) -> None:
+def _entry(action: str, viewer: Viewer, run_id: str, share: Share) -> audit.AuditEntry:
     party = f"group:{share.group}" if share.group else f"user:{share.user}"
     entry = audit.entry(action, viewer.user_id, run_id)
-    audit.add(tx, entry.model_copy(update={"shared_with": party, "role": share.role}))
+    return entry.model_copy(update={"shared_with": party, "role": share.role})
+
+
+def _log(entry: audit.AuditEntry) -> None:
+    log.info("audit", **entry.model_dump(exclude={"id", "at", "request_id"}))
 
 
 def _invalid(message: str) -> NewsAgentError:
