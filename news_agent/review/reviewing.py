@@ -57,7 +57,13 @@ class Reviewing:
             return _answer_of(access.get(tx, viewer, run_id), "edited")
 
         answer = await self.store.read(read)
-        await in_thread(lambda: Batch.of(edits, answer))
+        count = await in_thread(lambda: Batch.of(edits, answer).sentence_count)
+        if count > (most := self.settings.max_check_claims):
+            raise NewsAgentError(
+                ErrorCode.LIMIT_EXCEEDED,
+                f"The edits have {count:,} sentences to check; the limit is {most:,} "
+                "(NEWS_AGENT_MAX_CHECK_CLAIMS).",
+            )
 
         def write(tx: Transaction) -> Run:
             earlier = access.lock(tx, viewer, run_id, "reviewer", "edit it")

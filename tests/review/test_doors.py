@@ -42,11 +42,15 @@ def test_the_terminal(cli, agent, user, tmp_path):  # noqa: F811
     assert "flagged" in run("sign", first).stderr
     shared = run("share", first, "--with", colleague, "--reviewer").stdout.split()
     assert shared[1:] == ["reviewer", colleague]
-    edited = run("edit", first, "--override", "2", "supported", "Seen.", "--remove", "3", name=colleague)
+    edited = run(
+        "edit", first, "--override", "2", "supported", "Seen.", "--remove", "3", name=colleague
+    )
     assert WRONG in edited.stdout and SHIPS not in edited.stdout
     second = json.loads(run("find", "mayor", "--json", name=colleague).stdout.splitlines()[0])["id"]
     assert second in edited.stderr
-    assert f"Signed off by {colleague}" in run("sign", second, "--note", "Fine", name=colleague).stdout
+    assert (
+        f"Signed off by {colleague}" in run("sign", second, "--note", "Fine", name=colleague).stdout
+    )
     assert f"{colleague} overrode unsupported. Seen." in run("show", second).stdout
     (tmp_path / "logo.png").write_bytes(LOGO)
     page = run("export", second, "-f", "html", "-o", "-", "--logo", "logo.png", "--author", "Desk")

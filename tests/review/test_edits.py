@@ -148,6 +148,16 @@ def test_a_revision_starts_from_the_edits_and_keeps_their_verdicts(user, model):
     assert checked_lines(model, calls) == ["Ships are queueing"]
 
 
+def test_an_edit_behind_a_message_that_revises_the_brief_loses_no_version(user, model):
+    first, gate = brief(user, model), Gate()
+    model.script("FetchDecision", Reply('{"task": "revise", "fetch": false}', gate=gate))
+    revision = user.start("make it shorter")
+    late = send(user, first, {"title": "Late"}).json()["id"]
+    gate.release()
+    assert revision in user.follow(late).error["message"]
+    assert get(user, revision)["answer"]["version"] == 2
+
+
 def test_later_questions_see_the_edited_text_alone(user, model):
     first = ask(user)
     edit(user, first, {"claim": claim_with(first, WRONG)["id"], "text": TALKS})
@@ -194,6 +204,7 @@ def test_edits_that_cannot_be_done_are_refused_whole_with_their_cause(user):
         ({"claim": 2, "text": "[1]"}, "no words"),
         ({"claim": 2, "verdict": "supported"}, "note"),
         ({"claim": 2, "text": "x", "remove": True}, "one of"),
+        ({"claim": 2, "text": "Ships wait. " * 201}, "NEWS_AGENT_MAX_CHECK_CLAIMS"),
         ({"claim": 2, "text": "x" * 100_001}, "NEWS_AGENT_MAX_QUERY_CHARS"),
     ]:
         reply = send(user, first, fine, bad)

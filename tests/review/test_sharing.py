@@ -1,7 +1,9 @@
 """Sign-off, shares, and what erasure and retention leave of them."""
 
 import json
+import re
 import subprocess
+from pathlib import Path
 
 import psycopg
 
@@ -21,6 +23,8 @@ from tests.review.conftest import (
 )
 from tests.support.agent import Agent
 from tests.support.processes import clean_env, command
+
+MANUAL = Path(__file__).parents[2] / "docs" / "review.md"
 
 
 def trail(user):
@@ -56,7 +60,9 @@ def test_a_version_is_signed_once_its_flags_are_resolved_and_the_next_is_not(peo
         "Fit to send.",
         owner.name,
     )
-    assert theirs["digest"] == own["digest"]
+    [recipe] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    exec(recipe, manual := {})
+    assert theirs["digest"] == own["digest"] == manual["digest"](second["answer"])
 
     third = edit(owner, second, {"claim": claim_with(second, WRONG)["id"], "remove": True})
     assert third["sign_offs"] == [] and len(get(reviewer, second["id"])["sign_offs"]) == 2

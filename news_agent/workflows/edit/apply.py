@@ -25,6 +25,7 @@ NAME = "edit_node"
 async def apply_edits(state: EditState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     answer = await edited_answer(deps)
+    await _require_still_newest(deps)
     batch = await in_thread(lambda: Batch.of(deps.job.edits or (), answer))
     ids = [source.id for source in answer.sources]
     kept = documents_of(answer, await deps.job.thread.documents(ids))
@@ -65,6 +66,14 @@ async def edited_answer(deps: Deps) -> Answer:
     if earlier is None or earlier.answer is None:
         raise NewsAgentError(ErrorCode.NOT_FOUND, "The version to edit is no longer kept.")
     return earlier.answer
+
+
+async def _require_still_newest(deps: Deps) -> None:
+    """Fail if a chat message that was ahead in the thread has turned out to be a revision."""
+    run, brief = deps.job.run, await deps.job.thread.latest_brief()
+    if brief and brief.first_version == run.first_version and brief.id != run.revision_of:
+        message = f"Run {brief.id} replaced that version meanwhile. Read it, and work on it."
+        raise NewsAgentError(ErrorCode.WRONG_STATE, message)
 
 
 def _edited(answer: Answer, batch: Batch, *, is_check: bool) -> list[Piece]:

@@ -13,6 +13,7 @@ from news_agent.retrieval.documents import Document
 from news_agent.text.citations import cited_ids
 from news_agent.text.markdown import INVISIBLE, escape_markdown
 from news_agent.text.marks import without_marks
+from news_agent.text.sentences import split_sentences
 from news_agent.text.urls import find_urls
 
 
@@ -36,6 +37,11 @@ class Batch:
                 message = f"edits.{place}: {error}."
                 raise NewsAgentError(ErrorCode.INVALID_REQUEST, message) from None
         return batch
+
+    @property
+    def sentence_count(self) -> int:
+        """How many new sentences it brings."""
+        return sum(len(split_sentences(text)) for text in self.rewritten.values())
 
     def _add(self, edit: Edit, answer: Answer) -> None:
         if edit.title is not None:
