@@ -8,7 +8,6 @@ from the request to the last byte.
 """
 
 import argparse
-import asyncio
 import itertools
 import json
 import random
@@ -18,10 +17,8 @@ import time
 from contextlib import ExitStack
 from datetime import timedelta
 
-from sqlalchemy import insert, select, text
+from sqlalchemy import create_engine, insert, select, text
 
-from news_agent.settings import Settings
-from news_agent.store import open_store
 from news_agent.store.search import entry_words
 from news_agent.store.tables import events, runs, search_entries
 from tests.support.agent import Agent
@@ -43,10 +40,10 @@ QUERIES = {
 }
 
 
-def add_copies(tx, numbers, total):
-    model = tx.execute(select(runs).where(runs.c.position == 1)).one()._asdict()
+def add_copies(connection, numbers, total):
+    model = connection.execute(select(runs).where(runs.c.position == 1)).one()._asdict()
     its_answer = events.c.run_id == model["id"], events.c.seq == model["answer_seq"]
-    event = json.loads(tx.execute(select(events.c.body).where(*its_answer)).scalar_one())
+    event = json.loads(connection.execute(select(events.c.body).where(*its_answer)).scalar_one())
     rows = {runs: [], events: [], search_entries: []}
     for number in numbers:
         words = chance.choices(WORDS, cum_weights=WEIGHTS, k=128)
@@ -58,20 +55,23 @@ def add_copies(tx, numbers, total):
         event["answer"] |= {"text": body, "body_end": len(body)}
         stored = {"seq": model["answer_seq"], "type": "answer", "body": json.dumps(event)}
         rows[events].append({"run_id": run_id, **stored})
-        rows[search_entries].append({"run_id": run_id, "words": entry_words(USER, query, body=body)})
+        rows[search_entries].append(
+            {"run_id": run_id, "words": entry_words(USER, query, body=body)}
+        )
     for table, added in rows.items():
-        tx.execute(insert(table), added)
+        connection.execute(insert(table), added)
 
 
-async def fill(settings, total):
-    async with open_store(settings) as store:
-        for start in range(0, total, BATCH):
-            numbers = range(start, min(start + BATCH, total))
-            await store.write(lambda tx, numbers=numbers: add_copies(tx, numbers, total))
-        if settings.postgres_uri:
-            # What autovacuum does by itself in a database that grew slowly.
-            for table in runs, events, search_entries:
-                await store.write(lambda tx, table=table: tx.execute(text(f"ANALYZE {table.name}")))
+def fill(address, total):
+    engine = create_engine(address.replace("postgresql:", "postgresql+psycopg:"))
+    for start in range(0, total, BATCH):
+        with engine.begin() as connection:
+            add_copies(connection, range(start, min(start + BATCH, total)), total)
+    if engine.name == "postgresql":
+        # What autovacuum does by itself in a database that grew slowly.
+        with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+            connection.execute(text("VACUUM ANALYZE runs, search_entries"))
+    engine.dispose()
 
 
 def timed(request):
@@ -88,7 +88,7 @@ def measure(store, total):
         agent = stack.enter_context(Agent(web.env() | {"POSTGRES_CHECKPOINTER_URI": uri or ""}))
         user = stack.enter_context(agent.ready().user(USER))
         user.ask(STRIKE_QUESTION)
-        asyncio.run(fill(Settings(postgres_uri=uri, data_dir=agent.data_dir), total))
+        fill(uri or f"sqlite:///{agent.data_dir}/news-agent.sqlite", total)
         for name, q in {"no search, for comparison": "", **QUERIES}.items():
             tries = [timed(lambda q=q: user.get("/v1/runs", params={"q": q})) for _ in range(9)]
             median, found = statistics.median(ms for ms, _ in tries), tries[0][1].json()["items"]
