@@ -1,6 +1,6 @@
 """The record of a document's review: who signed it off, and whose verdicts replaced the checks'."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from news_agent.contract.answers import Claim, Verdict
 from news_agent.contract.review import SignOff
@@ -8,6 +8,7 @@ from news_agent.exports.characters import printable
 from news_agent.exports.document import (
     Block,
     Bullets,
+    Code,
     Document,
     Heading,
     Line,
@@ -28,20 +29,29 @@ def status_of(sign_offs: Sequence[SignOff], labels: Labels) -> str:
 
 def review_lines(document: Document, *, digests: bool = True) -> list[Line]:
     """Give a line for each sign-off and each override."""
-    lines: list[Line] = []
-    for one in (one for run in document.runs for one in run.sign_offs):
-        parts = [Span(_signed(one, document.labels) + ".", bold=True), Span(_noted(one.note))]
-        lines.append([Sentence([*parts, Span(f" SHA-256 {one.digest}" * digests)])])
-    for claim in document.overridden:
-        sentence = Span(f"“{claim.text}” ", italic=True)
-        lines.append([Sentence([sentence, Span(_ruling(claim, document))])])
-    return lines
+    return [
+        [*line, *line_of(f" SHA-256 {digest}")] if digests and digest else line
+        for line, digest in _entries(document)
+    ]
 
 
 def review_section(document: Document) -> list[Block]:
     """Give the review under its heading, or nothing for a draft that nobody has ruled on."""
-    items = [[Paragraph(line)] for line in review_lines(document)]
+    # As code, a digest stays in one piece and can be copied.
+    items: list[list[Block]] = [
+        [Paragraph(line), Code(f"SHA-256 {digest}")] if digest else [Paragraph(line)]
+        for line, digest in _entries(document)
+    ]
     return [Heading(1, line_of(document.labels.review)), Bullets(items)] if items else []
+
+
+def _entries(document: Document) -> Iterator[tuple[Line, str | None]]:
+    for one in (one for run in document.runs for one in run.sign_offs):
+        signed = Span(_signed(one, document.labels) + ".", bold=True)
+        yield [Sentence([signed, Span(_noted(one.note))])], one.digest
+    for claim in document.overridden:
+        sentence = Span(f"“{claim.text}”", italic=True)
+        yield [Sentence([sentence, Span(f" — {_ruling(claim, document)}")])], None
 
 
 def _signed(one: SignOff, labels: Labels) -> str:
