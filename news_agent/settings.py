@@ -124,6 +124,7 @@ class Settings(EnvSettings):
     # Briefs, watches, learning, plug-ins, exports
     brief_cache_hours: float = Field(24, ge=0)
     min_watch_seconds: PositiveFloat = 300
+    channels: SecretStr | None = None
     webhook_secret: SecretStr | None = None
     webhook_secret_old: SecretStr | None = None
     webhook_allow_networks: Networks = []

@@ -35,11 +35,10 @@ def atom_feed(watch: Watch, reports: Sequence[Run]) -> bytes:
 
 
 def _add_entry(feed: Element, run: Run, answer: Answer, changes: Sequence[Change]) -> None:
-    # Changes come oldest first, and an entry is named for the main point of the newest article.
-    lead = next(change for change in changes if change.sources == changes[-1].sources)
+    lead = changes[0]
     entry = _add(feed, "entry")
     _add(entry, "id", _urn(run.id))
-    _add(entry, "title", one_line(_plain(lead.text), _TITLE_CHARS), type="text")
+    _add(entry, "title", one_line(answer.title or _plain(lead.text), _TITLE_CHARS), type="text")
     _add(entry, "updated", (run.finished_at or run.created_at).isoformat())
     _add(entry, "summary", "\n".join(_plain(change.text) for change in changes), type="text")
     for kind in dict.fromkeys(change.kind for change in changes):
@@ -52,7 +51,8 @@ def _add_entry(feed: Element, run: Run, answer: Answer, changes: Sequence[Change
     items = _add(_add(content, "div", xmlns="http://www.w3.org/1999/xhtml"), "ul")
     for change in changes:
         item = _add(items, "li")
-        label = _add(item, "strong", phrase(f"change_{change.kind}", answer.language) + ":")
+        kind = phrase(f"change_{change.kind}", answer.language)
+        label = _add(item, "strong", " · ".join(filter(None, (change.topic, kind))) + ":")
         label.tail = _NOT_XML.sub("", f" {_plain(change.text)} ")
         for source in (linked[id_] for id_ in change.sources if id_ in linked):
             _add(item, "a", source.publisher or source.title, href=source.url or "").tail = " "

@@ -16,11 +16,11 @@ from news_agent.client.payloads import (
     watch_fields,
     without_none,
 )
-from news_agent.contract.answers import Claim, ExportFormat, File
+from news_agent.contract.answers import Answer, Claim, ExportFormat, File
 from news_agent.contract.documents import Upload, UploadSummary
 from news_agent.contract.events import Event, Status
 from news_agent.contract.records import CheckReply, Page, Run, RunKind, Thread, ThreadSummary
-from news_agent.contract.watches import Watch, WebhookSecret
+from news_agent.contract.watches import Channel, Watch, WebhookSecret
 
 
 class Client(Connection):
@@ -178,9 +178,9 @@ class Client(Connection):
         """Download one of an answer's `files`."""
         return read_download(self._send("GET", file_path(file)))
 
-    def create_watch(self, /, query: str, every: str, **options: Any) -> Watch:
-        """Watch a story `every` interval, such as `1h`, or cron line. The options are a run's."""
-        body = {**without_none(watch_fields(options)), "query": query, "every": every}
+    def create_watch(self, /, query: str | None = None, every: str = "1d", **options: Any) -> Watch:
+        """Watch a story, or the `topics` of a digest, `every` interval or cron line."""
+        body = without_none({**watch_fields(options), "query": query, "every": every})
         return self._fetch(Watch, "POST", path("watches"), body=body, repeatable=False)
 
     def list_watches(self, *, cursor: str | None = None, limit: int | None = None) -> Page[Watch]:
@@ -202,6 +202,21 @@ class Client(Connection):
         """Start a check now and return at once; `wait` for it or `follow` it."""
         url = path("watches", watch_id, "run")
         return self._fetch(Run, "POST", url, body={"as_of": as_of}, repeatable=False)
+
+    def watch_story(self, watch_id: str) -> Answer:
+        """Return the story so far, with its `timeline`."""
+        return self._fetch(Answer, "GET", path("watches", watch_id, "story"))
+
+    def export_story(
+        self, /, watch_id: str, format: ExportFormat, **shape: str | int | None
+    ) -> Download:
+        """Download the story so far as a file, shaped as in `export_run`."""
+        url = path("watches", watch_id, "story", "export")
+        return read_download(self._send("GET", url, query={"format": format, **shape}))
+
+    def list_channels(self) -> Page[Channel]:
+        """List the names that a watch's `channels` may hold."""
+        return self._fetch(Page[Channel], "GET", path("channels"))
 
     def revoke_feed(self, watch_id: str) -> Watch:
         """Give the watch a new `feed_url`. The old one stops working."""

@@ -12,7 +12,7 @@ from news_agent.contract.events import Status
 from news_agent.contract.open_values import Open
 from news_agent.contract.review import Role, SignOff
 
-RunKind = Literal["chat", "brief", "watch", "check"]
+RunKind = Literal["chat", "brief", "watch", "check", "digest"]
 Item = TypeVar("Item")
 
 PAGE_SIZE = 50

@@ -183,6 +183,12 @@ class RunRequest(RunOptions, frozen=True):
             raise ValueError("a check with `search` false needs `documents`")
         return self
 
+    @model_validator(mode="after")
+    def _topics_make_a_digest(self) -> Self:
+        if self.topics and (self.kind != "chat" or not self.search):
+            raise ValueError("`topics` asks for a digest, so leave out `kind` and `search`")
+        return self
+
     def inheriting(self, earlier: "RunRequest") -> Self:
         """With the earlier request's way of researching, wherever this one has the default."""
         names = {*RunOptions.model_fields, "as_of"} - {"metadata", "webhook"}

@@ -18,6 +18,8 @@ from news_agent.contract.requests import (
 )
 
 FEEDS_PATH = "/v1/feeds/"
+WATCH_PREFIX = "watch"
+"""How the id of a watch, and so of its thread, begins."""
 
 _Every = Annotated[
     Words,

@@ -42,6 +42,8 @@ def key_figures(document: Document, count: int) -> list[KeyFigure]:
         for place, sentence in (each for point in topic.points for each in enumerate(point)):
             text = wording([sentence])
             figures = _whole_figures(find_figures(text), text)
+            if sentence.claim and sentence.claim.overtaken:
+                continue
             if topic.is_under("disagreements", document.language):
                 # One side of a dispute must not pass for the fact.
                 barred |= {(figure.value, figure.unit) for figure in figures}

@@ -26,6 +26,7 @@ class Labels:
     finding: str
     figures: str
     coverage: str
+    timeline: str
     more: str
     undated: str
     read_in_part: str

@@ -1,103 +1,64 @@
-"""What a sentence changes, given what is known: nothing, a figure, a denial, or the news."""
+"""Compare two sentences, as far as their wording makes plain.
+
+Whatever is not plainly a repeat or a revision is news: a paraphrase told twice costs the reader
+less than a development that is never told.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from collections import Counter
+from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel
-
-from news_agent.no_model.disagreements import find_disagreements
-from news_agent.no_model.senses import OPPOSITE, negated, sense_of, topic_terms
-from news_agent.retrieval.documents import Document
+from news_agent.no_model.tolls import DEATH_TERMS, find_tolls
 from news_agent.text.dates import find_dates
 from news_agent.text.figures import Figure, find_figures
 from news_agent.text.names import find_names
-from news_agent.text.words import words
+from news_agent.text.words import term_set, words
 
-Kind = Literal["new", "updated", "contradicted"]
+Relation = Literal["repeats", "lags", "updates", "contradicts"]
 
-# The share of a sentence's words that a known one must hold for it to be a repeat. A day or a
-# figure in common anchors both to one event, so each allows more of the wording to differ.
-_REPEAT_BY_ANCHORS = (0.55, 0.34, 0.2, 0.0)
-_REPEAT_ON_ANOTHER_DAY = 0.8
+# The share of a sentence's terms that an earlier one must hold for it to be a repeat. A day or a
+# figure in common anchors both to one event, so each lets more of the wording differ.
+_REPEAT_BY_ANCHORS = (0.7, 0.45, 0.25, 0.0)
+_FEWEST_SHARED_TERMS = 4
 _DISTINCTIVE_AMOUNT = 100
-_REPEAT_OF_TWO_SENTENCES = 0.75
-_SAME_MATTER = 0.5
-_SAME_WEEK = timedelta(days=6)
+_SAME_STATEMENT = 0.8
 _SAME_EVENT = timedelta(days=21)
-_LIKELIEST = 8
+_SAME_WEEK = timedelta(days=6)
 
-_DENIAL = re.compile(
-    r"\b(?:den(?:y|ies|ied)|rul(?:es|ed) out|retract\w*|disput(?:es|ed)|contradict\w*|refut\w*"
-    r"|contrary to|incorrect\w*|mistaken\w*|wrongly|false|untrue|no evidence)\b",
-    re.IGNORECASE,
-)
-_GIVES_A_CAUSE = re.compile(r"\b(?:caus\w+|blam\w+|due to|result of|act of|suspect\w*)\b")
-_DENIES_A_CAUSE = re.compile(
-    r"(?:\brul\w+ out|\bno (?:evidence|signs?) of|, not|\brather than) (?:(?:an?|any|by) )*(\w+)"
-)
-_RUNNING_TOTAL = re.compile(
-    r"\b(?:toll|total|so far|now|revis\w+|(?:r[io]se[ns]?|climb\w*|gr[eo]w\w*|f[ae]ll\w*) to)\b",
-    re.IGNORECASE,
-)
+_NEGATION = re.compile(r"no|not|never|\w+n't")
 _ATTRIBUTION = re.compile(
-    r", (?:according to [^,]{1,100}|[^,]{1,100} (?:said|says|told)(?: [^\s,]+){0,3})$"
+    r", (?:according to [^,]{1,100}|[^,]{1,100} (?:said|says|told)(?: [^\s,]+){0,3}$)"
 )
 _SUBORDINATE = re.compile(r"(?<!said) (?:that|which|who|where|after|since|following) ")
-# These part a figure from what it counts: "the toll from the flood, the worst in years, is 19".
-_ASIDE = re.compile(r", [^,\d]{1,100},| from(?= \D)")
-_JUST_NOW = re.compile(r"\b(?:today|yesterday|tonight|overnight|this (?:morning|week)|weekend)\b")
-_STILL_TO_COME = frozenset("will would to may might could should".split())
-# Words that begin alike for this long are taken as kin: "Ukraine" and "Ukrainian".
-_ROOT = 5
-# What turns a story. One word of these can be all that is new in a sentence.
-_TURNS = frozenset(
-    topic_terms(
-        """end suspend resume reopen lift cancel postpone extend resign fled sworn elect appoint
-        arrest release charge convict acquit sentence approve reject agree deal settle sign win
-        rescue collapse withdraw ban bankrupt"""
-    )
-)
+_REVISED = re.compile(r"\b(?:revis|lower|correct)(?:ed|es|ing|s)\b")
 
 
-class Fact(BaseModel, frozen=True):
-    """A sentence that a watch has read."""
+class Statement:
+    """A sentence, taken apart. Every report shares the `subject`, so its terms count for less."""
 
-    text: str
-    published: AwareDatetime
-    reported: bool = False
-
-
-class Revision(NamedTuple):
-    kind: Kind
-    previous: Fact
-
-
-class Said:
-    """A fact, taken apart for comparing. Every report shares the `subject`, so it is left out."""
-
-    def __init__(self, fact: Fact, subject: frozenset[str]) -> None:
-        self.text = fact.text
-        self.words = words(fact.text)
-        self.figures = find_figures(fact.text)
-        self.terms = frozenset(topic_terms(fact.text))
-        self.fact = fact
-        told = _roots(topic_terms(_ATTRIBUTION.sub("", fact.text))) - subject
-        self.own = told or _roots(self.terms)
-        """Without who said it, which two accounts of one event need not share."""
+    def __init__(self, text: str, published: datetime, subject: frozenset[str]) -> None:
+        self.text = text
+        self.published = published
+        self.subject = subject
+        self.words = words(text)
 
     @cached_property
-    def main_clause(self) -> "Said":
-        """What follows it is often old news: "… the flood that killed 12 on Monday"."""
-        text = _SUBORDINATE.split(self.text, maxsplit=1)[0]
-        return Said(self.fact.model_copy(update={"text": text}), frozenset())
+    def claim(self) -> str:
+        """The sentence without who said it, which two accounts of one event need not share."""
+        return _ATTRIBUTION.sub("", self.text.rstrip("."))
 
     @cached_property
     def amounts(self) -> list[Figure]:
-        counted = (f for f in self.figures if f.unit not in ("year", "ordinal"))
+        counted = (f for f in find_figures(self.text) if f.unit not in ("year", "ordinal"))
         return [figure for figure in counted if figure.text.lower() != "one"]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """Its terms, without its figures and dates."""
+        stated = " ".join(one.text for one in (*self.amounts, *find_dates(self.text)))
+        return term_set(self.claim) - term_set(stated)
 
     @cached_property
     def days(self) -> frozenset[object]:
@@ -109,181 +70,110 @@ class Said:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return _roots(term for name in find_names(self.text) for term in topic_terms(name.text))
-
-    @cached_property
-    def speaker(self) -> frozenset[str]:
-        found = _ATTRIBUTION.search(self.text)
-        return self.names & _roots(topic_terms(found[0] if found else ""))
-
-    @cached_property
-    def still_to_come(self) -> frozenset[str]:
-        """What is only planned or expected: "resign" in "is due to resign"."""
-        said = self.words
-        return _roots(
-            sense_of(word)
-            for at, word in enumerate(said)
-            if sense_of(word) in _TURNS and not _STILL_TO_COME.isdisjoint(said[max(0, at - 2) : at])
-        )
-
-    @cached_property
-    def turns(self) -> frozenset[str]:
-        return _roots(self.terms & _TURNS) - self.still_to_come
+        found = find_names(self.claim)
+        return term_set(" ".join(name.text for name in found)) - self.subject - DEATH_TERMS
 
     @cached_property
     def is_negative(self) -> bool:
-        return bool(negated(self.text))
+        return any(map(_NEGATION.fullmatch, self.words))
 
-    def share_in(self, *others: "Said") -> float:
-        held = self.own & frozenset().union(*(other.own for other in others))
-        return len(held) / max(len(self.own), 1)
+    @cached_property
+    def looks_back(self) -> bool:
+        """Whether it speaks of an earlier year."""
+        years = [one.value for one in find_figures(self.text) if one.unit == "year"]
+        years += [named.year for named in find_dates(self.text) if named.year]
+        return any(year < self.published.year for year in years) or " years ago" in self.text
+
+    @cached_property
+    def tolls(self) -> dict[frozenset[str], Figure]:
+        """Its counts of the dead, by the terms of their places. The topic's own place has none."""
+        found = {} if self.looks_back else find_tolls(self.claim)
+        return {term_set(place) - self.subject: figure for place, figure in found.items()}
+
+    @property
+    def is_running_toll(self) -> bool:
+        is_open = any(figure.bound == "over" for figure in self.tolls.values())
+        return is_open or bool(self.tolls and "toll" in self.words)
+
+    def gives(self, amount: Figure) -> bool:
+        alike = (one for one in self.amounts if bool(one.unit) == bool(amount.unit))
+        return any(amount.agrees_with(one) or one.agrees_with(amount) for one in alike)
 
 
-class Knowledge:
-    def __init__(self, question: str, facts: Iterable[Fact]) -> None:
-        self._question = question
-        self._subject = _roots(topic_terms(question))
-        self._known = [self.read(fact) for fact in facts]
-
-    def read(self, fact: Fact) -> Said:
-        return Said(fact, self._subject)
-
-    def add(self, said: Said) -> None:
-        self._known.append(said)
-
-    def holds(self, said: Said) -> bool:
-        """Whether it says only what is known, in these words or others."""
-        if self.has_new_amount(said):
-            return False
-        alike = [old for old in self._likeliest(said) if _stance(said, old) is None]
-        is_turn = any(all(turn not in old.turns for old in alike) for turn in said.turns)
-        for old in alike:
-            # On the day itself, two outlets may have two words for one turn.
-            is_comparable = not is_turn or bool(said.main_clause.days & old.days)
-            if is_comparable and said.share_in(old) >= _least_for_a_repeat(said, old):
-                return True
-        same_days = [old for old in alike if not _on_other_days(said, old)]
-        return not is_turn and any(
-            said.share_in(same_days[0], old) >= _REPEAT_OF_TWO_SENTENCES for old in same_days[1:]
-        )
-
-    def has_new_amount(self, said: Said) -> bool:
-        related = [
-            old for old in self._known if said.amounts and not said.terms.isdisjoint(old.terms)
-        ]
-        return any(not any(_gives(old, amount) for old in related) for amount in said.amounts)
-
-    def has_new_particulars(self, said: Said) -> bool:
-        """A figure, a name or a turn of events, which a mere retelling would not have."""
-        names = said.names & said.own
-        return (
-            any(all(name not in old.own for old in self._known) for name in names)
-            or any(all(turn not in old.turns for old in self._known) for turn in said.turns)
-            or self.has_new_amount(said)
-        )
-
-    def has_overtaken(self, said: Said, by: timedelta = timedelta(0)) -> bool:
-        """Whether a later report has given another figure for the same thing."""
-        later = (old for old in self._known if old.fact.published - said.fact.published > by)
-        return any(self._changes_figure(old, said) for old in later)
-
-    def revised_by(self, said: Said) -> Revision | None:
-        """The latest reported fact that this one updates or contradicts."""
-        reported = [old for old in self._known if old.fact.reported]
-        for old in sorted(reported, key=lambda old: old.fact.published)[::-1]:
-            if old.fact.published > said.fact.published:
-                continue
-            if self._changes_figure(said, old):
-                return Revision("contradicted" if _disputes(said, old) else "updated", old.fact)
-            if kind := _stance(said, old):
-                return Revision(kind, old.fact)
+def relation(new: Statement, old: Statement) -> Relation | None:
+    """Say what `new` does to `old`. It `lags` if it gives a figure that `old` has overtaken."""
+    if new.words == old.words:
+        return "repeats"
+    if new.terms.isdisjoint(old.terms) and not (new.tolls and old.tolls):
         return None
-
-    def _likeliest(self, said: Said) -> list[Said]:
-        def likeness(old: Said) -> float:
-            return said.share_in(old) + any(_gives(old, amount) for amount in said.amounts)
-
-        related = [old for old in self._known if not said.terms.isdisjoint(old.terms)]
-        return sorted(related, key=likeness, reverse=True)[:_LIKELIEST]
-
-    def _changes_figure(self, new: Said, old: Said) -> bool:
-        if not (new.amounts and old.amounts) or all(_gives(old, one) for one in new.amounts):
-            return False
-        starts = [one for one in new.amounts if new.text.endswith("from ", 0, one.start)]
-        if any((a.value, a.unit) == (b.value, b.unit) for a in starts for b in old.amounts):
-            return True
-        is_total = _RUNNING_TOTAL.search(new.text) is not None
-        if new.fact.published - old.fact.published > _SAME_EVENT:
-            return False
-        if not is_total and _on_other_days(new, old):
-            return False
-        # "The toll rose to 19" need not say again what the watch is about.
-        setting = f", {self._question[:100].lower()}" if is_total else ""
-        texts = (_ASIDE.sub("", one.text).rstrip(".") + setting for one in (new, old))
-        return bool(find_disagreements([Document.of_text(text) for text in texts]))
+    is_recent = abs(new.published - old.published) <= _SAME_EVENT
+    if is_recent and (moved := _moves_toll(new, old) or _revises(new, old)):
+        return moved
+    return "repeats" if _repeats(new, old) else None
 
 
-def _disputes(new: Said, old: Said) -> bool:
-    """Whether another figure is a rival's, and not a later count."""
-    is_rival = bool(new.speaker and old.speaker) and new.speaker.isdisjoint(old.speaker)
-    return bool(_DENIAL.search(new.text) or (is_rival and not _RUNNING_TOTAL.search(new.text)))
+def _moves_toll(new: Statement, old: Statement) -> Relation | None:
+    if not (new.tolls and old.tolls):
+        return None
+    places = new.tolls.keys() & old.tolls.keys()
+    if "toll" not in new.words and not any(places):
+        # Nothing says that this is a running count of the same event, so the wording must.
+        own = new.terms - DEATH_TERMS - new.subject
+        if _on_other_days(new, old) or (new.names and len(own & old.terms) < 2):
+            return None
+    is_later = new.published >= old.published
+    moves = [new.tolls[place].value - old.tolls[place].value for place in places]
+    if any(move > 0 or (move and _REVISED.search(new.text)) for move in moves):
+        return "updates" if new.is_running_toll and is_later else None
+    if whole := new.tolls.get(frozenset()):
+        moves.append(whole.value - max(figure.value for figure in old.tolls.values()))
+    # Outlets go on printing an old toll for days.
+    is_lower = any(move < 0 for move in moves) and not _REVISED.search(new.text)
+    return "lags" if is_lower and (new.is_running_toll or not is_later) else None
 
 
-def _least_for_a_repeat(new: Said, old: Said) -> float:
-    if _on_other_days(new, old):
-        return _REPEAT_ON_ANOTHER_DAY
-    main = new.main_clause
+def _revises(new: Statement, old: Statement) -> Relation | None:
+    """Find the same statement, with another figure or with a negation."""
+    shared = len(new.terms & old.terms)
+    is_same = shared >= max(2, _SAME_STATEMENT * len(new.terms | old.terms))
+    if not is_same or new.names != old.names or _on_other_days(new, old):
+        return None
+    if new.is_negative != old.is_negative:
+        is_denial = new.is_negative and new.terms == old.terms and new.published >= old.published
+        return "contradicts" if is_denial else None
+    units = [Counter(one.unit for one in side.amounts) for side in (new, old)]
+    if all(map(old.gives, new.amounts)) or units[0] != units[1]:
+        return None
+    if new.published == old.published:
+        return None
+    return "updates" if new.published > old.published else "lags"
+
+
+def _repeats(new: Statement, old: Statement) -> bool:
+    if new.is_negative != old.is_negative or _on_other_days(new, old):
+        return False
+    if not all(map(old.gives, new.amounts)):
+        return False
+    if new.terms == old.terms:
+        return True
+    own = new.terms - new.subject or new.terms
+    shared = len(own & old.terms)
+    # What follows the main clause is often old news: "… the flood that killed 12 on Monday".
+    main = Statement(_SUBORDINATE.split(new.text, maxsplit=1)[0], new.published, new.subject)
     anchors = bool(main.days & old.days) + sum(
-        1 + (one.value >= _DISTINCTIVE_AMOUNT) for one in main.amounts if _gives(old, one)
+        1 + (one.value >= _DISTINCTIVE_AMOUNT) for one in main.amounts
     )
-    return _REPEAT_BY_ANCHORS[min(anchors, 3 if main.days else 2)]
+    if main.tolls and main.tolls.keys() <= old.tolls.keys():
+        anchors += 2
+    if not anchors and shared < _FEWEST_SHARED_TERMS:
+        return False
+    has_other_names = bool(new.names - old.terms and old.names - new.terms)
+    anchors -= has_other_names
+    return anchors >= 0 and shared >= _REPEAT_BY_ANCHORS[min(anchors, 3)] * len(own)
 
 
-def _on_other_days(new: Said, old: Said) -> bool:
-    if abs(new.fact.published - old.fact.published) > _SAME_WEEK:
+def _on_other_days(new: Statement, old: Statement) -> bool:
+    if abs(new.published - old.published) > _SAME_WEEK:
         # Only a date, and no weekday, means the same in another week.
         return bool(new.days) and not any(isinstance(day, tuple) for day in new.days & old.days)
     return bool(new.days and old.days) and not new.days <= old.days
-
-
-def _stance(new: Said, old: Said) -> Kind | None:
-    """How `new` turns `old` round, if both are about one matter and it does."""
-    shared = len(new.own & old.own)
-    denies_its_cause = _GIVES_A_CAUSE.search(old.text) and not old.own.isdisjoint(
-        _roots(topic_terms(" ".join(_DENIES_A_CAUSE.findall(new.text))))
-    )
-    is_same_matter = shared and shared >= _SAME_MATTER * min(len(new.own), len(old.own))
-    if not (is_same_matter or denies_its_cause):
-        return None
-    if abs(new.fact.published - old.fact.published) > _SAME_EVENT:
-        return None
-    is_denial = denies_its_cause or _DENIAL.search(new.text)
-    if is_denial and not (_DENIAL.search(old.text) or old.is_negative):
-        return "contradicted"
-    if new.is_negative != old.is_negative:
-        negative, other = (new, old) if new.is_negative else (old, new)
-        if any(other.terms.issuperset(phrase[:2]) for phrase in negated(negative.text)):
-            return "contradicted" if new.is_negative else "updated"
-    elif any(OPPOSITE.get(term) in old.terms - new.terms for term in new.terms - old.terms):
-        return "contradicted" if new.days and new.days == old.days else "updated"
-    return None
-
-
-def _gives(said: Said, amount: Figure) -> bool:
-    alike = (one for one in said.amounts if bool(one.unit) == bool(amount.unit))
-    return any(amount.agrees_with(one) or one.agrees_with(amount) for one in alike)
-
-
-def _roots(terms: Iterable[str]) -> frozenset[str]:
-    return frozenset(term[:_ROOT] for term in terms)
-
-
-def names_a_day(sentence: str) -> bool:
-    days = (named.day or named.weekday is not None for named in find_dates(sentence))
-    return any(days) or _JUST_NOW.search(sentence) is not None
-
-
-def nearest(sentence: str, facts: Sequence[Fact], most: int) -> list[Fact]:
-    """The facts that share most words with the sentence."""
-    wanted = _roots(topic_terms(sentence))
-    return sorted(facts, key=lambda fact: -len(wanted & _roots(topic_terms(fact.text))))[:most]

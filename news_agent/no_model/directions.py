@@ -21,7 +21,7 @@ _THE_BRIEF = (
     r"|the (?:brief|report|summary|section|findings|draft|text|title|table)\b)"
 )
 _CLAUSE_END = re.compile(
-    rf"[;!?\n]|\.(?<![A-Z]\.)(?: |$)|(?:,|,? (?:and|but|then)) "
+    rf"[;!?\n]|\.(?<!(?-i:[A-Z])\.)(?: |$)|(?:,|,? (?:and|but|then)) "
     rf"(?=(?:please )?(?:{_LEAVE_OUT}|{_FOCUS}|{_REWORK}|{_LENGTH}|add|include|use|put|write)\b)",
     re.IGNORECASE,
 )

@@ -22,6 +22,7 @@ from news_agent.no_model.queries import (
     rule_queries,
 )
 from news_agent.no_model.small_talk import follow_up_kind, is_small_talk
+from news_agent.no_model.watch_requests import asks_for_story, digest_topics
 from news_agent.retrieval.decision import Decision, QuestionKind, Task
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.windows import DateRange, Window
@@ -61,6 +62,7 @@ class Past:
     sources: Sequence[Document]
     """The passages that its answers and its brief drew on."""
     has_brief: bool
+    has_watch: bool = False
 
 
 def decide(
@@ -76,6 +78,10 @@ def decide(
         return Decision(task="check", language=language, draft=draft)
     if _asks_to_read_documents(request, past):
         return Decision(language=language)
+    if (topics := digest_topics(request.query)) is not None:
+        return Decision(task="digest", topics=topics, language=language)
+    if past.has_watch and asks_for_story(request.query):
+        return Decision(task="story", language=language)
     if files := files_asked_for(request.query):
         return Decision(task="export", language=language, files=files)
     if past.has_brief and asks_for_revision(request.query):

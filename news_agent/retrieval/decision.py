@@ -18,6 +18,8 @@ Task = Literal[
     "brief",
     "check",
     "recheck",
+    "digest",
+    "story",
 ]
 QuestionKind = Literal["other", "fact", "roundup", "explanation", "comparison"]
 
@@ -32,6 +34,8 @@ class Decision(BaseModel, frozen=True):
     background: bool = False
     """It asks how something works, which the general web explains better than the news."""
     queries: list[str] = []
+    topics: list[str] = []
+    """Of a digest."""
     urls: list[str] = []
     period: DateRange | None = None
     exclude_domains: list[str] = []

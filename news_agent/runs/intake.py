@@ -63,7 +63,9 @@ class NewRun:
         """A hash of what was asked, which leaves out how the reply is delivered."""
         asked = RunRequest.model_fields.keys() - {"user_id", "reply", "events"}
         # Keys that were stored before a field existed must still match.
-        asked -= {n for n in ("documents", *CHECK_SUBJECTS) if not getattr(self.request, n)}
+        asked -= {
+            n for n in ("documents", "topics", *CHECK_SUBJECTS) if not getattr(self.request, n)
+        }
         if self.edits is not None:
             return digest([self.revision_of, *(edit.model_dump_json() for edit in self.edits)])
         return digest(self.request.model_dump(mode="json", include=asked))

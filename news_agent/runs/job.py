@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from news_agent.contract.records import Run, Turn
 from news_agent.contract.requests import RunRequest
 from news_agent.contract.review import Edit
+from news_agent.contract.watches import WATCH_PREFIX
 from news_agent.models.metering import Meter
 from news_agent.retrieval.documents import Document
 from news_agent.runs.checkpointer import FencedCheckpointer
@@ -99,6 +100,8 @@ class _Thread:
         return self._briefs[0]
 
     async def watch_memory(self) -> str | None:
+        if not self._run.thread_id.startswith(WATCH_PREFIX):
+            return None
         return await self._journal.read(lambda tx: watches.memory(tx, self._run.thread_key))
 
     async def reserve_source_ids(self, count: int) -> int:

@@ -195,6 +195,9 @@ def succeed(tx: Transaction, run: RunRow, finished: Finished, *, remembered: boo
     is_quiet = run.kind == "watch" and run.edits is None and not finished.answer.changes
     if finished.watch_memory is not None:
         watches.remember(tx, run, finished.watch_memory, reported=not is_quiet)
+    if run.kind == "watch" and run.edits is None and not is_quiet:
+        for channel in watches.channels(tx, run.thread_key):
+            deliveries.add(tx, run, channel=channel)
     remembered = remembered and finished.remembered and not is_quiet
     _end(tx, run, "succeeded", values, remembered=remembered, notify=not is_quiet)
 
@@ -235,7 +238,7 @@ def _end(
         # Nobody asked to be told of it, and only a finished edit changes the conversation.
         notify, remembered = False, remembered and status == "succeeded"
     if notify and (webhook := run.asked().webhook):
-        deliveries.add(tx, run, webhook)
+        deliveries.add(tx, run, url=webhook)
     # A run that never began has no say over checkpoints: another may be writing its thread's.
     if run.begun_attempt:
         if status == "succeeded" and run.checkpoint_key != run.thread_key:

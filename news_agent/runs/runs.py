@@ -20,6 +20,8 @@ from news_agent.contract.records import (
 )
 from news_agent.contract.requests import RunRequest
 from news_agent.runs import controls, lifecycle, limits, steering
+from news_agent.runs.channels import Channels
+from news_agent.runs.deliveries import Deliveries
 from news_agent.runs.direct import DirectWork
 from news_agent.runs.executor import Executor
 from news_agent.runs.feeds import Feeds, shutting_down
@@ -59,8 +61,12 @@ class Runs:
         self._upkeep = Upkeep(settings, store, self._dispatcher)
         self._drained: asyncio.Task[None] | None = None
         self.direct = DirectWork(settings, store)
-        self.webhooks = Webhooks(settings, store, self._dispatcher)
-        self.watches = Watches(settings, store, lambda: self.intake, self.webhooks, self._vet)
+        self.webhooks = Webhooks(settings, store)
+        self.channels = Channels(settings, store)
+        self._deliveries = Deliveries(store, self._dispatcher, self.webhooks, self.channels)
+        self.watches = Watches(
+            settings, store, lambda: self.intake, self.webhooks, self.channels, self._vet
+        )
 
     @classmethod
     @asynccontextmanager
@@ -78,7 +84,7 @@ class Runs:
         with store.subscribed(self._feeds.notice), store.subscribed(self._executor.notice):
             async with (
                 self._dispatcher.running(),
-                self.webhooks.delivering(),
+                self._deliveries.running(),
                 background(
                     self._feeds.stale.work_off(),
                     self._executor.doubts.work_off(),

@@ -15,8 +15,9 @@ from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.records import Page, Run
 from news_agent.contract.requests import RunRequest
 from news_agent.contract.schedules import check_schedule, next_check
-from news_agent.contract.watches import FEEDS_PATH, Watch, WatchChange, WatchSpec
+from news_agent.contract.watches import FEEDS_PATH, WATCH_PREFIX, Watch, WatchChange, WatchSpec
 from news_agent.runs import lifecycle, limits
+from news_agent.runs.channels import Channels
 from news_agent.runs.intake import Intake, NewRun, new_id, require_documents
 from news_agent.runs.webhooks import Webhooks
 from news_agent.settings import Settings
@@ -24,7 +25,11 @@ from news_agent.store import Store, StoreUnavailable, Transaction, deliveries, r
 from news_agent.store import watches as stored
 from news_agent.store.tables import now
 from news_agent.store.watches import WatchRow
+from news_agent.text.language import answer_language
+from news_agent.workflows.steps.story import Story
+from news_agent.workflows.watch.story_answer import story_answer
 from news_common.text import is_storable
+from news_common.threads import in_thread
 
 log = structlog.get_logger()
 
@@ -46,12 +51,14 @@ class Watches:
         store: Store,
         intake: Callable[[], Intake],
         webhooks: Webhooks,
+        channels: Channels,
         vet: Callable[[RunRequest], Awaitable[None]],
     ) -> None:
         self._settings = settings
         self._store = store
         self._intake = intake
         self._webhooks = webhooks
+        self._channels = channels
         self._vet = vet
         self._next_correction = 0.0
 
@@ -59,7 +66,8 @@ class Watches:
         self._check_ids(user_id)
         check_schedule(spec.every, self._settings.min_watch_seconds, now())
         await self._vet(spec.check())
-        watch_id = new_id("watch")
+        self._channels.check_names(spec.channels)
+        watch_id = new_id(WATCH_PREFIX)
         row = WatchRow(
             id=watch_id,
             user_id=user_id,
@@ -102,6 +110,7 @@ class Watches:
         wanted = change.applied_to(await self.get(user_id, watch_id))
         if change.every:
             check_schedule(change.every, self._settings.min_watch_seconds, now())
+        self._channels.check_names(change.channels or [])
         # A watch that today's settings would refuse can still be paused.
         if change.model_fields_set - {"user_id", "paused"}:
             await self._vet(wanted.check())
@@ -143,6 +152,28 @@ class Watches:
         """Start a check, behind any that is under way, without changing the schedule."""
         await self._vet((await self.get(user_id, watch_id)).check())
         return await self._locked(user_id, watch_id, partial(self._start, as_of=as_of, trace=trace))
+
+    async def story(self, user_id: str, watch_id: str) -> Run:
+        """Give the story so far as the answer of a run that is not stored, as exports take it."""
+
+        def read(tx: Transaction) -> tuple[WatchRow, str | None]:
+            row = _own(tx, user_id, watch_id)
+            return row, stored.memory(tx, row.thread_key)
+
+        self._check_ids(user_id, watch_id)
+        row, memory = await self._store.read(read)
+        spec, moment = _spec(row), now()
+        language = answer_language(spec.query, requested=spec.language)
+        return Run(
+            id=row.id,
+            thread_id=row.id,
+            kind="watch",
+            query=spec.query,
+            status="succeeded",
+            answer=await in_thread(lambda: story_answer(Story.of(memory), spec.query, language)),
+            created_at=moment,
+            finished_at=moment,
+        )
 
     async def feed(self, token: str) -> tuple[Watch, builtins.list[Run]]:
         """Find the watch that has this token, and its latest reports."""

@@ -1,67 +1,35 @@
-"""Tell a caller's address that a run has ended, signed by the Standard Webhooks scheme.
+"""Tell a caller's address that a run has ended, signed by the Standard Webhooks scheme."""
 
-The delivery is stored in the transaction that ends the run, so it arrives at least once.
-"""
-
-import asyncio
 import base64
 import hmac
 import json
-import random
 import time
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import timedelta
-
-import structlog
+from contextlib import AsyncExitStack
 
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.records import Run
 from news_agent.runs import limits
-from news_agent.runs.upkeep import every
 from news_agent.settings import Settings
-from news_agent.store import Store, StoreUnavailable, Transaction, deliveries, runs
-from news_agent.store.deliveries import SECRET_PREFIX, Delivery
-from news_agent.store.dispatch import Dispatcher
-from news_agent.store.tables import now
-from news_agent.store.tasks import background
+from news_agent.store import Store, Transaction, deliveries, runs
+from news_agent.store.deliveries import SECRET_PREFIX, Attempt, Delivery
 from news_common.guard import FetchError, GuardedHttp, deadline
-from news_common.shares import Shares, acting_for
 
-log = structlog.get_logger()
-
-_POLL_SECONDS = 0.5
 _LOOK_UP_SECONDS = 2
-_REPLY_SECONDS = 10
-_CLAIM = timedelta(seconds=_REPLY_SECONDS + 5)
-_CLOSING_SECONDS = 2
-_AT_ONCE, _AT_ONCE_PER_USER = 200, 20
-_MOST_ATTEMPTS = 36
-_LONGEST_PAUSE_SECONDS = 3600
+REPLY_SECONDS = 10
 _GONE = 410
 
 
 class Webhooks:
-    def __init__(self, settings: Settings, store: Store, dispatcher: Dispatcher) -> None:
+    def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings
         self._store = store
-        self._dispatcher = dispatcher
         rotating = settings.webhook_secret, settings.webhook_secret_old
         self._shared_secrets = [secret.get_secret_value() for secret in rotating if secret]
         self._connections = AsyncExitStack()
         self._guarded: GuardedHttp | None = None
-        self._in_flight: set[asyncio.Task[None]] = set()
-        self._shares = Shares(_AT_ONCE, per_user=_AT_ONCE_PER_USER)
-        self._polling: asyncio.Task[None] | None = None
 
-    @asynccontextmanager
-    async def delivering(self) -> AsyncIterator[None]:
-        async with self._connections:
-            try:
-                async with background(every(_POLL_SECONDS, self._poll)):
-                    yield
-            finally:
-                await self._close()
+    async def aclose(self) -> None:
+        await self._connections.aclose()
 
     async def check_address(self, url: str) -> None:
         """Refuse a forbidden address. A name that does not resolve yet is accepted."""
@@ -98,60 +66,7 @@ class Webhooks:
             )
         return self._guarded
 
-    async def _poll(self) -> None:
-        # Cancelled after its claim, it would leave deliveries that nobody sends until it runs out.
-        self._polling = asyncio.create_task(self._send_due())
-        await asyncio.shield(self._polling)
-
-    async def _send_due(self) -> None:
-        """Claim only what can be sent at once, since a claim runs out while its delivery waits."""
-        owner = self._dispatcher.owner
-        due = await self._store.read(
-            lambda tx: deliveries.due(tx, owner, per_user=_AT_ONCE_PER_USER)
-        )
-        chosen = self._shares.admissible(due)
-        if not chosen:
-            return
-        for delivery in await self._store.write(
-            lambda tx: deliveries.claim(tx, chosen, until=now() + _CLAIM)
-        ):
-            with acting_for(delivery.user_id):
-                task = asyncio.create_task(self._attempt(delivery))
-            self._in_flight.add(task)
-            task.add_done_callback(self._in_flight.discard)
-
-    async def _close(self) -> None:
-        """Let open deliveries finish briefly. The rest are sent again when their claims end."""
-        if self._polling:
-            await asyncio.gather(self._polling, return_exceptions=True)
-        if self._dispatcher.owner:
-            # A command that works alone ends with its run, and may have no successor.
-            with suppress(StoreUnavailable):
-                await self._send_due()
-        if self._in_flight:
-            await asyncio.wait(self._in_flight, timeout=_CLOSING_SECONDS)
-        for task in self._in_flight:
-            task.cancel()
-        await asyncio.gather(*self._in_flight, return_exceptions=True)
-
-    async def _attempt(self, delivery: Delivery) -> None:
-        with suppress(StoreUnavailable):
-            async with self._shares.place():
-                outcome = await self._post(delivery)
-            fields = {"run_id": delivery.run_id, "attempts": delivery.attempts, "outcome": outcome}
-            if isinstance(outcome, int) and 200 <= outcome < 300:
-                log.info("webhook_delivered", **fields)
-            elif outcome in (None, _GONE) or delivery.attempts >= _MOST_ATTEMPTS:
-                log.warning("webhook_given_up", **fields)
-            else:
-                log.info("webhook_failed", **fields)
-                until = now() + _pause(delivery.attempts)
-                await self._store.write(lambda tx: deliveries.postpone(tx, delivery, until))
-                return
-            await self._store.write(lambda tx: deliveries.remove(tx, delivery))
-
-    async def _post(self, delivery: Delivery) -> int | str | None:
-        """Send a delivery. Return the status or why there is none, or None for an erased run."""
+    async def send(self, delivery: Delivery) -> Attempt:
         run, own_secret = await self._store.read(
             lambda tx: (
                 runs.get(tx, delivery.user_id, delivery.run_id),
@@ -160,22 +75,17 @@ class Webhooks:
         )
         secrets = self._shared_secrets or ([own_secret] if own_secret else [])
         if run is None or not secrets:
-            return None
+            return Attempt(None, is_final=True)
         body = _payload(run)
         headers = _signed(f"msg_{run.id.removeprefix('run_')}", body, secrets)
         http = await self._http()
         try:
             reply = await http.post(
-                delivery.url, body=body, headers=headers, seconds=_REPLY_SECONDS, max_bytes=1024
+                delivery.url, body=body, headers=headers, seconds=REPLY_SECONDS, max_bytes=1024
             )
         except FetchError as error:
-            return error.code
-        return reply.status
-
-
-def _pause(attempts: int) -> timedelta:
-    seconds = min(2 ** (attempts - 1), _LONGEST_PAUSE_SECONDS)
-    return timedelta(seconds=seconds * random.uniform(0.8, 1))
+            return Attempt(error.code)
+        return Attempt(reply.status, 200 <= reply.status < 300, is_final=reply.status == _GONE)
 
 
 def _payload(run: Run) -> bytes:

@@ -245,6 +245,7 @@ deliveries = Table(
     "deliveries",
     metadata,
     Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("channel", Text, primary_key=True, server_default=""),
     Column("user_id", Text, nullable=False),
     Column("owner", Text),
     Column("url", Text, nullable=False),

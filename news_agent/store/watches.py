@@ -1,5 +1,6 @@
 """Queries on watches. Whoever writes one holds its user's lock."""
 
+import json
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -94,6 +95,12 @@ def scheduled_after(tx: Transaction, moment: datetime) -> list[WatchRow]:
 
 def memory(tx: Transaction, thread_key: str) -> str | None:
     return tx.execute(select(watches.c.memory).where(watches.c.thread_key == thread_key)).scalar()
+
+
+def channels(tx: Transaction, thread_key: str) -> list[str]:
+    """Name the channels to which the thread's watch sends its reports."""
+    spec = tx.execute(select(watches.c.spec).where(watches.c.thread_key == thread_key)).scalar()
+    return list(dict.fromkeys(json.loads(spec).get("channels", []))) if spec else []
 
 
 def remember(tx: Transaction, check: RunRow, memory: str, *, reported: bool) -> None:

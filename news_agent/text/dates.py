@@ -26,7 +26,6 @@ _DATE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ALSO_WORDS = frozenset({"may", "march", "august"})
-DATE_WORDS = CALENDAR_WORDS - _ALSO_WORDS
 _BEFORE_A_MONTH = re.compile(r"\b(?:in|since|until|by|of|from|last|next|early|late|mid)[ -]$", re.I)
 
 

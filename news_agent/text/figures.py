@@ -118,7 +118,6 @@ _SPELLINGS |= {f"{word}s" for word in _SPELLINGS}
 _DIGIT, _LETTERS = re.compile("[0-9]"), re.compile("[a-z]+")
 _SCALE = re.compile(_any_of(_SCALES))
 _RANGE_JOINS = frozenset({"-", "–", " to ", " and ", " or ", " - "})
-NUMBER_WORDS = frozenset([*_CARDINALS, *_RANKS[1:], *_SCALES, "percent", "per", "cent", "dollars"])
 _ROUNDING_ERROR = 0.075
 _ESTIMATE_ERROR = 0.1
 

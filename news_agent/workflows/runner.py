@@ -29,6 +29,7 @@ _BY_KIND: dict[str, Callable[[Deps], Awaitable[Finished | Waiting | Handover]]] 
     "brief": write_brief,
     "watch": check_watch,
     "check": check_against_news,
+    "digest": check_watch,
 }
 
 

@@ -63,7 +63,7 @@ def test_a_figure_is_shown_once():
     assert figures("{61 ships wait} [1]. {The queue is 61 ships long} [2].") == ["61 ships"]
 
 
-def test_the_picture_is_given_marks_a_timeline_and_every_source_that_it_cites(monkeypatch):
+def test_the_picture_is_given_marks_and_every_source_that_it_cites(monkeypatch):
     given = {}
     monkeypatch.setattr(png, "typeset", lambda *arguments: given.update(arguments[-1]))
 
@@ -72,9 +72,20 @@ def test_the_picture_is_given_marks_a_timeline_and_every_source_that_it_cites(mo
     words = ["".join(part["text"] for part in point["parts"]) for point in given["points"]]
     assert "The strike has spread to nine other ports [2]. [unsupported]" in words
     assert [source["number"] for source in given["sources"]] == [1, 2, 3, 4]
-    stops = sorted(given["timeline"], key=lambda stop: stop["position"])
-    assert [stop["sources"] for stop in stops] == [[1], [2], [3], [4]]
-    assert (stops[0]["label"], stops[-1]["label"]) == ("4 Mar 2031", "17 Mar 2031")
+
+
+def test_the_timeline_shows_the_events_that_state_their_day(monkeypatch):
+    given = {}
+    monkeypatch.setattr(png, "typeset", lambda *arguments: given.update(arguments[-1]))
+    body = (
+        "{Talks failed on March 9} [2]. {The port is shut} [3]. "
+        "{The strike began on 28 December} [1]."
+    )
+
+    export([samples.run(samples.answer(body))], "png")
+
+    assert [event["day"] for event in given["timeline"]] == ["28 Dec 2030", "9 Mar 2031"]
+    assert "strike began" in given["timeline"][0]["parts"][0]["text"]
 
 
 def test_a_conversation_says_what_it_covers_and_which_question_each_item_answers(monkeypatch):

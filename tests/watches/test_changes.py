@@ -1,201 +1,165 @@
-"""What the rules make of an article, given what a watch has reported."""
+"""What wording alone makes of a sentence, given one that a watch has reported."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from news_agent.contract.answers import Source
 from news_agent.contract.requests import RunRequest
-from news_agent.no_model.changes import Fact
+from news_agent.no_model.changes import Statement, relation
+from news_agent.no_model.developments import TopicWords, stands_alone
+from news_agent.no_model.watch_requests import digest_topics, read_mutes
 from news_agent.retrieval.documents import Document
+from news_agent.retrieval.prose import paragraphs_of
 from news_agent.text.sentences import sentences_of
+from news_agent.workflows.steps.story import Entry
 from news_agent.workflows.watch import memory
-from news_agent.workflows.watch.findings import Article, find_changes
-from news_agent.workflows.watch.reading import Subject
 from tests.watches.story import FIRST, INQUIRY, QUESTION, TOLL
 
 MONDAY = datetime(2031, 3, 3, 18, tzinfo=UTC)
-STRIKE = (
-    "Port Halvern strike",
-    "About 400 dock workers at Port Halvern went on strike on Monday in a dispute over pay. "
-    "The port authority closed the container terminal. "
-    "The harbour master is expected to resign.",
-)
-FLOOD = (QUESTION, FIRST)
-FIRE = ("Drenn fire", "The blaze at the grain store was caused by arson, the ministry said.")
-
-
-def document(text, title="", days_later=1):
-    source = Source(
-        id=1,
-        url="https://paper.example/story",
-        title=title,
-        publisher="Paper",
-        published=MONDAY + timedelta(days=days_later),
-        credibility="medium",
-        read="full",
-        story="",
-        origin="test",
-        retrieved_at=MONDAY,
-    )
-    return Document(source=source, text=text)
-
-
-def changes(story, *texts, days_later=1):
-    question, told = story
-    facts = [Fact(text=text, published=MONDAY, reported=True) for text in sentences_of(told)]
-    articles = [
-        Article(document(text, days_later=days_later + n), sentences_of(text))
-        for n, text in enumerate(texts)
-    ]
-    return find_changes(question, articles, facts, most=8)
+KILLED, INSPECTED, EVACUATED = sentences_of(FIRST)
+WALKOUT = "About 400 dock workers at Port Halvern went on strike on Monday in a dispute over pay."
+IN_DRENN = "The flood has killed at least 101 people in Drenn, officials said."
+POWER = "About {} homes in {} were without power."
 
 
 @pytest.mark.parametrize(
-    ("story", "text"),
+    ("old", "new", "expected"),
     [
-        (FLOOD, FIRST),
-        (FLOOD, "Twelve people died when floodwater swept through Kestrel Valley on Monday."),
-        (FLOOD, "A broken levee left 12 dead in Kestrel Valley, according to the regional mayor."),
         (
-            FLOOD,
-            "Some 3,000 people have had to leave their homes near the river in Kestrel Valley.",
+            KILLED,
+            "Twelve people died when water swept through Kestrel Valley on Monday.",
+            "repeats",
         ),
-        (FLOOD, "Kestrel Valley is counting the cost of a disaster. " + FIRST),
-        (
-            STRIKE,
-            "Port Halvern's 400 dockers walked off the job on Monday, demanding better wages.",
-        ),
-        (STRIKE, "A pay dispute has led dock workers to strike at Port Halvern."),
-        (STRIKE, "The container terminal at Port Halvern was shut by the authority."),
+        (KILLED, "A broken levee left 12 dead in Kestrel Valley, the mayor said.", "repeats"),
+        (INQUIRY, INQUIRY.replace("opened", "launched"), "repeats"),
+        (WALKOUT, "Port Halvern's 400 dockers walked off the job on Monday.", "repeats"),
+        (KILLED, TOLL, "updates"),
+        (KILLED, "The toll rose from 12 to 19 overnight.", "updates"),
+        (KILLED, "At least 19 people are dead after the Kestrel Valley flood.", "updates"),
+        (TOLL, "The death toll was revised down to 17.", "updates"),
+        (IN_DRENN, "At least 109 have died nationwide, with 105 of them in Drenn.", "updates"),
+        (EVACUATED, EVACUATED.replace("3,000", "5,000"), "updates"),
+        (POWER.format("900,000", "Drenn"), POWER.format("40,000", "Drenn"), "updates"),
+        (IN_DRENN, "At least 78 people have died in Drenn.", "lags"),
+        (IN_DRENN, "At least 78 people died, according to Coast Wire, and more may.", "lags"),
+        ("The levee was inspected in May.", "The levee was not inspected in May.", "contradicts"),
+        (IN_DRENN, "At least four people have died in North Ostrava.", None),
+        (IN_DRENN, "At least 300 people died in Drenn in the flood of 1998.", None),
+        (POWER.format("900,000", "Drenn"), POWER.format("40,000", "Ostrava"), None),
+        (KILLED, "Sabotage caused the Kestrel Valley flood that killed 12 people on Monday.", None),
+        (KILLED, "A bus crash killed at least 5 people on Friday.", None),
+        (WALKOUT, "The strike by 400 dock workers at Port Halvern ended on Friday.", None),
+        ("The authority closed the terminal.", "The authority reopened the terminal.", None),
+        ("The harbour master is expected to resign.", "The harbour master has resigned.", None),
     ],
 )
-def test_a_copy_or_a_paraphrase_is_no_change(story, text):
-    assert changes(story, text) == []
+def test_only_a_plain_repeat_or_revision_is_called_one(old, new, expected):
+    subject = TopicWords(QUESTION).terms
+    later = Statement(new, MONDAY + timedelta(days=1), subject)
+
+    assert relation(later, Statement(old, MONDAY, subject)) == expected
+
+
+def test_an_older_count_that_turns_up_late_lags():
+    earlier = Statement(KILLED.replace("12", "5"), MONDAY - timedelta(days=1), frozenset())
+
+    assert relation(earlier, Statement(KILLED, MONDAY, frozenset())) == "lags"
 
 
 @pytest.mark.parametrize(
-    ("story", "text"),
+    "text",
     [
-        (FLOOD, INQUIRY),
-        (FLOOD, "Engineers began to rebuild the Kestrel Valley levee on Wednesday."),
-        (FLOOD, "The flood caused $40 million of damage in Kestrel Valley, insurers said."),
-        (FLOOD, "Police arrested a water authority inspector over the levee."),
-        (STRIKE, "The strike by 400 dock workers at Port Halvern ended on Friday with a pay deal."),
-        (STRIKE, "Dock workers at Port Halvern have suspended their strike over pay."),
-        (STRIKE, "The harbour master has resigned."),
-        (FLOOD, "Sabotage caused the Kestrel Valley flood that killed 12 people on Monday."),
-    ],
-)
-def test_a_development_is_reported_though_it_shares_words_with_the_old_news(story, text):
-    assert [finding.text for finding in changes(story, text)] == [text]
-
-
-@pytest.mark.parametrize(
-    ("story", "text", "kind", "previous"),
-    [
-        (FLOOD, TOLL, "updated", "12 people"),
-        (FLOOD, "The toll from Monday's flood, the worst in years, is now 19.", "updated", "12"),
-        (FLOOD, "At least 19 people are dead after the Kestrel Valley flood.", "updated", "12"),
-        (FLOOD, "The toll rose from 12 to 19 overnight.", "updated", "12 people"),
-        (FLOOD, "The death toll has climbed to 19, rescuers said.", "updated", "12 people"),
-        (FLOOD, FIRST.replace("12", "19"), "updated", "12 people"),
-        (FLOOD, "About 5,000 residents were evacuated from the river districts.", "updated", "3,0"),
-        (STRIKE, "The port authority reopened the container terminal.", "updated", "closed"),
-        (FLOOD, "The levee had not been inspected in the spring.", "contradicted", "inspected"),
-        (FIRE, "Investigators ruled out arson after a week of tests.", "contradicted", "arson"),
-        (FIRE, "An inquiry found that it was an accident, not arson.", "contradicted", "arson"),
-        (FLOOD, "An auditor denied that the levee had been inspected.", "contradicted", "inspec"),
-        (
-            STRIKE,
-            "Reports that the container terminal had closed were false.",
-            "contradicted",
-            "cl",
-        ),
-    ],
-)
-def test_a_revision_names_what_had_been_reported(story, text, kind, previous):
-    [finding] = changes(story, text)
-
-    assert finding.kind == kind and previous in finding.previous
-
-
-def test_a_rivals_figure_contradicts_and_the_same_speakers_updates():
-    cost = "The strike will cost the economy ${} million a day, according to the {}."
-    story = ("Port Halvern strike", cost.format(18, "Chamber of Commerce"))
-
-    [rival] = changes(story, cost.format(45, "Exporters Federation"))
-    [later] = changes(story, cost.format(45, "Chamber of Commerce"))
-
-    assert (rival.kind, later.kind) == ("contradicted", "updated")
-
-
-def test_a_passing_mention_is_not_read():
-    text = "\n\n".join([*(f"The trial entered week {n} of hearings." for n in range(9)), TOLL])
-
-    assert Subject("Kestrel Valley").sentences_in(document(text, "A long trial")) == []
-
-
-def test_an_older_count_that_turns_up_late_is_no_update():
-    assert changes(FLOOD, "A flood in Kestrel Valley killed 5 people.", days_later=-1) == []
-
-
-def test_of_two_tolls_in_one_check_only_the_later_is_told():
-    [finding] = changes(FLOOD, TOLL, TOLL.replace("19", "23"))
-
-    assert "23" in finding.text and "12" in finding.previous
-
-
-def test_two_outlets_with_one_development_make_one_change():
-    assert len(changes(FLOOD, INQUIRY, INQUIRY.replace("opened", "launched"))) == 1
-
-
-def test_captions_and_promotions_are_not_read_as_news():
-    debris = [
-        "Residents carry sandbags through a street in Kestrel Valley on March 3, 2031.",
-        "Boats pass the town hall in Kestrel Valley. Staff/Reuters",
+        "You also can text your flood stories to the Valley Post at 555 0100.",
+        "We will keep this page up to date through Monday.",
         "This story is part of a series on the Kestrel Valley flood.",
-        "What happens next in Kestrel Valley?",
-    ]
-    page = document("\n\n".join([*debris, FIRST]), "Kestrel Valley flood")
-
-    assert Subject(QUESTION).sentences_in(page) == sentences_of(FIRST)
-
-
-def test_only_its_own_item_of_a_round_up_is_read():
-    text = f"The central bank raised its rate on Monday.\n\n{TOLL}\n\nThe cup final was drawn."
-    page = document(text, "Today: rates, Kestrel Valley flood, football")
-
-    assert Subject(QUESTION).sentences_in(page) == [TOLL]
+        "He said that 40 more had left on Monday.",
+    ],
+)
+def test_a_word_to_the_reader_or_a_sentence_that_leans_back_is_no_development(text):
+    assert not stands_alone(text) and stands_alone("The mayor said “we need your help” on Monday.")
 
 
 @pytest.mark.parametrize(
-    ("question", "text", "is_read"),
+    ("topic", "title", "text", "read"),
     [
-        ("cholera outbreak", "An outbreak of measles has closed two schools.", False),
-        ("cholera outbreak", "Cholera cases doubled in the delta last week.", True),
-        (STRIKE[0], "A jazz festival will come to Port Halvern this summer.", False),
-        (STRIKE[0], "Teachers in Ostrava Bay began a strike on Monday.", False),
-        (STRIKE[0], "Dock workers returned to Port Halvern after a pay deal.", True),
+        (QUESTION, "", f"Boats pass the hall in Kestrel Valley. Staff/Reuters\n{TOLL}", [TOLL]),
+        (QUESTION, "Today: rates, floods, football", f"The bank raised its rate.\n{TOLL}", [TOLL]),
+        ("Kestrel Valley", "A trial", "The trial entered another week.\n" * 9 + TOLL, []),
+        ("cholera outbreak", "", "An outbreak of measles has closed two schools.", []),
+        ("cholera outbreak", "", "Cholera cases doubled in the delta.", None),
+        ("Port Halvern strike", "", "A jazz festival will come to Port Halvern this summer.", []),
+        (
+            "Port Halvern strike",
+            "",
+            "Dock workers returned to Port Halvern after a pay deal.",
+            None,
+        ),
+        ("top stories", "", "The bank raised its rate.", None),
     ],
 )
-def test_another_story_that_shares_a_word_is_not_read(question, text, is_read):
-    subject = Subject(question, sentences_of(STRIKE[1]))
+def test_only_what_is_on_the_topic_is_read(topic, title, text, read):
+    found = TopicWords(topic, [WALKOUT]).sentences_in(title, paragraphs_of(Document.of_text(text)))
 
-    assert bool(subject.sentences_in(document(text))) == is_read
+    assert found == ([text] if read is None else read)
 
 
-def test_memory_stays_bounded_and_reading_never_pushes_out_what_was_reported():
-    kept = memory.Memory.load("", RunRequest(query=QUESTION), MONDAY.date())
-    for check in range(30):
-        numbers = range(50 * check, 50 * check + 50)
-        lesson = memory.Lesson(
-            seen=[memory.Seen(url=f"https://a.example/{n}", wording=None) for n in numbers],
-            facts=[Fact(text=f"Fact {n}.", published=MONDAY, reported=n % 5 == 0) for n in numbers],
+@pytest.mark.parametrize(
+    ("message", "topics"),
+    [
+        ("Morning digest: FTX, Twitter, Ukraine", ["FTX", "Twitter", "Ukraine"]),
+        ("Give me a digest of oil and gas, ports and rates.", ["oil and gas", "ports", "rates"]),
+        ("digest:\n- Marks and Spencer\n- FTX", ["Marks and Spencer", "FTX"]),
+        ("my morning digest, please", []),
+        ("Reader's Digest closes its UK edition", None),
+        ("Digest enzymes recalled", None),
+    ],
+)
+def test_a_request_for_a_digest_is_read(message, topics):
+    assert digest_topics(message) == topics
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["Mute Korv.", "Nothing about Korv", "Skip anything about Korv", "Don't mention Korv, please"],
+)
+def test_a_muted_subject_is_read_and_other_instructions_are_not_claimed(said):
+    muted = read_mutes(f"{said}\nWrite it as a sonnet.")
+
+    assert (muted.without, muted.unfollowed) == (["Korv"], ["Write it as a sonnet"])
+
+
+def test_a_memory_from_before_topics_keeps_what_it_had_told_and_read():
+    request = RunRequest(query=QUESTION)
+    facts = [
+        {"text": text, "published": MONDAY.isoformat(), "reported": text == KILLED}
+        for text in (KILLED, INSPECTED)
+    ]
+    stored = {
+        "asked": memory.Memory.load("", request, MONDAY.date()).asked,
+        "queries": ["Kestrel flood", "levee"],
+        "checked_on": "2031-03-03",
+        "since": None,
+        "seen": [{"url": "https://a.example/1", "wording": "e1b6", "skimmed": False}],
+        "facts": facts,
+    }
+
+    loaded = memory.Memory.load(json.dumps(stored), request, MONDAY.date())
+
+    assert [entry.text for entry in loaded.timeline()] == [KILLED]
+    assert memory.sentence_key(INSPECTED) in loaded.sentences and len(loaded.seen) == 1
+    assert loaded.progress[""].query == "Kestrel flood"
+
+
+def test_memory_stays_bounded():
+    numbers = range(10_000)
+    kept = memory.Memory().after(
+        memory.Lesson(
+            seen=[memory.Seen(url=f"https://a.example/{n}") for n in numbers],
+            sentences=list(map(str, numbers)),
+            told=[Entry(id=n, quote="A fact.", published=MONDAY) for n in numbers],
         )
-        kept = kept.after(lesson, MONDAY.date())
+    )
 
-    reported = [fact.text for fact in kept.facts if fact.reported]
-    assert len(kept.seen) == memory.MOST_SEEN
-    assert len(kept.facts) == memory.MOST_READ + memory.MOST_REPORTED
-    assert (reported[0], reported[-1]) == ("Fact 500.", "Fact 1495.")
+    assert (len(kept.seen), len(kept.sentences)) == (memory.MOST_SEEN, memory.MOST_SENTENCES)
+    assert (len(kept.told), kept.told[-1].id) == (memory.MOST_TOLD, 9999)

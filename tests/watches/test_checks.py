@@ -1,6 +1,5 @@
 """Whole checks, through HTTP, against the scripted web and model."""
 
-import itertools
 from xml.etree import ElementTree
 
 import feedparser
@@ -78,6 +77,25 @@ def test_a_page_that_is_rewritten_in_place_is_read_again(extractive_user, web):
 
     update = check(extractive_user, watch)
     assert kinds(update) == ["updated"] and update.answer["sources"][0]["url"] == url
+    assert "The page has changed" in update.text
+
+
+def test_a_quoted_sentence_that_is_corrected_or_withdrawn_is_told_once(extractive_user, web):
+    user, story = extractive_user, article(f"{FIRST}\n\n{INQUIRY}")
+    web.add(story)
+    watch = create(user)
+    _, inspected, evacuated = sentences_of(FIRST)
+    assert inspected in check(user, watch).text
+
+    story.text = story.text.replace("3,000", "300").replace(f"{inspected} ", "")
+    log = check(user, watch)
+
+    assert kinds(log) == ["corrected", "corrected"]
+    now = {change["previous"]: change["text"] for change in log.answer["changes"]}
+    assert "withdrawn" in now[inspected] and "About 300 residents" in now[evacuated]
+    assert kinds(check(user, watch)) == []
+    story.text = "Loading…"
+    assert kinds(check(user, watch)) == [], "a page that cannot be read has withdrawn nothing"
 
 
 def test_a_page_that_could_not_be_read_gets_another_chance_on_another_day(extractive_user, web):
@@ -91,23 +109,24 @@ def test_a_page_that_could_not_be_read_gets_another_chance_on_another_day(extrac
     assert "killed 12" in check(extractive_user, watch, as_of="2021-03-02").text
 
 
-def test_more_hits_than_one_check_reads_do_not_come_out_in_the_next(extractive_user, web):
-    for n in range(14):
+def test_what_a_report_has_no_room_for_is_counted_and_told_next(extractive_user, web):
+    for n in range(12):
         text = f"The Kestrel Valley flood closed {20 + n} roads near Ward{n} on Monday."
-        web.add(article(f"{text} Crews from District{n} pumped {100 + n} cellars.", 30 * n + 1))
+        web.add(article(text, n + 1))
     watch = create(extractive_user)
 
-    assert kinds(check(extractive_user, watch))
-    assert kinds(check(extractive_user, watch)) == []
+    first, second, third = (check(extractive_user, watch).answer for _ in range(3))
+
+    assert [len(one["changes"]) for one in (first, second, third)] == [8, 4, 0]
+    assert (first["more_changes"], second["more_changes"]) == (4, 0)
+    assert "4 more will come in the next report" in first["text"]
+    assert len({change["text"] for change in first["changes"] + second["changes"]}) == 12
+    assert len(second["sources"]) == 4 and third["usage"]["searches"] == 1
 
 
 def test_a_failed_search_is_never_a_quiet_day_and_loses_nothing(extractive_user, web):
     user, watch = extractive_user, create(extractive_user)
-    calls = itertools.count()
-    web.route("/search", lambda _: Reply({}, 400) if next(calls) else Reply({"results": []}))
-    partly = check(user, watch)
-    assert partly.answer["outcome"] == "partial" and "searches failed" in partly.text
-
+    web.route("/search", lambda _: Reply({}, 400))
     web.add(article(FIRST))
     failed = check(user, watch)
     assert (failed.status, failed.error["code"]) == ("failed", "search_unavailable")
@@ -145,24 +164,49 @@ def test_the_feed_keeps_text_as_text_and_its_token_can_be_revoked(extractive_use
     assert feedparser.parse(feed(renewed).content).entries[0].id == parsed.entries[0].id
 
 
-def test_a_model_words_the_changes_but_cannot_invent_or_lose_one(user, web, model):
+def test_the_story_so_far_is_read_exported_and_asked_for(extractive_user, web):
+    user, watch = extractive_user, create(extractive_user)
+    path = f"/v1/watches/{watch['id']}/story"
+    assert user.get(path).json()["timeline"] == []
+    for day, text in (("2021-03-01", FIRST), ("2021-03-03", TOLL)):
+        web.add(Article(QUESTION, text, published=day))
+        check(user, watch, as_of=day)
+
+    story = user.get(path).json()
+
+    first, *_, last = story["timeline"]
+    assert (first["date"], first["superseded_by"]) == ("2021-03-01", TOLL)
+    assert (last["date"], last["kind"], last["superseded_by"]) == ("2021-03-03", "updated", None)
+    assert {*first["sources"], *last["sources"]} == {one["id"] for one in story["sources"]}
+    exported = user.get(f"{path}/export", params={"format": "txt"}).text
+    assert "Superseded (2021-03-03)" in exported and "risen to 19" in exported
+    asked = user.ask("What is the story so far?", watch["thread_id"]).answer
+    assert asked["timeline"] == story["timeline"] and asked["usage"]["searches"] == 0
+
+
+def test_a_model_decides_the_changes_but_cannot_invent_or_lose_one(user, web, model):
     web.add(article(FIRST, 3))
     web.add(article(INQUIRY, 2, "Coast Wire"))
     worded = "A flood killed 12 people in Kestrel Valley on Monday."
-    edits = [
-        {"n": 1, "text": worded, "earlier": None, "kind": "new"},
-        {"n": 3, "text": "About 90,000 residents were evacuated.", "earlier": 7, "kind": "repeat"},
+    changes = [
+        {"sentence": 1, "text": worded, "major": True, "date": "2021-03-01"},
+        {"sentence": 3, "text": "About 90,000 were evacuated.", "kind": "updated", "earlier": 7},
+        {"sentence": 99, "text": "The dam has burst."},
     ]
-    model.script("WatchChanges", {"changes": edits})
+    model.script("WatchChanges", {"changes": changes})
     model.script("SentenceChecks", judge({"90,000": "unsupported"}))
     watch = create(user)
 
     answer = check(user, watch).answer
 
     texts = [change["text"].rpartition(" [")[0] for change in answer["changes"]]
-    _, inspected, evacuated = sentences_of(FIRST)
-    assert texts == [worded, evacuated, inspected, INQUIRY] and answer["mode"] == "model"
+    assert texts == [worded, INQUIRY, sentences_of(FIRST)[2]] and answer["mode"] == "model"
+    assert {change["kind"] for change in answer["changes"]} == {"new"}
+    assert answer["changes"][0]["date"] == "2021-03-01"
+    claim = answer["claims"][0]
+    assert answer["text"][claim["start"] : claim["end"]] == worded
     model.reset()
+    web.add(article(FIRST, 1, "Evening Ledger"))
     assert kinds(check(user, watch)) == [] and model.requests == []
 
 
@@ -176,15 +220,21 @@ def test_changes_are_quoted_when_the_model_adds_nothing(user, web, model, reply)
     assert INQUIRY in answer["changes"][0]["text"] and answer["mode"] == "extractive"
 
 
-def test_a_model_may_drop_a_repeat_but_not_a_new_figure(user, web, model):
+def test_a_model_says_what_conflicts_and_what_adds_nothing(user, web, model):
     web.add(article(INQUIRY, 5))
     watch = create(user)
     check(user, watch)
-    web.add(article("Lawmakers will probe the causes of the Kestrel Valley flood.", 3, "A Wire"))
-    web.add(article(TOLL, 2, "Coast Wire"))
-    repeats = [{"n": n, "text": None, "earlier": 1, "kind": "repeat"} for n in (1, 2)]
-    model.script("WatchChanges", {"changes": repeats})
+    denial = "No such hearing on the Kestrel Valley flood exists, the speaker of the house said."
+    web.add(article(denial, 3, "A Wire"))
+    web.add(article("Lawmakers will probe the causes of the Kestrel Valley flood.", 2, "B Wire"))
+    change = {"sentence": 1, "kind": "contradicted", "earlier": 1}
+    model.script("WatchChanges", {"changes": [change], "nothing_new": [3]})
 
-    [change] = check(user, watch).answer["changes"]
+    [found] = check(user, watch).answer["changes"]
 
-    assert "Lawmakers" in model.calls("WatchChanges")[-1].prompt and TOLL in change["text"]
+    assert (found["kind"], found["previous"]) == ("contradicted", INQUIRY)
+    assert denial in found["text"] and INQUIRY in model.calls("WatchChanges")[-1].prompt
+
+    model.script("FetchDecision", {"fetch": False})
+    user.ask("Who denied the inquiry?", watch["thread_id"])
+    assert any("Contradicted (" in call.prompt for call in model.requests)

@@ -38,6 +38,8 @@ def test_another_users_watch_does_not_exist(agent, user):
             stranger.patch(path, json={"paused": True}),
             stranger.delete(path),
             stranger.post(f"{path}/run"),
+            stranger.get(f"{path}/story"),
+            stranger.get(f"{path}/story/export"),
             stranger.post(f"{path}/revoke-feed"),
             stranger.get("/v1/watches/%00"),
             stranger.get("/v1/feeds/%00"),
@@ -53,6 +55,8 @@ def test_another_users_watch_does_not_exist(agent, user):
         ({"every": "sometimes"}, "cron line"),
         ({"query": "x" * 100_001}, "NEWS_AGENT_MAX_QUERY_CHARS"),
         ({"nodes": ["missing"]}, "missing"),
+        ({"topics": list("abcdefghijk")}, "topics"),
+        ({"channels": ["mailto://me:secret@example.org"]}, "not the name of a channel"),
         ({"timezone": "Mars"}, "timezone"),
         ({"webhook": "not an address"}, "webhook"),
     ],
@@ -82,7 +86,7 @@ def test_behind_a_gateway_a_feed_needs_the_secret_but_no_user(tmp_path, tools_se
         assert "NEWS_AGENT_MAX_WATCHES" in http.post("/v1/watches", json=body, headers=headers).text
 
 
-def test_the_watch_command(cli, agent, user, web):  # noqa: F811
+def test_the_watch_command(cli, agent, user, web, tmp_path):  # noqa: F811
     def watch(*words):
         return cli("watch", *words, "--url", agent.url, "--user", user.name)
 
@@ -92,6 +96,14 @@ def test_the_watch_command(cli, agent, user, web):  # noqa: F811
 
     first, second = watch("run", added["id"]), watch("run", added["id"])
     assert (first.exit_code, second.exit_code) == (0, 5) and "killed 12" in first.stdout
+
+    assert "The story so far" in watch("story", added["id"]).stdout
+    watch("story", added["id"], "-o", str(tmp_path / "story.html"))
+    assert "killed 12" in (tmp_path / "story.html").read_text()
+    digest = json.loads(watch("add", "--topic", "Floods", "--topic", "Ports", "--json").stdout)
+    assert (digest["query"], digest["topics"]) == ("Floods, Ports", ["Floods", "Ports"])
+    assert "Dams" in watch("change", digest["id"], "--topic", "Dams").stdout
+    assert "no channels" in watch("channels").stderr
 
     assert "2d" in watch("change", added["id"], "--every", "2d").stdout
     assert "paused" in watch("pause", added["id"]).stdout and "paused" in watch("list").stdout

@@ -12,7 +12,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from news_agent.contract.errors import NewsAgentError
 from news_agent.contract.requests import RunRequest
 from news_agent.contract.watches import WatchSpec
-from news_agent.runs import Runs, webhooks
+from news_agent.runs import Runs, deliveries
 from news_agent.settings import Settings
 from news_agent.store import open_store, tables
 from news_agent.store.deliveries import Delivery
@@ -51,12 +51,12 @@ def receiver(web):
 @pytest.fixture(autouse=True)
 def unhurried_closing(monkeypatch):
     """A delivery that the closing cut short would be sent again."""
-    monkeypatch.setattr(webhooks, "_CLOSING_SECONDS", 60)
+    monkeypatch.setattr(deliveries, "_CLOSING_SECONDS", 60)
 
 
 @pytest.fixture
 def no_retry_until_made_due(monkeypatch):
-    monkeypatch.setattr(webhooks, "_pause", lambda attempts: timedelta(hours=1))
+    monkeypatch.setattr(deliveries, "_pause", lambda attempts: timedelta(hours=1))
 
 
 async def settled(store):

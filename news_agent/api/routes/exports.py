@@ -80,6 +80,21 @@ async def export_thread_with_logo(
     return await export_thread(request, thread_id, body, user, service)
 
 
+@router.get("/watches/{watch_id}/story/export", response_class=Response, responses=_FILE)
+async def export_story(
+    request: Request,
+    watch_id: PathId,
+    query: Annotated[ExportQuery, Query()],
+    user: User,
+    service: Running,
+) -> Response:
+    """A watch's story so far."""
+    story = await service.runs.watches.story(user, watch_id)
+    rendered = await while_connected(request, service.exporter.render([story], query.format, query))
+    await service.audit("watch.export", user, watch_id)
+    return _download(rendered)
+
+
 def _download(rendered: Rendered) -> Response:
     headers = {
         "Content-Disposition": f'attachment; filename="{rendered.name}"',

@@ -1,4 +1,4 @@
-"""Watches, their feeds, and the secret that signs a user's webhooks."""
+"""Watches, their stories, feeds and channels, and the secret that signs a user's webhooks."""
 
 from typing import Annotated
 
@@ -11,9 +11,11 @@ from news_agent.api.links import address, location
 from news_agent.api.paths import PathId
 from news_agent.api.routes.paging import Cursor, Limit
 from news_agent.api.routes.starting import accepted
+from news_agent.contract.answers import Answer
 from news_agent.contract.records import PAGE_SIZE, Page, Run
 from news_agent.contract.watches import (
     FEEDS_PATH,
+    Channel,
     CheckNow,
     Watch,
     WatchChange,
@@ -88,6 +90,20 @@ async def check_watch(
     body = body or CheckNow()
     run = await watches.check_now(caller.user(body.user_id), watch_id, body.as_of, trace)
     return accepted(run, request)
+
+
+@router.get("/v1/watches/{watch_id}/story")
+async def read_story(watch_id: PathId, user: User, watches: WatchStore) -> Answer:
+    """The story so far: what the watch has reported, as a dated and cited `timeline`."""
+    answer = (await watches.story(user, watch_id)).answer
+    assert answer is not None
+    return answer
+
+
+@router.get("/v1/channels")
+async def list_channels(user: User, service: Running) -> Page[Channel]:
+    """The places, defined by the operator, to which a watch can send its reports."""
+    return Page(items=service.runs.channels.listed())
 
 
 @router.post("/v1/watches/{watch_id}/revoke-feed")

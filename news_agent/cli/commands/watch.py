@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -24,6 +25,12 @@ if TYPE_CHECKING:
 _EVERY = "An interval such as 1h, or a cron line in --timezone."
 _id_argument = click.argument("watch_id", metavar="WATCH")
 _webhook_option = click.option("--webhook", metavar="URL", help="Send each report there, signed.")
+_topic_option = click.option(
+    "--topic", "topics", multiple=True, help="Make it a digest. Repeat it, up to ten times."
+)
+_channel_option = click.option(
+    "--channel", "channels", multiple=True, help="Send each report there. See `watch channels`."
+)
 
 
 @click.group()
@@ -44,11 +51,14 @@ def _action(name: str) -> Callable[[Command], click.Command]:
 @_action("add")
 @click.argument("question", nargs=-1)
 @click.option("--every", default="1d", show_default=True, help=_EVERY)
+@_topic_option
+@_channel_option
 @_webhook_option
 @research_options
 def add(question: tuple[str, ...], as_json: bool, target: Target, **options: Any) -> None:
-    """Start watching a question."""
-    _show(target, as_json, "create_watch", question_from(question), **options)
+    """Start watching a question, or with --topic a digest of several."""
+    query = None if options["topics"] and not question else question_from(question)
+    _show(target, as_json, "create_watch", query=query, **options)
 
 
 @_action("list")
@@ -91,10 +101,48 @@ def run(watch_id: str, as_of: str | None, display: Display, target: Target) -> N
     sys.exit(exit_code(ended))
 
 
+@_action("story")
+@_id_argument
+@click.option("--output", "-o", metavar="FILE", help="A file, such as story.pdf.")
+def story(watch_id: str, output: str | None, as_json: bool, target: Target) -> None:
+    """Show the story so far, or save it as a file."""
+    from news_agent.cli.connection import connect
+    from news_agent.cli.files import format_named, save
+    from news_agent.cli.views import print_json
+
+    with connect(target) as client:
+        if output:
+            download = client.export_story(watch_id, format_named(Path(output).suffix))
+            note(f"Saved {save(download, output)}.")
+        elif as_json:
+            print_json(client.watch_story(watch_id))
+        else:
+            say(client.watch_story(watch_id).text)
+
+
+@_action("channels")
+def channels(as_json: bool, target: Target) -> None:
+    """List the channels to which a watch can send its reports."""
+    from news_agent.cli.connection import connect
+    from news_agent.cli.views import print_json
+
+    with connect(target) as client:
+        listed = client.list_channels().items
+    if not listed:
+        note("The operator has defined no channels (NEWS_AGENT_CHANNELS).")
+    for one in listed:
+        if as_json:
+            print_json(one)
+        else:
+            say(f"{one.name:<24}{one.description}")
+
+
 @_action("change")
 @_id_argument
 @click.option("--query", help="The question.")
 @click.option("--every", help=_EVERY)
+@_topic_option
+@_channel_option
 @_webhook_option
 @research_options
 def change(watch_id: str, as_json: bool, target: Target, **options: Any) -> None:
@@ -159,6 +207,8 @@ def _show(target: Target, as_json: bool, method: str, /, *arguments: str, **opti
     lines = {
         "Watch": one.id,
         "Question": one_line(one.query, 200),
+        "Topics": ", ".join(one.topics),
+        "Channels": ", ".join(one.channels),
         "Every": f"{one.every} ({one.timezone})",
         "Next check": _next_check(one),
         "Feed": one.feed_url,

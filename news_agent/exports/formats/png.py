@@ -1,7 +1,6 @@
 """A one-page infographic, 1,200 pixels wide, laid out by `typst/infographic.typ`."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 
 from news_agent.exports.document import (
@@ -13,6 +12,7 @@ from news_agent.exports.document import (
     plain,
     wording,
 )
+from news_agent.exports.events import events_of
 from news_agent.exports.key_figures import key_figures
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.outline import highlights, topics_of
@@ -23,13 +23,21 @@ from news_common.text import one_line
 _POINTS = 4
 _POINT_CHARS = 420
 _SOURCES = 10
-_STOPS = 24
-_DOTS_IN_A_STOP = 5
-_STOPS_A_LABEL = 4
+_EVENTS = 8
+_EVENT_CHARS = 240
 
 
 def render(document: Document, options: ExportOptions) -> bytes:
-    figures = key_figures(document, 6 if options.audience == "analyst" else 3)
+    events = events_of(document, _EVENTS)
+    in_timeline = [event.sentence for event in events]
+    # A watch's story is all timeline, and what it opens with is the most out of date.
+    is_story = bool(events) and all(
+        run.kind == "watch" and run.answer and run.answer.timeline for run in document.runs
+    )
+    figures = key_figures(document, len(document.claims))
+    if is_story:
+        figures = [one for said in in_timeline[::-1] for one in figures if one.sentence == said]
+    figures = figures[: 6 if options.audience == "analyst" else 3]
     # Five cards would leave a hole in the grid.
     figures = figures[:4] if len(figures) == 5 else figures
     in_cards = [figure.sentence for figure in figures]
@@ -51,18 +59,19 @@ def render(document: Document, options: ExportOptions) -> bytes:
             return None
         return text_data(one_line(question, 90), longest_word=22)
 
-    said = {wording([sentence]) for sentence in in_cards}
+    said = {wording([sentence]) for sentence in [*in_cards, *in_timeline]}
     carded = {question_of([sentence]) for sentence in in_cards}
     rest = [e for e in highlights(document, _POINTS + len(figures)) if wording([e]) not in said]
+    rest = [sentence for sentence in rest if not (sentence.claim and sentence.claim.overtaken)]
     rest.sort(key=lambda sentence: question_of([sentence]) in carded)
-    points: list[Line] = [[sentence] for sentence in rest[:_POINTS]]
+    points: list[Line] = [[sentence] for sentence in rest[:_POINTS] if not is_story]
     notes = [topic.note for topic in topics if topic.note and not document.claims][:1]
-    if not (points or figures):
+    if not (points or figures or events):
         points = [line for topic in topics for line in topic.lines][:_POINTS]
     else:
         notes += [plain(clipped(line, _POINT_CHARS)) for line in topics[0].asides[:2]]
     notes += [plain(clipped(line, _POINT_CHARS)) for line in review_lines(document, digests=False)]
-    shown = [*in_cards, *(sentence for point in points for sentence in point)]
+    shown = [*in_cards, *in_timeline, *(sentence for point in points for sentence in point)]
     cited = cited_in(shown)
     others = [number for number in document.sources if number not in cited]
     # A conversation's other sources are about answers that the picture does not show.
@@ -81,7 +90,10 @@ def render(document: Document, options: ExportOptions) -> bytes:
         ],
         "points_label": document.labels.findings if claims_in(shown) else document.labels.answer,
         "notes": list(map(text_data, [*notes, *document.legend_for(shown)])),
-        "timeline": _timeline(document, listed),
+        "timeline": [
+            line_data(clipped([one.sentence], _EVENT_CHARS)) | {"day": _day(document, one.date)}
+            for one in events
+        ],
         "sources": [
             {
                 "number": number,
@@ -95,30 +107,7 @@ def render(document: Document, options: ExportOptions) -> bytes:
     return typeset("infographic.typ", "png", document, options.theme, content)
 
 
-def _timeline(document: Document, listed: Sequence[int]) -> list[Data]:
-    """Every dated source at the nearest stop. One that the picture does not list is counted."""
-    days = {n: each.published.date() for n, each in document.sources.items() if each.published}
-    if not days:
-        return []
-    first, span = min(days.values()), max(days.values()) - min(days.values())
-    stops: defaultdict[int, list[tuple[date, int]]] = defaultdict(list)
-    for number, day in days.items():
-        stops[round((day - first) / span * _STOPS) if span else _STOPS // 2].append((day, number))
-    labelled: list[int] = []
-    # The two ends first, then the busiest stops, for as long as their dates have room.
-    for stop in (min(stops), max(stops), *sorted(stops, key=lambda s: (-len(stops[s]), s))):
-        if all(abs(stop - other) >= _STOPS_A_LABEL for other in labelled):
-            labelled.append(stop)
-    timeline = []
-    for stop, entries in stops.items():
-        dots = [number for _, number in sorted(entries) if number in listed][:_DOTS_IN_A_STOP]
-        day, _ = max(entries) if stop == _STOPS else min(entries)
-        timeline.append(
-            {
-                "position": stop / _STOPS,
-                "sources": dots,
-                "more": len(entries) - len(dots),
-                "label": document.labels.day(day) if stop in labelled else None,
-            }
-        )
-    return timeline
+def _day(document: Document, day: str) -> str:
+    with suppress(ValueError):
+        return document.labels.day(date.fromisoformat(day))
+    return day

@@ -50,31 +50,16 @@
   )
 }
 
-// Stops lie on the axis in proportion to time; each source is a numbered dot above its stop.
-#let timeline(stops) = {
-  set text(dir: ltr)
-  let inset = 34pt
-  let length = width - 2 * margin - 2 * inset
-  let axis = calc.max(..stops.map(stop => stop.sources.len() + int(stop.more > 0))) * 18pt + 8pt
-  let centred(x, y, body) = place(top + left, dx: x - 50pt, dy: y, box(width: 100pt, align(center, body)))
-  block(width: 100%, height: axis + 20pt, {
-    place(top + left, dy: axis, line(length: 100%, stroke: 1.2pt + colours.muted))
-    for stop in stops {
-      let x = inset + stop.position * length
-      let drop = if stop.label == none { 8pt } else { 14pt }
-      place(top + left, dx: x, dy: axis - 8pt, line(angle: 90deg, length: drop, stroke: 0.8pt + colours.muted))
-      for (level, number) in stop.sources.enumerate() {
-        centred(x, axis - 24pt - level * 18pt, badge(number))
-      }
-      if stop.more > 0 {
-        centred(x, axis - 18pt - stop.sources.len() * 18pt, text(size: 8pt, "+" + str(stop.more)))
-      }
-      if stop.label != none {
-        centred(x, axis + 11pt, text(size: 8pt, fill: colours.muted, dir: if data.rtl { rtl } else { ltr }, stop.label))
-      }
-    }
-  })
-}
+// Each event is a dot on a line that runs down the page, beside its date.
+#let timeline(events) = grid(
+  columns: (auto, 22pt, 1fr), inset: (bottom: 11pt),
+  grid.vline(x: 1, stroke: 1.2pt + colours.rule),
+  ..events.map(event => (
+    pad(x: 10pt, text(size: 9.5pt, weight: "bold", fill: colours.accent, event.day)),
+    move(dx: if data.rtl { 3.5pt } else { -3.5pt }, circle(radius: 3.5pt, fill: colours.accent)),
+    text(size: 10pt, paragraph(event)),
+  )).flatten(),
+)
 
 #place(top + left, dx: -margin, dy: -margin, rect(width: width, height: 7pt, fill: colours.accent))
 #logo
@@ -99,7 +84,7 @@
 
 #for note in data.notes { block(above: 13pt, text(size: 8.5pt, fill: colours.muted, paragraph(note))) }
 
-#if data.timeline.len() > 0 { section(data.labels.coverage, timeline(data.timeline)) }
+#if data.timeline.len() > 0 { section(data.labels.timeline, timeline(data.timeline)) }
 
 #if data.sources.len() > 0 {
   set text(size: 8.5pt)

@@ -62,8 +62,8 @@ async def answer(state: State, runtime: Runtime[Deps]) -> Update:
     try:
         writing = await _write(state, deps)
         # The writer sees earlier answers, so it may repeat what was private in them.
-        seen = (await Conversation.load(deps, state.memory)).turns if writing.draft else ()
-        return {"reply": writing, "private": any(turn.private for turn in seen)}
+        is_private = writing.draft and (await Conversation.load(deps, state.memory)).is_private
+        return {"reply": writing, "private": bool(is_private)}
     finally:
         deps.stream.writer_ended.set()
 
@@ -79,6 +79,9 @@ async def _write(state: State, deps: Deps) -> Writing:
             outcome="nothing_found",
         )
     conversation = await Conversation.load(deps, state.memory)
+    if decision.task == "story" and (story := conversation.story):
+        checked = story.text(decision.language)
+        return Writing(mode=story.mode, checked=checked, timeline=story.timeline())
     if decision.task == "app_prompt":
         if text := await _reply_to_application(deps):
             return Writing(mode="model", checked=CheckedText.join(text))

@@ -13,6 +13,7 @@ from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 from news_agent.workflows.steps.finish import finish, tally
 from news_agent.workflows.steps.stream import NO_TEXT
+from news_agent.workflows.steps.timeline import timeline_of
 from news_agent.workflows.steps.write import finish_checks
 
 NAME = "check_node"
@@ -49,6 +50,7 @@ async def check(state: State, runtime: Runtime[Deps]) -> Update:
         suggestions=[] if outcome == "nothing_found" else state.suggestions,
         attach=decision.files if reply.files is None else (),
         files=reply.files,
+        timeline=reply.timeline or timeline_of(checked),
     )
     return CLEARED | {
         **ending,

@@ -48,6 +48,9 @@ case. A bare word or a headline is a topic, even if it looks like a command or a
   "check": the user pastes in a text or a claim and asks to have it fact-checked. A question about \
 whether something is true is an "answer".
   "recheck": the user asks whether your last answer still holds, or to have it checked again.
+  "digest": the user asks for a digest, or a round-up of several unrelated subjects. Give each \
+subject, as the user wrote it, in `parts`.
+  "story": the conversation has a watch, and the user wants its whole story so far or timeline.
   "export": the user wants only a file of something that was already said.
   "app_prompt": no person wrote this. A chat application wants a title, tags or suggested \
 questions for a transcript that it pastes in, and asks nothing about the world.
@@ -74,9 +77,9 @@ timeline too).
 
 
 class _Routing(BaseModel):
-    task: Literal["answer", "brief", "revise", "export", "app_prompt", "check", "recheck"] = (
-        "answer"
-    )
+    task: Literal[
+        "answer", "brief", "revise", "export", "app_prompt", "check", "recheck", "digest", "story"
+    ] = "answer"
     fetch: bool = True
     queries: list[str] = []
     question: str | None = None
@@ -102,6 +105,8 @@ _REASONS: dict[Task, str] = {
     "brief": "the message asks for a brief",
     "check": "the message asks for a fact check",
     "recheck": "the message asks to check the last answer again",
+    "digest": "the message asks for a digest",
+    "story": "the message asks for the story so far",
 }
 
 
@@ -122,6 +127,9 @@ async def decide(state: State, runtime: Runtime[Deps]) -> Update:
         evidence = await _recall(deps.excluding(decision.exclude_domains), conversation, decision)
         deps.stream.announce(evidence)
         update["evidence"] = evidence
+    elif decision.task == "story" and conversation.story:
+        deps.stream.announce(evidence := conversation.story.documents())
+        update["evidence"] = evidence
     return update | {"decision": decision}
 
 
@@ -132,7 +140,11 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
         if deps.request.documents:
             return Decision(question=document_question(message), language=language)
         return Decision(task="plain", language=language)
+    if deps.request.topics:
+        language = Scope().languages(deps, message)[0]
+        return Decision(task="digest", topics=deps.request.topics, language=language)
     held = await conversation.documents(deps)
+    has_watch = conversation.story is not None
     unread = set(deps.request.documents) - {document.source.document_id for document in held}
     has_brief = await conversation.brief(deps) is not None
     at_hand = _at_hand(held, len(unread), has_brief=has_brief)
@@ -145,7 +157,7 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
         deps, FetchDecision, messages, step="decision", max_tokens=600, cached=True, urgent=True
     )
     if reply is None:
-        past = routing.Past(conversation.turns, held, has_brief)
+        past = routing.Past(conversation.turns, held, has_brief, has_watch)
         return routing.decide(deps.request, past, deps.window)
 
     urls = find_urls(message)[:_MOST_URLS]
@@ -154,6 +166,8 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
         reply, names_sources=bool(urls or unread), has_sources=bool(held), has_brief=has_brief
     )
     if reply.task == "check" or (reply.task == "recheck" and conversation.last_sourced):
+        task = reply.task
+    if reply.task == "digest" or (reply.task == "story" and has_watch):
         task = reply.task
     question = one_line(reply.question or "", 1000) or asked
     queries = []
@@ -169,6 +183,7 @@ async def _decide(deps: Deps, conversation: Conversation) -> Decision:
         kind=reply.kind,
         background=reply.background,
         queries=queries,
+        topics=(reply.parts or reply.queries) if task == "digest" else [],
         urls=urls if task == "research" else [],
         period=reply.period(deps.today),
         exclude_domains=reply.excluded_domains(deps),

@@ -111,7 +111,7 @@ def add_steps(graph: StateGraph[State, Deps, Any, Any], *, then: str) -> None:
 
 
 def _after_decision(state: State, deps: Deps) -> str | list[str]:
-    if state.decision.task in ("revise", "brief", "check", "recheck"):
+    if state.decision.task in ("revise", "brief", "check", "recheck", "digest"):
         return hand_over.NAME
     return keywords.NAME if state.decision.task == "research" else _to_writer(state, deps)
 

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from news_agent.checking import CheckedText
-from news_agent.contract.answers import File, Mode, Outcome
+from news_agent.contract.answers import File, Mode, Outcome, TimelineEntry
 from news_agent.contract.requests import RunRequest
 from news_agent.retrieval.decision import Decision
 from news_agent.retrieval.documents import Document
@@ -40,6 +40,7 @@ class Writing(BaseModel, frozen=True):
     outcome: Outcome = "answered"
     cut_off: bool = False
     files: list[File] | None = None
+    timeline: list[TimelineEntry] | None = None
 
 
 class State(RunState):

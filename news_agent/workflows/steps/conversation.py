@@ -13,6 +13,7 @@ from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.text.citations import CITATION, without_citations
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.filters import refusal_of
+from news_agent.workflows.steps.story import Story
 from news_common.text import one_line
 
 MOST_TURNS = 10
@@ -24,6 +25,7 @@ _ANSWER_CHARS = 1000
 _LAST_ANSWER_CHARS = 12_000
 _LAST_ANSWER_CHARS_FOR_ROUTING = 2000
 _MOST_SOURCES = 40
+_STORY_ENTRIES = 60
 _SOURCE_LIST = re.compile(r"\n\*\*[^\n*]{1,40}\*\*\n+- \[\d+\] ")
 
 
@@ -38,6 +40,8 @@ class Conversation:
     summary: str
     turns: Sequence[Turn]
     """Oldest first. Those that came with the request have the number 0."""
+    story: Story | None = None
+    """What the thread's watch has reported, if it has a watch."""
 
     @classmethod
     async def load(cls, deps: Deps, memory: Memory) -> "Conversation":
@@ -47,7 +51,9 @@ class Conversation:
             deps.settings.mcp_servers or any(t.private for t in turns) or await deps.uploads()
         ):
             turns = [replace(t, private=True) if _of_unknown_origin(t) else t for t in turns]
-        return cls(fold(memory.summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:])
+        watched = await deps.job.thread.watch_memory()
+        story = None if watched is None else Story.of(watched)
+        return cls(fold(memory.summary, turns[:-MOST_TURNS]), turns[-MOST_TURNS:], story)
 
     @property
     def needs_folding(self) -> bool:
@@ -58,6 +64,13 @@ class Conversation:
     def last_sourced(self) -> Turn | None:
         """The newest answer of this thread that has sources."""
         return next((turn for turn in reversed(self.turns) if turn.source_ids), None)
+
+    @property
+    def is_private(self) -> bool:
+        """True if something in it drew on a private source."""
+        return any(turn.private for turn in self.turns) or bool(
+            self.story and self.story.is_private
+        )
 
     async def brief(self, deps: Deps) -> Run | None:
         """The thread's latest, however long ago its turn was folded into the summary."""
@@ -70,6 +83,11 @@ class Conversation:
             cited.insert(1, [source.id for source in brief.answer.sources])
         ids = dict.fromkeys(n for group in (cited[:1] if last_answer else cited) for n in group)
         kept = await deps.job.thread.documents(list(ids)[:_MOST_SOURCES])
+        if self.story and not last_answer:
+            # Retention may have removed the runs that reported them.
+            held = {document.source.id for document in kept}
+            quoted = self.story.documents()[:_STORY_ENTRIES]
+            kept += [document for document in quoted if document.source.id not in held]
         window = deps.window()
         return [document for document in kept if not refusal_of(deps.request, document, window)]
 
@@ -80,6 +98,9 @@ class Conversation:
         """
         last_chars = _LAST_ANSWER_CHARS if private else _LAST_ANSWER_CHARS_FOR_ROUTING
         lines = [f"Earlier: {escape_for_prompt(self.summary)}"] if self.summary else []
+        if self.story and self.story.told and (private or not self.story.is_private):
+            told = self.story.text("en", latest=_STORY_ENTRIES if private else 10).body
+            lines.append(f"The story so far, as this thread's watch told it:\n{_escaped(told)}")
         contexts = sum(map(_is_context, self.turns))
         for turn in self.turns:
             if _is_context(turn):
@@ -133,6 +154,10 @@ def _as_said(turn: Turn, chars: int) -> str:
     # The numbers in a caller's history are not this thread's.
     text = turn.text if turn.number else without_citations(turn.text)
     text = text if len(text) <= chars else text[:chars].rpartition(" ")[0] + " …"
+    return _escaped(text)
+
+
+def _escaped(text: str) -> str:
     pieces = enumerate(CITATION.split(text))
     return "".join(f"[{piece}]" if at % 2 else escape_for_prompt(piece) for at, piece in pieces)
 

@@ -68,7 +68,7 @@ async def finish(
         notes = [*notes, f"{phrase(seen, language)} {escape_markdown(why)}"]
         outcome = "partial" if only_headlines and outcome == "answered" else outcome
     checked = deps.stream.extend(checked, *(f"\n\n*{note}*" for note in notes))
-    answer = _assemble(checked, evidence, mode, outcome, language, heading)
+    answer = assemble(checked, evidence, mode, outcome, language, heading)
     answer = answer.model_copy(update={**fields, "data": await answer_as_data(deps, checked)})
     if attach and outcome != "nothing_found":
         warn_of_substitutions(deps, attach)
@@ -106,7 +106,7 @@ def tally(checked: CheckedText) -> str:
     return f"Checked {counted(verdicts.total(), 'sentence')}: {counts}."
 
 
-def _assemble(
+def assemble(
     checked: CheckedText,
     evidence: Sequence[Document],
     mode: Mode,

@@ -29,6 +29,8 @@ class Gathered:
     searches: int = 0
     """How many were sent to the tools server."""
     successes: int = 0
+    hits: int = 0
+    """How many results the searches gave, those that were left out included."""
     has_gaps: bool = False
     """A search was left behind, or one of its providers failed."""
     named: list[str] = field(default_factory=list)
@@ -60,14 +62,18 @@ async def gather(
     general: bool = False,
     most_searches: int | None = None,
     most_pages: int | None = None,
+    hits: int | None = None,
 ) -> Gathered:
     """Search for `queries` and read `urls`, within the window and the request's domain lists.
 
     Pages that are `known` or to `skip` are left out. `language` is the question's, and `general`
     asks for the whole web and not only the news. No search has more than `most_pages` hits read.
+    With `hits`, each search asks for that many results and reads them all.
     """
     searches = plan_searches(queries, window, most_searches)
     searches = [replace(one, pages=min(one.pages, most_pages or one.pages)) for one in searches]
+    if hits:
+        searches = [replace(search, results=hits, pages=hits) for search in searches]
     read = (d.source.url for d in known if d.source.url and d.source.read != "snippet")
 
     def shorten(page: Document) -> Document:
@@ -155,6 +161,7 @@ class _Round:
             if refusal_of(self._deps.request, hit, self._window) is None
         ]
         self._gathered.successes += 1
+        self._gathered.hits += len(result.documents)
         self._gathered.calls.append(f"{_describe(search)}: {counted(len(hits), 'result')}")
         for hit in hits:
             if hit.source.url not in self._known:

@@ -1,1 +1,1 @@
-"""Watches: their records, schedules and memory, and the graph of one check."""
+"""One check of a watch, or one digest: search, compare with what is known, and report."""

@@ -1,112 +1,121 @@
 """What a watch keeps from one check to the next. Every part is bounded."""
 
 import hashlib
-from collections.abc import Iterable
 from datetime import date, timedelta
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from news_agent.contract.requests import RunRequest
-from news_agent.no_model.changes import Fact
 from news_agent.retrieval.documents import Document
-from news_common.domains import url_key
+from news_agent.text.words import words
+from news_agent.workflows.steps.story import Entry, Story
 from news_common.text import storable
 
-MOST_SEEN = 500
-MOST_REPORTED = 200
-MOST_READ = 400
-_READ_AGAIN = 3
+MOST_SEEN = 1500
+MOST_TOLD = 400
+MOST_SENTENCES = 8000
 # Search engines list some articles days after they came out.
 _OVERLAP = timedelta(days=3)
+# On a busy subject, days of articles already seen would crowd the newest out of the results.
+BUSY_OVERLAP = timedelta(days=1)
 
 
 class Seen(BaseModel, frozen=True):
     url: str
-    wording: str | None
-    """A digest of its sentences on the question, if it has some and was read in full."""
     skimmed: bool = False
-    """Only its snippet was read, which said nothing. Another day, the page may."""
+    """Only its snippet was had, so its page gets another chance on another day."""
 
-    @classmethod
-    def of(cls, document: Document, sentences: Iterable[str]) -> "Seen":
-        source, text = document.source, "\n".join(sentences)
-        is_snippet = source.read == "snippet"
-        return cls(
-            url=source.url or _digest(document.text),
-            wording=_digest(text) if text and not is_snippet else None,
-            skimmed=is_snippet and not text,
-        )
+
+class Progress(BaseModel, frozen=True):
+    """How far the searches for one topic have come."""
+
+    query: str
+    checked_on: date | None = None
+    """The last day on which a search answered in full."""
+    since: date | None = None
+    """Where that search began."""
+    is_busy: bool = False
+    """It gave as many results as were asked for."""
+
+    def start(self, today: date) -> date | None:
+        """Fixed for a day: other dates would bring other hits, and a second check would differ."""
+        if self.checked_on is None or today < self.checked_on:
+            return None
+        if today == self.checked_on:
+            return self.since
+        return self.checked_on - (BUSY_OVERLAP if self.is_busy else _OVERLAP)
 
 
 class Lesson(BaseModel, frozen=True):
     """What one check adds."""
 
-    queries: list[str] = []
+    progress: dict[str, Progress] = {}
     seen: list[Seen] = []
-    facts: list[Fact] = []
-    complete: bool = True
-    """Every search answered, so the next check need not cover these days again."""
+    sentences: list[str] = []
+    told: list[Entry] = []
+    waiting: list[Entry] = []
+    passages: list[Document] = []
 
 
-class Memory(BaseModel, frozen=True):
+class Memory(Story, frozen=True):
     asked: str = ""
     """A digest of the question and filters under which articles were seen."""
-    queries: list[str] = []
-    checked_on: date | None = None
-    since: date | None = None
-    """Where the searches of `checked_on` began."""
+    progress: dict[str, Progress] = {}
+    """By topic. A watch of one question has the topic ""."""
     seen: list[Seen] = []
-    facts: list[Fact] = []
-    """Like `seen`, in the order in which they were met."""
+    sentences: list[str] = []
+    """The keys of the sentences that have been compared, so that a copy costs nothing."""
+    waiting: list[Entry] = []
+    """Changes that no report has had room for yet."""
+    passages: list[Document] = []
+    """What the waiting changes cite."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_one_question(cls, stored: object) -> object:
+        """Read a memory that was stored at schema 0004, before there were topics."""
+        if not (isinstance(stored, dict) and "facts" in stored):
+            return stored
+        days = {name: stored[name] for name in ("checked_on", "since")}
+        return stored | {
+            "progress": {"": {"query": stored["queries"][0], **days}} if stored["queries"] else {},
+            "sentences": [sentence_key(fact["text"]) for fact in stored["facts"]],
+        }
 
     @classmethod
     def load(cls, stored: str, request: RunRequest, today: date) -> "Memory":
-        """After a change of question or filters, articles deserve another look; facts stay."""
+        """After a change of question or filters, articles deserve another look; the rest stays."""
         fields = {"query", "days", "include_domains", "exclude_domains"}
+        fields |= {"topics"} if request.topics else set()
         asked = _digest(request.model_dump_json(include=fields))
         memory = cls.model_validate_json(stored) if stored else cls()
         if memory.asked != asked:
-            return cls(asked=asked, facts=memory.facts)
-        seen = [one for one in memory.seen if not one.skimmed or memory.checked_on == today]
-        return memory.model_copy(update={"seen": seen})
+            kept = {t: one for t, one in memory.progress.items() if t in request.topics}
+            return memory.model_copy(update={"asked": asked, "progress": kept, "seen": []})
+        if memory.was_checked_on(today):
+            return memory
+        return memory.model_copy(update={"seen": [one for one in memory.seen if not one.skimmed]})
 
-    def start_of_search(self, today: date) -> date | None:
-        """Fixed for a day: other dates would bring other hits, and a second check would differ."""
-        if self.checked_on is None or today < self.checked_on:
-            return None
-        return self.since if today == self.checked_on else self.checked_on - _OVERLAP
+    def was_checked_on(self, day: date) -> bool:
+        return any(one.checked_on == day for one in self.progress.values())
 
-    def settled_urls(self) -> list[str]:
-        """The articles not worth reading again. The latest few may still be rewritten."""
-        read = [seen for seen in self.seen if seen.wording]
-        live = {seen.url for seen in read[-_READ_AGAIN:]}
-        return [seen.url for seen in self.seen if seen.url not in live]
-
-    def is_news(self, now: Seen) -> bool:
-        key = url_key(now.url)
-        before = next((seen for seen in self.seen if url_key(seen.url) == key), None)
-        return before is None or bool(before.wording and now.wording not in (None, before.wording))
-
-    def after(self, lesson: Lesson, today: date) -> "Memory":
+    def after(self, lesson: Lesson) -> "Memory":
         seen = {one.url: one for one in [*self.seen, *lesson.seen]}
-        facts: dict[str, Fact] = {}
-        for fact in [*self.facts, *lesson.facts]:
-            # Met again, a sentence is kept longer, but keeps its date and its having been told.
-            first = facts.pop(fact.text, fact)
-            facts[fact.text] = fact if fact.reported else first
-        kept = {
-            *[text for text, fact in facts.items() if fact.reported][-MOST_REPORTED:],
-            *[text for text, fact in facts.items() if not fact.reported][-MOST_READ:],
-        }
-        days = {"checked_on": today, "since": self.start_of_search(today)}
-        return self.model_copy(
-            update={
-                "queries": lesson.queries,
-                "seen": list(seen.values())[-MOST_SEEN:],
-                "facts": [fact for text, fact in facts.items() if text in kept],
-                **(days if lesson.complete else {}),
-            }
+        sentences = dict.fromkeys([*self.sentences, *lesson.sentences])
+        return Memory(
+            asked=self.asked,
+            progress=lesson.progress,
+            seen=list(seen.values())[-MOST_SEEN:],
+            sentences=list(sentences)[-MOST_SENTENCES:],
+            told=[*self.told, *lesson.told][-MOST_TOLD:],
+            waiting=lesson.waiting,
+            passages=lesson.passages,
         )
+
+
+def sentence_key(sentence: str) -> str:
+    """Give a short key that is the same whatever the case, spacing and punctuation."""
+    return _digest(" ".join(words(sentence)))[:12]
 
 
 def _digest(text: str) -> str:

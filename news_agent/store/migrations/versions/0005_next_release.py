@@ -16,6 +16,7 @@ MOMENT = sa.DateTime(timezone=True)
 
 def upgrade() -> None:
     _add_allowance_tables()
+    _add_channels_to_deliveries()
     _add_upload_tables()
     _add_review_tables()
     _link_versions()
@@ -168,3 +169,23 @@ def _index_stored_runs(entries: sa.Table) -> None:
             words = entry_words(user_id, json.loads(request)["query"], body=body)
             rows.append({"run_id": run_id, "words": words})
         database.execute(entries.insert(), rows)
+
+
+def _add_channels_to_deliveries() -> None:
+    """Key a delivery by its channel too. SQLite cannot change a key, so the table is made anew."""
+    columns = "run_id, user_id, owner, url, attempts, due_at"
+    op.execute(f"CREATE TABLE deliveries_owed AS SELECT {columns} FROM deliveries")
+    op.drop_table("deliveries")
+    op.create_table(
+        "deliveries",
+        sa.Column("run_id", sa.Text, _part_of("runs.id"), primary_key=True),
+        sa.Column("channel", sa.Text, primary_key=True, server_default=""),
+        sa.Column("user_id", sa.Text, nullable=False),
+        sa.Column("owner", sa.Text),
+        sa.Column("url", sa.Text, nullable=False),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("due_at", MOMENT, nullable=False),
+        sa.Index("deliveries_due", "due_at"),
+    )
+    op.execute(f"INSERT INTO deliveries ({columns}) SELECT {columns} FROM deliveries_owed")
+    op.drop_table("deliveries_owed")
