@@ -3,34 +3,41 @@ import { createPortal } from "preact";
 import { get, path } from "../core/api.js";
 import { counted, moment } from "../core/format.js";
 import { useLoad } from "../core/hooks.js";
-import { classes, html, useEffect, useRef } from "../core/html.js";
+import { classes, html, useEffect, useRef, useState } from "../core/html.js";
 import { Button } from "../parts/controls.js";
 import { Icon } from "../parts/icons.js";
-import { storedEvents } from "../runs/follow.js";
 import { plainText } from "../text/markdown.js";
 import { describe, standing, STANDINGS, VERDICT_LABELS } from "../text/verdicts.js";
 import { closeEvidence, move } from "./selection.js";
 import { Source, SourceLink } from "./sources.js";
 
-/** Fetch the text around every quote, and the sources that were found but not cited. */
-async function backgroundOf(runId) {
-  if (!runId) return { quotes: [], found: [] };
-  const [quotes, events] = await Promise.all([
-    get(path`v1/runs/${runId}/quotes`),
-    storedEvents(runId, "source"),
-  ]);
-  return { quotes: quotes.items, found: events.map(({ source }) => source) };
+const CONTEXT_CHARS = 130;
+
+const quotesOf = async (runId) => (runId ? (await get(path`v1/runs/${runId}/quotes`)).items : []);
+
+/** A quote among its nearest words. The rest of them are a click away. */
+function Quote({ quote, before, after, against }) {
+  const [isWide, setWide] = useState(false);
+  const isLong = (text) => text?.length > CONTEXT_CHARS;
+  const isCut = !isWide && (isLong(before) || isLong(after));
+  if (isCut && isLong(before)) before = `…${before.slice(-CONTEXT_CHARS).replace(/^\S{0,30}\s+/, "")}`;
+  if (isCut && isLong(after)) after = `${after.slice(0, CONTEXT_CHARS).replace(/\s+\S{0,30}$/, "")}…`;
+  const tight = (text) => text?.toWellFormed().replace(/\n+/g, "\n");
+  return html`
+    ${against && html`<p class="against"><${Icon} name="cross" />Says otherwise</p>`}
+    <blockquote dir="auto" class=${classes(against && "contrary")}>
+      ${tight(before)}<mark>${quote}</mark>${tight(after)}
+      ${(isCut || isWide) && html`<button type="button" class="widen" onClick=${() => setWide(!isWide)}>${isWide ? "Less" : "More"}</button>`}
+    </blockquote>`;
 }
 
-function Quotes({ source, quotes, copies }) {
+function Quotes({ source, quotes }) {
   return html`<li class="quotes">
     <${Source} source=${source} page=${quotes[0]?.page} />
-    ${quotes.map(({ quote, before, after, against }) => html`
-      ${against && html`<p class="against"><${Icon} name="cross" />Says otherwise</p>`}
-      <blockquote dir="auto" class=${classes(against && "contrary")}>${before}<mark>${quote}</mark>${after}</blockquote>`)}
+    ${quotes.map((one) => html`<${Quote} key=${one.quote} ...${one} />`)}
     ${!quotes.length && html`<p class="quiet">Cited, but the check found no passage here for this sentence.</p>`}
-    ${copies.length > 0 && html`<small class="copies">The same report also ran in ${copies.map((copy, at) => html`
-      ${at > 0 && ", "}<${SourceLink} source=${copy}>${copy.publisher}<//>`)}. Copies count once.</small>`}
+    ${source.copies.length > 0 && html`<small>The same report also ran in ${source.copies.map((copy, at) => html`
+      ${at > 0 && ", "}<${SourceLink} source=${copy} />`)}. Copies count as one source.</small>`}
   </li>`;
 }
 
@@ -44,24 +51,22 @@ function Ruling({ review }) {
 
 /** `runId` is given once the run has ended. `children` are what may be done with the claim. */
 export function Evidence({ runId, claim, claims, sources, children }) {
-  const background = useLoad(() => backgroundOf(runId), [runId]);
+  const contexts = useLoad(() => quotesOf(runId), [runId]);
   const panel = useRef();
   useEffect(() => {
     panel.current.scrollTop = 0;
     document.querySelector(".sentence.chosen")?.scrollIntoView({ block: "nearest" });
   }, [claim.id]);
 
-  const { quotes = [], found = [] } = background.data ?? {};
   const inContext = (one) => ({
-    ...quotes.find((q) => q.claim === claim.id && q.source === one.source && q.quote === one.quote),
+    ...contexts.data?.find((q) => q.claim === claim.id && q.source === one.source && q.quote === one.quote),
     ...one,
   });
-  const known = [...new Map([...found, ...sources].map((source) => [source.id, source])).values()];
   const evidence = [...claim.evidence, ...(claim.correction?.evidence ?? [])].filter(
     (one, at, all) => at === all.findIndex((other) => other.source === one.source && other.quote === one.quote),
   );
   const shown = [...new Set([...evidence.map((one) => one.source), ...claim.sources])]
-    .map((id) => known.find((source) => source.id === id))
+    .map((id) => sources.find((source) => source.id === id))
     .filter(Boolean);
   const kind = standing(claim);
   const step = (by) => () => move(".mark", by);
@@ -88,11 +93,10 @@ export function Evidence({ runId, claim, claims, sources, children }) {
       </div>`}
       ${children}
       <ul>${shown.map((source) => html`<${Quotes} key=${source.id} source=${source}
-        quotes=${evidence.filter((one) => one.source === source.id).map(inContext)}
-        copies=${known.filter((other) => other.story === source.story && other.id !== source.id)} />`)}
+        quotes=${evidence.filter((one) => one.source === source.id).map(inContext)} />`)}
       </ul>
       ${!shown.length && html`<p class="quiet">No source speaks to this sentence.</p>`}
-      ${background.error && html`<small>The text around the quotes could not be loaded. ${background.error.message}</small>`}
+      ${contexts.error && html`<small>The text around the quotes could not be loaded. ${contexts.error.message}</small>`}
     </aside>`,
     document.getElementById("beside"),
   );

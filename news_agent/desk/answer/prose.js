@@ -7,9 +7,10 @@ import { describe, isDoubt, standing, STANDINGS } from "../text/verdicts.js";
 import { choose } from "./selection.js";
 
 const CITATIONS = /[ \t]?((?:\[\d+\])+)/;
+const BEFORE_A_STOP = /[ \t]?((?:\[\d+\])+)([.,;:!?。]+)/g;
 
 function withCitations(text, sourceIds) {
-  return text.split(CITATIONS).map((piece, at) => {
+  return text.replace(BEFORE_A_STOP, "$2$1").split(CITATIONS).map((piece, at) => {
     if (at % 2 === 0) return piece;
     const ids = piece.match(/\d+/g).map(Number);
     return ids.every((id) => sourceIds.has(id)) ? html`<sup class="cite">${ids.join(",")}</sup>` : ` ${piece}`;

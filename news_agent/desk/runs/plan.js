@@ -13,6 +13,10 @@ export function PlanEditor({ run, onChange }) {
     onChange(await post(path`v1/runs/${run.id}/approve`, { questions: kept }));
     setQuestions(null);
   }
+  function addQuestion({ currentTarget: { form } }) {
+    setQuestions([...questions, ""]);
+    requestAnimationFrame(() => form.querySelector("li:last-child textarea").focus());
+  }
   return html`<${Form} class="form card plan" onSubmit=${approve}>
     <div>
       <h2>The plan</h2>
@@ -26,7 +30,7 @@ export function PlanEditor({ run, onChange }) {
         onClick=${() => setQuestions(questions.toSpliced(at, 1))} />
     </li>`)}</ol>
     <div class="row">
-      <${Button} look="bare push" icon="plus" onClick=${() => setQuestions([...questions, ""])}>Add a question<//>
+      <${Button} look="bare push" icon="plus" onClick=${addQuestion}>Add a question<//>
       <${Button} onClick=${async () => onChange(await post(path`v1/runs/${run.id}/cancel`))}>Cancel the brief<//>
       <${Submit} disabled=${!kept.length}>Approve and research<//>
     </div>

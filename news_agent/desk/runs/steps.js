@@ -22,7 +22,8 @@ const nameOf = ({ node_name: node }) => NAMES[node] ?? capitalised(node.replace(
 const readable = (output) =>
   output
     .replace(/^get_latest_news\("(.*)"(.*?)\):/gm, "Searched for “$1”$2:")
-    .replace(/^scrape_website\((?:https?:\/\/)?(\S+)\):/gm, "Read $1:");
+    .replace(/^scrape_website\((?:https?:\/\/)?(\S+)\):/gm, "Read $1:")
+    .replace(/^Keywords: /, "");
 
 const List = ({ steps }) =>
   html`<ol>${steps.filter(isStep).map((step) => html`
@@ -39,7 +40,7 @@ export function LiveSteps({ run, progress }) {
   let doing = text ? "Writing and checking" : steps.length ? "Researching" : "Starting";
   if (run.edited) doing = "Checking the changes";
   if (isReconnecting) doing = "The connection was lost. Rejoining";
-  return html`<details class="steps" open=${!text && !progress.plan}>
+  return html`<details class="steps live" open=${!text && !progress.plan}>
     <summary><i class="spinner" /><span role="status">${doing}…</span></summary>
     <${List} steps=${steps} />
   </details>`;

@@ -29,6 +29,7 @@ export function standing(claim) {
 export function describe(claim) {
   const words = [STANDINGS[standing(claim)].label];
   if (claim.kind === "analysis" && isFlagged(claim)) words.push("analysis");
+  if (claim.kind === "caveat") words.push("caveat");
   if (claim.overtaken) words.push("overtaken");
   if (claim.review) words.push("reviewed");
   return words.join(" · ");

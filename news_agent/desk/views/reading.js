@@ -80,7 +80,9 @@ function Finished({ run, onChange }) {
         ${mayEdit && html`<${Rename} title=${titleOf(run)} edits=${edits} />`}
         ${isOwner && !newer && run.kind === "brief" && html`<${Revise} run=${run} />`}
         ${isOwner && answer.claims.length > 0 && html`<${Button} look="bare" title="Check it against today’s news" onClick=${recheck}>Check again<//>`}
-        ${isOwner && html`<a class="button bare" href=${conversationOf(run)}>Ask about it</a>`}
+        ${isOwner && html`<a class="button bare" href=${conversationOf(run) + path`?in=${run.id}`}>
+          ${run.kind === "chat" ? "Open the conversation" : "Ask about it"}
+        </a>`}
       </div>
       ${newer && html`<${Notice} tone="warning" title="There is a newer version"
         action=${html`<a class="button" href=${pageOf({ id: newer.run_id })}>Open version ${newer.version}</a>`}>
