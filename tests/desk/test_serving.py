@@ -10,7 +10,9 @@ from news_agent.settings import Settings
 
 def test_the_page_needs_no_user_and_allows_no_outside_or_inline_code(agent):
     page = httpx.get(agent.url, trust_env=False)
-    policy = dict(rule.split(" ", 1) for rule in page.headers["content-security-policy"].split("; "))
+    policy = dict(
+        rule.split(" ", 1) for rule in page.headers["content-security-policy"].split("; ")
+    )
     assert page.headers["content-type"].startswith("text/html")
     assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
     assert policy["connect-src"] == "'self'"

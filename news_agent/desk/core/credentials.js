@@ -8,8 +8,11 @@ export function keepCredentials(given, { remember = false } = {}) {
   tab.set("credentials", remember ? null : given);
 }
 
-export function forgetCredentials() {
-  device.set("credentials", null);
+/** Forget all that belongs to the user. The theme belongs to the device. */
+export function forgetUser() {
+  const theme = device.get("theme");
+  device.clear();
+  device.set("theme", theme);
   tab.clear();
 }
 

@@ -1,6 +1,6 @@
 // The user's own dialog: usage, theme, keys and signing out.
 import { get } from "../core/api.js";
-import { credentials, forgetCredentials, keepCredentials } from "../core/credentials.js";
+import { credentials, forgetUser, keepCredentials } from "../core/credentials.js";
 import { moment, number } from "../core/format.js";
 import { useLoad, useProfile } from "../core/hooks.js";
 import { html } from "../core/html.js";
@@ -22,14 +22,14 @@ function setTheme(event) {
 
 function signOut() {
   const usesCookie = !credentials().key;
-  forgetCredentials();
+  forgetUser();
   location.assign(usesCookie ? "oauth2/sign_out" : location.pathname);
 }
 
 async function switchUser({ name }) {
   const given = { name: name.trim() };
   await get("v1/me", {}, { as: given });
-  forgetCredentials();
+  forgetUser();
   keepCredentials(given, { remember: true });
   location.assign(location.pathname);
 }
