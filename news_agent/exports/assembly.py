@@ -52,7 +52,9 @@ def assemble(runs: Sequence[Run]) -> Document:
         blocks = [block for run in turns for block in _turn(run, contents.blocks(run), labels)]
     else:
         kind = "brief" if turns[0].kind == "brief" else "answer"
-        question = "" if is_revision(turns[0]) else printable(turns[0].query).strip()
+        # A check's query is the text that follows.
+        is_unasked = is_revision(turns[0]) or (turns[0].kind == "check" and not turns[0].recheck_of)
+        question = "" if is_unasked else printable(turns[0].query).strip()
         own_title, blocks = _without_title(contents.blocks(turns[0]))
         if answers and answers[0].title and not answers[0].text.startswith("# "):
             own_title = _short(answers[0].title, _TITLE_CHARS)
@@ -117,9 +119,11 @@ class _Contents:
 
     def _add_source(self, source: Source) -> int:
         url, publisher = web_link(source.url), _short(source.publisher, _PUBLISHER_CHARS)
+        if source.document_id:
+            publisher = phrase("own_document", self._language)
         title = _short(source.title, _HEADLINE_CHARS) or publisher
         # An article that a later turn found again may have a new id there.
-        key = canonical_url(url) if url else (source.id, title)
+        key = canonical_url(url) if url else source.document_id or (source.id, title)
         if key not in self._numbers:
             safe = {"url": url, "title": title, "publisher": publisher}
             self._numbers[key] = self._series.add(source.model_copy(update=safe))

@@ -179,12 +179,21 @@ class Document:
     def credit(self, evidence: Evidence) -> str:
         """Say who published a quote and when, and whether it speaks against its claim."""
         byline = self.byline(self.sources[evidence.source])
+        if evidence.page:
+            byline += f", {phrase('page', self.language, number=evidence.page)}"
         return f"{byline}; {phrase('against', self.language)}" if evidence.against else byline
 
     def byline(self, source: Source) -> str:
+        if source.document_id:
+            return source.publisher
         return f"{source.publisher}, {self.labels.day(source.published)}"
 
     def details(self, source: Source) -> str:
+        if source.document_id:
+            quotes = (one for claim in self.claims for one in claim.evidence)
+            pages = sorted({one.page for one in quotes if one.source == source.id and one.page})
+            listed = phrase("page", self.language, number=", ".join(map(str, pages)))
+            return f"{source.publisher} · {listed}" if pages else source.publisher
         credibility: str = getattr(self.labels, source.credibility)
         facts = [source.publisher, self.labels.day(source.published), credibility]
         return " · ".join(facts if source.read == "full" else [*facts, self.labels.read_in_part])

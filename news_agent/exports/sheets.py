@@ -20,6 +20,7 @@ from news_agent.exports.document import (
     wording,
 )
 from news_agent.exports.outline import topics_of
+from news_agent.exports.parsing import without_markup
 from news_agent.exports.record import review_lines
 from news_agent.text.marks import standing
 
@@ -53,12 +54,14 @@ def claims_sheet(document: Document) -> Sheet:
             places[claim.id] = _place(topic.path)
     header = ["No.", "Claim", "Verdict", "Quote", "Source", "Publisher", "Published", "Headline"]
     header += ["URL", "Independent sources", "Reason", "Checked by", "Section"]
-    header += ["Kind", "Quote is against"]
+    header += ["Kind", "Quote is against", "Page", "Overtaken", "Correction"]
     rows: list[list[Cell]] = [
         [
             *(claim.id, claim.text, standing(claim), *_backing(document, evidence)),
             *(claim.independent_sources, claim.reason, claim.checked_by, places.get(claim.id)),
             *(claim.kind, "yes" if evidence and evidence.against else None),
+            *(evidence.page if evidence else None, "yes" if claim.overtaken else None),
+            without_markup(claim.correction.text) if claim.correction else None,
         ]
         for claim in document.claims
         for evidence in backing_of(claim) or (None,)
@@ -66,7 +69,7 @@ def claims_sheet(document: Document) -> Sheet:
     rows = rows or [
         [
             *(None, plain(line), "not checked", *[None] * 7),
-            *(topic.note, None, _place(topic.path), None, None),
+            *(topic.note, None, _place(topic.path), *[None] * 5),
         ]
         for topic in topics
         for line in topic.lines

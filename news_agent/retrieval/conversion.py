@@ -30,7 +30,7 @@ _HTML_OPENING = re.compile(
 )
 _UNSEEN = "head, title, script, style, noscript, template, svg, nav, [hidden]"
 # Only structure is kept, so that a quote is the words that a reader sees.
-_PLAIN = ("a", "img", "video", "b", "strong", "i", "em", "code", "blockquote")
+_PLAIN = ["a", "img", "video", "b", "strong", "i", "em", "code", "blockquote"]
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
 

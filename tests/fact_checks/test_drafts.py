@@ -1,5 +1,6 @@
 """A draft is checked against the news that it finds for itself."""
 
+import csv
 import json
 import re
 
@@ -134,8 +135,9 @@ def test_a_failed_search_is_an_error_unless_a_document_can_answer(extractive_use
     assert (claim["verdict"], claim["evidence"][0]["page"]) == ("supported", 2)
     assert reply.json()["warnings"][0]["code"] == "search_failed"
     url = f"/v1/runs/{reply.json()['run_id']}/export"
-    for format in ("md", "html", "csv"):
-        assert "p. 2" in extractive_user.get(url, params={"format": format}).text
+    page, sheet = (extractive_user.get(url, params={"format": f}).text for f in ("html", "csv"))
+    assert "uploaded document · p. 2" in page
+    assert [row["Page"] for row in csv.DictReader(sheet.splitlines())] == ["2"]
 
 
 def test_a_long_draft_keeps_to_its_searches_and_a_longer_one_is_refused(extractive_user, web):
