@@ -1,7 +1,9 @@
 """Choose, for each claim of a draft, the passages that could confirm or refute it."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from itertools import islice
+from operator import itemgetter
 
 from news_agent.retrieval.boilerplate import is_boilerplate
 from news_agent.retrieval.captions import is_caption
@@ -20,17 +22,17 @@ _PASSAGES = (4, 3, 2, 2)
 _OTHER_PASSAGES = 2
 
 
-def pages_of(documents: Sequence[Document]) -> list[Page]:
+def pages_of(documents: Sequence[Document], known: Sequence[Document]) -> list[Page]:
     """Split documents into passages, with copies of one report marked as such."""
     texts = [one if one.text.strip() else one.with_text(one.source.title) for one in documents]
-    return [Page.of(document) for document in assign_stories(texts)]
+    return [Page.of(document) for document in assign_stories(texts, known)]
 
 
 def places_for(claim: str, context: str, pages: Sequence[Page]) -> dict[Page, set[int]]:
     """Choose the passages for a claim, the best page first. `context` says what it is about.
 
-    Beside the best reports there is the newest, which may have overtaken them, and any document
-    of the user's that speaks of it.
+    Beside the best reports there is the newest, which may have overtaken them, one that gives the
+    claim's own figures, and any document of the user's that speaks of it.
     """
     weights = dict.fromkeys(terms(context)[:_MOST_TERMS], _WEIGHT_OF_CONTEXT)
     weights |= dict.fromkeys(terms(claim)[:_MOST_TERMS], 1.0)
@@ -46,6 +48,15 @@ def places_for(claim: str, context: str, pages: Sequence[Page]) -> dict[Page, se
     own = [one for one in ranking if one.page.document.private and one.coverage >= _LEAST_COVERAGE]
     for one in (*newest, *own):
         chosen.setdefault(one.page, _best(one, _OTHER_PASSAGES))
+    if figures := {term for term in terms(claim) if term[0].isdigit()}:
+        alike = [
+            (score, at, one.page)
+            for one in relevant
+            for at, score in enumerate(one.scores)
+            if figures <= one.page.passages[at].terms
+        ]
+        for _, at, page in nlargest(1, alike, key=itemgetter(0)):
+            chosen.setdefault(page, set()).update(page.with_context(at))
     return {page: places for page, places in chosen.items() if places}
 
 

@@ -28,7 +28,7 @@ _DECLARED: dict[str, DocumentFormat] = {
 _HTML_OPENING = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
-_UNSEEN = "head, title, script, style, noscript, template, svg, nav, [hidden]"
+_UNSEEN = "head, title, script, style, noscript, template, svg, nav, del, s, strike, [hidden]"
 # Only structure is kept, so that a quote is the words that a reader sees.
 _PLAIN = ["a", "img", "video", "b", "strong", "i", "em", "code", "blockquote"]
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -126,6 +126,10 @@ def _html(markup: bytes | str) -> Converted:
     title = soup.title.get_text() if soup.title else ""
     for element in soup.select(f"{_UNSEEN}, a[href^='#footnote-ref'], a[href^='#endnote-ref']"):
         element.decompose()
+    for raised in soup.select("sup"):
+        # Or "10" and a raised "6" would read as 106.
+        if raised.get_text()[:1].isdigit():
+            raised.insert_before("^")
     text = MarkdownConverter(
         strip=_PLAIN,
         heading_style="atx",

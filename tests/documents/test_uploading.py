@@ -128,3 +128,19 @@ def test_excerpts_keep_the_page_of_each_paragraph(first, second):
 
     both = excerpt(first).joined(excerpt(second))
     assert all(both.page_of(paragraphs[n]) == n // 3 + 1 for n in first | second)
+
+
+def test_a_form_with_two_files_is_refused(user):
+    reply = user.post(
+        "/v1/documents", files=[("file", ("a.txt", b"One.")), ("file", ("b.txt", b"Two."))]
+    )
+
+    assert (reply.status_code, "Too many files" in reply.json()["detail"]) == (422, True)
+
+
+def test_raised_and_struck_figures_do_not_join_their_neighbours(user):
+    page = "<html><p>It rose to 10<sup>6</sup> on the 2<sup>nd</sup>, by <del>5</del>7%.</p></html>"
+
+    stored = user.get(f"/v1/documents/{upload(user, page.encode(), 'a.html')}").json()
+
+    assert stored["text"] == "It rose to 10^6 on the 2nd, by 7%."

@@ -124,3 +124,16 @@ def test_deleting_a_document_leaves_only_what_answers_quoted(start_agent, model,
         model.script("RevisionPlan", {"questions": [STRIKE_QUESTION]})
         revision = user.post(f"/v1/runs/{brief.run_id}/revise", json={"message": "More."})
         assert "document_missing" in user.follow(revision.json()["id"]).warnings
+
+
+def test_a_watch_and_a_chat_completion_cite_a_document(extractive_user, web):
+    user, asked = extractive_user, {"documents": [upload(extractive_user)]}
+    watch = user.post("/v1/watches", json={"query": STRANDED, "every": "1d"} | asked).json()
+    chat = {"model": "news-agent", "messages": [{"role": "user", "content": STRANDED}]}
+
+    report = user.follow(user.post(f"/v1/watches/{watch['id']}/run").json()["id"])
+    completion = user.post("/v1/chat/completions", json=chat | asked).json()
+
+    assert page_quoted(report.answer, SECRET) == {2}
+    assert SECRET in completion["choices"][0]["message"]["content"]
+    assert "Zephyrine" not in json.dumps(web.searches)

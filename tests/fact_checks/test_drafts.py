@@ -52,7 +52,8 @@ def test_claims_share_a_search_and_a_wrong_one_gets_a_checked_correction(user, m
     log = user.ask(DRAFT, kind="check")
 
     true, wrong = log.answer["claims"]
-    assert {search["query"] for search in web.searches} == {"Port Halvern dock strike"}
+    assert [search["query"] for search in web.searches[:-1]] == ["Port Halvern dock strike"] * 2
+    assert "19" in web.searches[-1]["query"]
     assert (true["text"], true["verdict"], true["independent_sources"]) == (TRUE, "supported", 1)
     assert (wrong["verdict"], wrong["evidence"][0]["against"]) == ("unsupported", True)
     assert (true["correction"], wrong["correction"]["text"]) == (None, MENDED)
@@ -222,3 +223,24 @@ def test_taking_a_correction_gives_a_version_with_a_new_list_of_verdicts(user, m
     assert "19 percent" not in edited.text
     assert edited.text.count("## Verdicts") == 1
     assert f"**Supported:** {MENDED[:-1]}" in edited.text
+
+
+def test_a_refuted_claim_is_searched_for_in_its_own_words(user, model, web):
+    web.add(toll(31, 1, "Hill Courier"))
+    web.add(Article("River rises", "Some 12 people drowned there.", "Valley Post", days_ago(6)))
+    model.script("DraftPlan", {"searches": [{"query": "Veldmark flood toll", "lines": [1, 2]}]})
+    refuted = {"verdict": "unsupported", "against": ["has killed 31 people"]}
+    model.script("SentenceChecks", judge({"12": refuted, "bridge": "unsupported"}))
+    model.script("SecondLooks", second_look("12 people", "killed 31"))
+
+    log = user.ask(
+        "Some 12 people drowned in Veldmark. The Veldmark flood broke a bridge.", kind="check"
+    )
+
+    overtaken, unreported = log.answer["claims"]
+    assert "Some 12" not in model.calls("SentenceChecks")[0].prompt.rpartition("</source>")[0]
+    assert (overtaken["overtaken"], unreported["verdict"]) == (True, "unsure")
+    assert [source["publisher"] for source in log.answer["sources"]] == [
+        "Hill Courier",
+        "Valley Post",
+    ]

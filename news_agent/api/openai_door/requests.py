@@ -78,6 +78,7 @@ class ResearchOptions(BaseModel, frozen=True):
     timezone: Zone | None = None
     include_domains: Domains | None = None
     exclude_domains: Domains | None = None
+    documents: Items[Id] | None = None
     language: Text | None = None
     checking: Literal["mark", "strict"] | None = None
     fresh: bool | None = None

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 
 from news_agent.api.bodies import is_json, media_type_of
 from news_agent.api.dependencies import Running
@@ -97,7 +98,12 @@ def _parsed(body: bytes) -> DocumentRequest:
 async def _add_from_form(
     request: Request, caller: Caller, service: Service, title: str | None
 ) -> UploadSummary:
-    async with request.form(max_files=1, max_fields=10) as form:
+    try:
+        form = await request.form(max_files=1, max_fields=10)
+    except HTTPException as error:
+        message = f"The form cannot be read: {error.detail}"
+        raise NewsAgentError(ErrorCode.INVALID_REQUEST, message) from None
+    try:
         files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
         fields = {name: value for name, value in form.items() if isinstance(value, str)}
         if not files:
@@ -110,3 +116,5 @@ async def _add_from_form(
             media_type=media_type_of(files[0]),
             title=fields.get("title") or title,
         )
+    finally:
+        await form.close()

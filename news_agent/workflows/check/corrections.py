@@ -38,7 +38,7 @@ risen, a lead that was lost or a plan that was dropped. `held` are the passages 
 and `changed` the later ones that show the change. A claim that was never true is not overtaken, \
 nor is one that gives its own date and was right on that date. A figure for another place, period \
 or measure changes nothing.
-- correction: for a claim that is unsupported or overtaken, the same sentence in the same \
+- correction: for a claim that is overtaken or not supported, the same sentence in the same \
 language, with as few words changed as will make all of it true by the passages today. Add no \
 citation. Leave it empty if the passages do not show what is true.{instructions}"""
 
@@ -81,9 +81,9 @@ async def correct(state: CheckState, runtime: Runtime[Deps]) -> Update:
         claims[one.at] = _if_overtaken(one, look, sources)
         sentence = plain_text(one_line(look.correction, _LONGEST_SENTENCE))
         is_new = comparable(sentence) not in ("", comparable(one.case.statement))
-        if is_new and claims[one.at].verdict == "unsupported":
+        if is_new and claims[one.at].is_flagged:
             proposed[one.at] = replace(one.case, statement=sentence, is_claim=True)
-    corrections = await _those_that_pass(deps, proposed)
+    corrections = await _those_that_pass(deps, proposed, list(sources.values()))
     for at, correction in corrections.items():
         claims[at] = claims[at].model_copy(update={"correction": correction})
     overtaken = sum(claim.overtaken for claim in claims.values())
@@ -175,12 +175,14 @@ def _if_overtaken(doubt: _Doubt, look: SecondLook, sources: Mapping[int, SourceT
     return doubt.claim.model_copy(update=changes)
 
 
-async def _those_that_pass(deps: Deps, proposed: Mapping[int, Case]) -> dict[int, Correction]:
+async def _those_that_pass(
+    deps: Deps, proposed: Mapping[int, Case], sources: Sequence[SourceText]
+) -> dict[int, Correction]:
     findings = await deps.checker.settle_all(list(proposed.values()), read_copies=True)
     passed = {}
     for (at, case), finding in zip(proposed.items(), findings, strict=True):
         if finding.verdict == "supported" and finding.passages:
-            claim = record("", case, finding, case.sources)
+            claim = record("", case, finding, sources)
             text = escape_markdown(case.statement)
             passed[at] = Correction(
                 text=text,

@@ -1,10 +1,12 @@
 """`evidence_node`: choose each claim's passages, and number the sources that they come from."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from langgraph.runtime import Runtime
 
 from news_agent.retrieval.claims import pages_of, places_for
+from news_agent.retrieval.documents import Document
 from news_agent.retrieval.passages import Page
 from news_agent.workflows.check.state import CheckState
 from news_agent.workflows.steps.deps import Deps
@@ -20,16 +22,27 @@ NAME = "evidence_node"
 
 async def choose_evidence(state: CheckState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
-    asked = deps.request.query
     # The user's documents are opened only here, so that no checkpoint holds them whole.
     found = [*state.found, *await whole_documents(deps)]
+    update = await add_evidence(deps, state, found, list(state.wordings))
+    evidence = update["evidence"]
+    stories = len({document.source.story for document in evidence})
+    deps.stream.report(NAME, f"{counted(len(evidence), 'source')}, {stories} of them independent.")
+    return update | {"found": []}
+
+
+async def add_evidence(
+    deps: Deps, state: CheckState, found: Sequence[Document], sentences: Sequence[int]
+) -> Update:
+    """Add to the evidence what these sentences need of the documents that were found."""
+    asked = deps.request.query
     found, additions = await run_plugins(deps, "after_gathering", asked, found, state.additions)
-    pages = await in_thread(partial(pages_of, found))
+    pages = await in_thread(partial(pages_of, found, state.evidence))
 
     def choose(at: int) -> dict[Page, set[int]]:
         return places_for(state.text.sentences[at].plain, " ".join(state.wordings[at]), pages)
 
-    chosen = await map_in_thread(choose, list(state.wordings))
+    chosen = await map_in_thread(choose, sentences)
     wanted: dict[Page, set[int]] = {}
     for places in chosen:
         for page, own in places.items():
@@ -39,13 +52,13 @@ async def choose_evidence(state: CheckState, runtime: Runtime[Deps]) -> Update:
         for page, places in wanted.items()
     ]
     excerpts, additions = await run_plugins(deps, "before_writer", asked, excerpts, additions)
-    evidence = await numbered(deps, excerpts)
-    deps.stream.announce(evidence)
-    stories = len({document.source.story for document in evidence})
-    deps.stream.report(NAME, f"{counted(len(evidence), 'source')}, {stories} of them independent.")
-    ids = {identity(document): document.source.id for document in evidence}
-    source_ids = {
-        at: [ids[key] for page in places if (key := identity(page.document)) in ids]
-        for at, places in zip(state.wordings, chosen, strict=True)
-    }
-    return {"found": [], "evidence": evidence, "source_ids": source_ids, "additions": additions}
+    held = {identity(document): document for document in state.evidence}
+    new = await numbered(deps, [one for one in excerpts if identity(one) not in held])
+    deps.stream.announce(new)
+    held |= {key: held[key].joined(one) for one in excerpts if (key := identity(one)) in held}
+    held |= {identity(document): document for document in new}
+    source_ids = dict(state.source_ids)
+    for at, places in zip(sentences, chosen, strict=True):
+        ids = [held[key].source.id for page in places if (key := identity(page.document)) in held]
+        source_ids[at] = list(dict.fromkeys([*source_ids.get(at, ()), *ids]))
+    return {"evidence": list(held.values()), "source_ids": source_ids, "additions": additions}

@@ -12,6 +12,7 @@ from news_agent.no_model.queries import rule_queries
 from news_agent.retrieval.fences import escape_for_prompt
 from news_agent.retrieval.queries import clean_queries
 from news_agent.text.language import detect_language, language_code
+from news_agent.workflows.check.look_back import searches_held_back
 from news_agent.workflows.check.state import CheckState, Statement
 from news_agent.workflows.check.texts import text_to_check
 from news_agent.workflows.steps.ask import ask, prompt
@@ -53,7 +54,7 @@ async def plan(state: CheckState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     text = await text_to_check(deps)
     sentences = dict(enumerate(text.sentences))
-    most = deps.settings.max_check_searches if deps.request.search else 0
+    most = deps.settings.max_check_searches - searches_held_back(deps) if deps.request.search else 0
     if text.public_question is None:
         reply = await _ask(deps, sentences, most)
         sentences = {
@@ -71,6 +72,7 @@ async def plan(state: CheckState, runtime: Runtime[Deps]) -> Update:
     return {
         "text": text,
         "language": language_code(deps.request.language or "") or detect_language(sample),
+        "first_round": most,
         "queries": list(searches),
         "wordings": {at: [q for q, served in searches.items() if at in served] for at in sentences},
     }

@@ -21,26 +21,16 @@ async def search(state: CheckState, runtime: Runtime[Deps]) -> Update:
     deps, text, queries = runtime.context, state.text, state.queries
     if not state.wordings:
         return {}
-    window = deps.window()
     # A search that is left over repeats a query for the latest reports, which overtake others.
-    spare = deps.settings.max_check_searches - len(queries)
-    most_pages = max(2, _PAGES_IN_ALL // max(1, len(queries) + min(spare, len(queries))))
-
-    async def look_for(at: int, query: str) -> Gathered:
-        return await gather(
-            deps,
-            query,
-            window,
-            queries=[query],
-            skip=text.urls,
-            trim=False,
-            language=detect_language(query, state.language),
-            most_searches=2 if at < spare else 1,
-            most_pages=most_pages,
-        )
-
-    rereads = [gather(deps, "", window, urls=[url]) for url in text.urls]
-    rounds = await asyncio.gather(*rereads, *map(look_for, range(len(queries)), queries))
+    repeats = min(state.first_round - len(queries), len(queries))
+    pages = max(2, _PAGES_IN_ALL // max(1, len(queries) + repeats))
+    rounds = await asyncio.gather(
+        *(gather(deps, "", deps.window(), urls=[url]) for url in text.urls),
+        *(
+            look_for(deps, state, query, searches=2 if at < repeats else 1, pages=pages)
+            for at, query in enumerate(queries)
+        ),
+    )
     kept = await deps.job.thread.documents(text.kept_ids)
     if calls := [call for one in rounds for call in one.calls]:
         deps.stream.report(NAME, "\n".join(dict.fromkeys(calls)))
@@ -57,9 +47,26 @@ async def search(state: CheckState, runtime: Runtime[Deps]) -> Update:
     }
     return {
         "found": distinct([*(document for one in rounds for document in one.documents), *kept]),
+        "searches": sum(one.searches for one in rounds),
         "incomplete": bool(failures) or any(one.has_gaps for one in rounds),
         "withdrawn": [at for at, one in enumerate(text.sentences) if _is_withdrawn(one, reread)],
     }
+
+
+async def look_for(
+    deps: Deps, state: CheckState, query: str, *, searches: int, pages: int
+) -> Gathered:
+    return await gather(
+        deps,
+        query,
+        deps.window(),
+        queries=[query],
+        skip=state.text.urls,
+        trim=False,
+        language=detect_language(query, state.language),
+        most_searches=searches,
+        most_pages=pages,
+    )
 
 
 def _is_whole(page: Document) -> bool:

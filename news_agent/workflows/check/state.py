@@ -41,6 +41,10 @@ class CheckState(RunState):
     text: TextToCheck = TextToCheck()
     language: str = "en"
     queries: list[str] = []
+    first_round: int = 0
+    """How many searches may be made before any verdict."""
+    searches: int = 0
+    """How many were."""
     wordings: dict[int, list[str]] = {}
     """For each sentence that may be a claim, by its index, the queries that are meant for it."""
     found: list[Document] = []

@@ -21,7 +21,6 @@ _CLOSEST_SOURCES = 3
 _LONGEST_LABEL = 3
 
 _NOTHING_FOUND = "No report that was found speaks of this."
-_PARTLY_SEARCHED = "What was read lacks this, but not every search or page came through."
 _WITHDRAWN = "The page that was cited no longer has the words that were quoted."
 
 
@@ -40,9 +39,12 @@ async def judge(state: CheckState, runtime: Runtime[Deps]) -> Update:
             return None
         if finding.is_unread:
             finding = replace(finding, passages=_closest(case))
-        elif state.incomplete and finding.verdict == "unsupported" and not finding.against:
-            finding = replace(finding, verdict="unsure", reason=_PARTLY_SEARCHED)
-        claim = record("", case, _noting_withdrawal(finding, at in state.withdrawn), case.sources)
+        elif finding.verdict == "unsupported" and not finding.against:
+            # A search shows only a part of the news, so silence refutes nothing.
+            finding = replace(finding, verdict="unsure")
+        claim = record(
+            "", case, _noting_withdrawal(finding, at in state.withdrawn), list(sources.values())
+        )
         return claim.model_copy(update={"earlier_verdict": sentence.earlier_verdict})
 
     written = await map_in_thread(write_up, list(cases))
