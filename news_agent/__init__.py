@@ -14,11 +14,17 @@ if TYPE_CHECKING:
     from news_agent.contract.answers import Answer as Answer
     from news_agent.contract.answers import Change as Change
     from news_agent.contract.answers import Claim as Claim
+    from news_agent.contract.answers import Correction as Correction
     from news_agent.contract.answers import Evidence as Evidence
     from news_agent.contract.answers import File as File
+    from news_agent.contract.answers import Override as Override
+    from news_agent.contract.answers import Reprint as Reprint
     from news_agent.contract.answers import Source as Source
     from news_agent.contract.answers import StepUsage as StepUsage
+    from news_agent.contract.answers import TimelineEntry as TimelineEntry
     from news_agent.contract.answers import Usage as Usage
+    from news_agent.contract.documents import Upload as Upload
+    from news_agent.contract.documents import UploadSummary as UploadSummary
     from news_agent.contract.errors import ErrorCode as ErrorCode
     from news_agent.contract.errors import NewsAgentError as NewsAgentError
     from news_agent.contract.errors import WarningCode as WarningCode
@@ -42,6 +48,12 @@ if TYPE_CHECKING:
     from news_agent.contract.records import Thread as Thread
     from news_agent.contract.records import ThreadMessage as ThreadMessage
     from news_agent.contract.records import ThreadSummary as ThreadSummary
+    from news_agent.contract.review import Edit as Edit
+    from news_agent.contract.review import QuoteInContext as QuoteInContext
+    from news_agent.contract.review import Share as Share
+    from news_agent.contract.review import SignOff as SignOff
+    from news_agent.contract.review import Version as Version
+    from news_agent.contract.watches import Channel as Channel
     from news_agent.contract.watches import Watch as Watch
     from news_agent.library.graph import open_graph as open_graph
     from news_agent.library.research import arun_research as arun_research
@@ -59,10 +71,14 @@ _EXPORTS = {
         "Answer",
         "Change",
         "Claim",
+        "Correction",
         "Evidence",
         "File",
+        "Override",
+        "Reprint",
         "Source",
         "StepUsage",
+        "TimelineEntry",
         "Usage",
     ],
     "news_agent.api.app": ["create_app"],
@@ -94,10 +110,12 @@ _EXPORTS = {
         "ThreadMessage",
         "ThreadSummary",
     ],
+    "news_agent.contract.review": ["Edit", "QuoteInContext", "Share", "SignOff", "Version"],
+    "news_agent.contract.documents": ["Upload", "UploadSummary"],
     "news_agent.library.graph": ["open_graph"],
     "news_agent.library.research": ["arun_research", "run_research"],
     "news_agent.settings": ["Settings"],
-    "news_agent.contract.watches": ["Watch"],
+    "news_agent.contract.watches": ["Channel", "Watch"],
     "news_common.files": ["ConfigError"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

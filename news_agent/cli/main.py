@@ -10,6 +10,7 @@ from news_agent.cli.commands import ask, brief, chat, doctor, export, mcp, prune
 from news_agent.cli.commands.backup import backup, restore
 from news_agent.cli.commands.check import check, recheck
 from news_agent.cli.commands.documents import documents
+from news_agent.cli.commands.review import edit, find, share, show, sign
 from news_agent.cli.commands.watch import watch
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.plain import note
@@ -24,6 +25,11 @@ COMMANDS = [
     documents,
     threads.threads,
     watch,
+    find,
+    show,
+    edit,
+    sign,
+    share,
     export.export,
     serve.serve,
     mcp.mcp,

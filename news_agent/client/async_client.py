@@ -9,6 +9,7 @@ from typing import Any, Literal
 from news_agent.client.connection import AsyncConnection
 from news_agent.client.payloads import (
     Download,
+    export_request,
     file_path,
     path,
     read_download,
@@ -21,6 +22,7 @@ from news_agent.contract.answers import Answer, Claim, ExportFormat, File
 from news_agent.contract.documents import Upload, UploadSummary
 from news_agent.contract.events import Event, Status
 from news_agent.contract.records import CheckReply, Page, Run, RunKind, Thread, ThreadSummary
+from news_agent.contract.review import Edit, QuoteInContext, Share, ShareRole, Version
 from news_agent.contract.watches import Channel, Watch, WebhookSecret
 
 
@@ -65,14 +67,16 @@ class AsyncClient(AsyncConnection):
     async def list_runs(
         self,
         *,
+        q: str | None = None,
+        shared: bool | None = None,
         status: Status | None = None,
         thread_id: str | None = None,
         kind: RunKind | None = None,
         cursor: str | None = None,
         limit: int | None = None,
     ) -> Page[Run]:
-        """List runs, newest first."""
-        filters = {"status": status, "thread_id": thread_id, "kind": kind}
+        """List runs, newest first. `q` searches them, and `shared=True` lists others'."""
+        filters = {"q": q, "shared": shared, "status": status, "thread_id": thread_id, "kind": kind}
         query = {**filters, "cursor": cursor, "limit": limit}
         return await self._fetch(Page[Run], "GET", path("runs"), query=query)
 
@@ -100,6 +104,44 @@ class AsyncClient(AsyncConnection):
     ) -> Run:
         body = {"rating": rating, "comment": comment}
         return await self._act(run_id, "feedback", body, repeatable=True)
+
+    async def edit(self, run_id: str, edits: Sequence[Edit | Mapping[str, Any]]) -> Run:
+        """Start a run that makes the next version from these edits; `wait` for it."""
+        key = {"Idempotency-Key": uuid.uuid4().hex}
+        url = path("runs", run_id, "edits")
+        return await self._fetch(Run, "POST", url, body={"edits": edits}, headers=key)
+
+    async def sign_off(self, run_id: str, note: str | None = None) -> Run:
+        return await self._act(run_id, "sign-off", {"note": note}, repeatable=True)
+
+    async def list_versions(self, run_id: str) -> list[Version]:
+        """List the versions of a run's document, oldest first."""
+        page = await self._fetch(Page[Version], "GET", path("runs", run_id, "versions"))
+        return page.items
+
+    async def list_quotes(self, run_id: str) -> list[QuoteInContext]:
+        """List the evidence of a run's claims. Its owner also gets the words around each quote."""
+        page = await self._fetch(Page[QuoteInContext], "GET", path("runs", run_id, "quotes"))
+        return page.items
+
+    async def share(
+        self,
+        run_id: str,
+        *,
+        user: str | None = None,
+        group: str | None = None,
+        role: ShareRole = "reader",
+    ) -> Share:
+        """Share a run's document, with all its versions. Sharing it again changes the role."""
+        body = {"user": user, "group": group, "role": role}
+        return await self._fetch(Share, "POST", path("runs", run_id, "shares"), body=body)
+
+    async def list_shares(self, run_id: str) -> list[Share]:
+        page = await self._fetch(Page[Share], "GET", path("runs", run_id, "shares"))
+        return page.items
+
+    async def unshare(self, run_id: str, share_id: str) -> None:
+        await self._send("DELETE", path("runs", run_id, "shares", share_id), repeatable=False)
 
     async def _act(
         self, run_id: str, action: str, body: Mapping[str, Any], *, repeatable: bool
@@ -170,18 +212,22 @@ class AsyncClient(AsyncConnection):
         await self._send("DELETE", path("documents", document_id), repeatable=False)
 
     async def export_run(
-        self, /, run_id: str, format: ExportFormat, **shape: str | int | None
+        self, /, run_id: str, format: ExportFormat, **shape: str | int | bytes | None
     ) -> Download:
-        """Download an answer or a brief as a file. `slides`, `theme` and `audience` shape it."""
+        """Download an answer or a brief as a file.
+
+        `slides`, `theme`, `audience`, `title`, `author`, `organisation` and `logo` shape it. A logo
+        is the bytes of a PNG or JPEG.
+        """
         url = path("runs", run_id, "export")
-        return read_download(await self._send("GET", url, query={"format": format, **shape}))
+        return read_download(await self._send(url=url, **export_request(format, shape)))
 
     async def export_thread(
-        self, /, thread_id: str, format: ExportFormat, **shape: str | int | None
+        self, /, thread_id: str, format: ExportFormat, **shape: str | int | bytes | None
     ) -> Download:
         """Download a whole conversation as a file, shaped as in `export_run`."""
         url = path("threads", thread_id, "export")
-        return read_download(await self._send("GET", url, query={"format": format, **shape}))
+        return read_download(await self._send(url=url, **export_request(format, shape)))
 
     async def download(self, file: File) -> Download:
         """Download one of an answer's `files`."""

@@ -1,5 +1,6 @@
 """Build the paths and bodies of requests, and read the replies that are not plain records."""
 
+import base64
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -51,6 +52,14 @@ def run_body(query: str, options: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := options.keys() - _RUN_OPTIONS:
         raise TypeError(f"Not an option of a run: {', '.join(sorted(unknown))}.")
     return {**without_none(options), "query": query, "reply": "background"}
+
+
+def export_request(format: str, shape: Mapping[str, Any]) -> dict[str, Any]:
+    """Choose how to ask for a file: a logo does not fit in an address."""
+    options = without_none({"format": format, **shape})
+    if isinstance(logo := options.get("logo"), bytes):
+        options["logo"] = base64.b64encode(logo).decode()
+    return {"method": "POST", "body": options} if logo else {"method": "GET", "query": options}
 
 
 def watch_fields(fields: Mapping[str, Any]) -> Mapping[str, Any]:

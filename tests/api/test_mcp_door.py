@@ -40,6 +40,8 @@ async def test_the_tools_are_typed_described_and_take_no_user(api):
         "list_briefs",
         "export_brief",
         "list_documents",
+        "search_briefs",
+        "get_claims",
     }
     assert tools.keys() - read_only == {
         "ask",
@@ -48,6 +50,7 @@ async def test_the_tools_are_typed_described_and_take_no_user(api):
         "add_document",
         "create_brief",
         "approve_brief",
+        "edit_brief",
         "deep_researcher_research",
     }
     for tool in tools.values():

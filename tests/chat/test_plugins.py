@@ -85,6 +85,19 @@ def test_a_required_plugin_runs_unasked_and_its_failure_fails_the_run(user, kind
     assert (error["code"], error["node_name"]) == ("plugin_failed", "vital")
 
 
+def test_an_edit_passes_the_same_plugins_and_cannot_take_out_what_they_add(user):
+    def edited(log, *edits):
+        return user.follow(
+            user.post(f"/v1/runs/{log.run_id}/edits", json={"edits": edits}).json()["id"]
+        )
+
+    first = user.ask(STRIKE_QUESTION, nodes=["footnote"])
+    second = edited(first, {"title": "Halvern"})
+    third = edited(second, {"claim": first.answer["claims"][-1]["id"], "remove": True})
+    assert first.text == second.text == third.text
+    assert "vital" in [event["node_name"] for event in third.of("node")]
+
+
 def test_a_plugin_that_the_operator_has_not_allowed_is_refused(user):
     reply = user.post("/v1/runs", json={"query": "News?", "nodes": ["other"]})
     assert reply.status_code == 422

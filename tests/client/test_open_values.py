@@ -28,7 +28,7 @@ def test_every_listed_field_of_a_reply_is_open():
         (model, name)
         for model in exported
         if isinstance(model, type) and issubclass(model, BaseModel)
-        if model.__module__.startswith("news_agent.contract")
+        if model.__module__.startswith("news_agent.contract") and model is not news_agent.Edit
         for name, field in model.model_fields.items()
         # An event of an unknown type is passed over whole.
         if lists_values(field.annotation) and name != "type"

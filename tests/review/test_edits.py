@@ -225,3 +225,18 @@ def test_without_a_model_extracts_are_edited_and_no_revision_loses_that(extracti
     assert line.startswith(f"- {TALKS} [{other['sources'][0]}] [unconfirmed]")
     revision = user.post(f"/v1/runs/{second['id']}/revise", json={"message": "make it shorter"})
     assert "would lose the edits" in user.follow(revision.json()["id"]).error["message"]
+
+
+def test_a_digests_changes_follow_its_edits(extractive_user):
+    user = extractive_user
+    first = ask(user, "Morning digest", topics=["Port Halvern dock strike", "Port Halvern traders"])
+    one, other = (change["text"] for change in first["answer"]["changes"][:2])
+    ids = [
+        next(claim["id"] for claim in first["answer"]["claims"] if claim["text"][:40] in text)
+        for text in (one, other)
+    ]
+    second = edit(user, first, {"claim": ids[0], "remove": True}, {"claim": ids[1], "text": TALKS})
+    changed, *rest = second["answer"]["changes"]
+    assert changed["text"].startswith(TALKS) and changed["verdict"] == "unsure"
+    assert rest == first["answer"]["changes"][2:]
+    assert second["kind"] == "watch" and one[:40] not in second["answer"]["text"]

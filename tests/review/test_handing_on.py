@@ -72,7 +72,7 @@ def test_one_user_corrects_and_shares_a_second_signs_and_a_third_sees_nothing(us
     text = text_of(content, "pdf")
     for words in (EXPOSURE, "memo", CORRECTED, "VERSION 3", f"Signed off by {reviewer.name}"):
         assert words in text
-    assert "overrode “unconfirmed” with “supported”. Seen on the quay." in text
+    assert "ruled “supported”. The check said “unconfirmed”. Seen on the quay." in text
     assert "Fit for the board." in text and signed["digest"] in text.replace(" ", "")
     assert "collapsed" not in text and "Draft" not in text
     assert (

@@ -5,7 +5,7 @@ import asyncio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from news_agent.checking import Checker, Draft
+from news_agent.checking import CheckedText, Checker, Draft
 from news_agent.workflows.edit import splicing
 from tests.checking.sources import document
 
@@ -52,3 +52,14 @@ def test_one_claim_changes_and_no_other(text, data):
     assert rewritten.body[new.start : new.end] == "Ships wait"
     assert rewritten.body[: new.start] == text.body[: claim.start]
     assert rewritten.body.endswith("".join(one.text for one in pieces[2 * claim.id :]))
+
+
+def test_a_removed_item_takes_its_label_byline_and_notes_along():
+    def item(words, notes):
+        extract = CheckedText.of_extracts([(1, words)], [document(words)], template="{}")
+        return CheckedText.join("- **Updated:** ", extract, f" (Post, 2026-03-02){notes}")
+
+    first, last = item("Nine died.", "\n  - Earlier: “Two died.”"), item("Rain fell.", "\n  - Also")
+    pieces = splicing.cut(CheckedText.join(first, "\n", last))
+    assert splicing.joined(splicing.remove(pieces, 1)) == last
+    assert splicing.joined(splicing.remove(pieces, 2)) == first

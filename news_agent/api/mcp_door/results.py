@@ -18,6 +18,7 @@ from news_agent.contract.answers import Claim, ExportFormat, Mode, Outcome, Sour
 from news_agent.contract.errors import NewsAgentError
 from news_agent.contract.events import Status
 from news_agent.contract.records import Run, RunWarning
+from news_agent.contract.review import SignOff
 from news_agent.exports import Rendered
 from news_agent.exports.formats import FORMATS
 from news_agent.text.phrases import phrase
@@ -44,6 +45,7 @@ class Research(BaseModel, frozen=True):
     warnings: list[RunWarning] = Field([], description="What was skipped or degraded.")
     cached_at: AwareDatetime | None = Field(None, description="When a reused brief was written.")
     plan: list[str] | None = Field(None, description="The sub-questions of a brief.")
+    sign_offs: list[SignOff] = Field([], description="Who has signed this version off.")
     next_step: str | None = Field(None, description="What to do while there is no text.")
 
     @classmethod
@@ -51,7 +53,9 @@ class Research(BaseModel, frozen=True):
         """Describe the run, or raise its error if it failed."""
         if run.status == "failed" and run.error:
             raise NewsAgentError(run.error.code, run.error.message)
-        known = run.model_dump(include={"id", "thread_id", "status", "plan", "warnings"})
+        known = run.model_dump(
+            include={"id", "thread_id", "status", "plan", "warnings", "sign_offs"}
+        )
         if (answer := run.answer) is None:
             return cls.model_validate(known | {"next_step": _NEXT_STEPS[run.status].format(run.id)})
         flagged = [claim for claim in answer.claims if claim.is_flagged]
@@ -67,6 +71,7 @@ class BriefSummary(BaseModel, frozen=True, from_attributes=True):
     query: str
     status: Status
     revision_of: str | None
+    owner: str | None
     created_at: AwareDatetime
 
 

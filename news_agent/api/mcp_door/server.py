@@ -57,6 +57,9 @@ class AgentServer(FastMCP[None]):
             (tools.approve_brief, "Approve a brief's plan", _RESUMES_RUN),
             (tools.get_brief, "Get a brief or an answer", _READS_STORE),
             (tools.list_briefs, "List briefs", _READS_STORE),
+            (tools.search_briefs, "Search earlier briefs and answers", _READS_STORE),
+            (tools.get_claims, "Get a brief's checked sentences", _READS_STORE),
+            (tools.edit_brief, "Correct a brief or an answer", _ADDS_RUN),
             (tools.export_brief, "Export a brief as a file", _READS_STORE),
             (tools.deep_researcher_research, "Research a topic in depth", _ADDS_RUN),
         ):

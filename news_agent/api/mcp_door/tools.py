@@ -29,12 +29,14 @@ from news_agent.contract.requests import (
     CheckSource,
     Depth,
     Id,
+    Items,
     Message,
     RecheckRequest,
     RunRequest,
     Text,
     Words,
 )
+from news_agent.contract.review import Edit
 from news_agent.contract.users import LOCAL_USER
 from news_agent.exports import ExportOptions
 from news_agent.review import Viewer
@@ -252,6 +254,44 @@ class Tools:
         page = await self._runs.list(_user(call), kind="brief", cursor=cursor, limit=limit)
         return Briefs(items=list(map(BriefSummary.model_validate, page.items)), next=page.next)
 
+    async def search_briefs(
+        self,
+        call: Call,
+        words: Annotated[Text, Field(description="Words that a result must all have.")] = "",
+        shared: Annotated[
+            bool | None, Field(description="True: only what others shared with the user.")
+        ] = None,
+        cursor: Annotated[str | None, Field(description="`next` from the page before.")] = None,
+    ) -> Briefs:
+        """Search the user's earlier briefs, answers and checks, and those shared with them, newest
+        first. This does not search the news. get_brief gives the text of a result.
+        """
+        page = await self._service.reading.find(
+            self._viewer(call), q=words, shared=shared, cursor=cursor, limit=20
+        )
+        return Briefs(items=list(map(BriefSummary.model_validate, page.items)), next=page.next)
+
+    async def get_claims(self, call: Call, id: RunId) -> Verdicts:
+        """Get every checked sentence of a finished brief or answer, with its id, its verdict and
+        its quotes. edit_brief names sentences by these ids.
+        """
+        run = await self._service.reading.get(self._viewer(call), id)
+        return Verdicts(claims=run.answer.claims if run.answer else [])
+
+    async def edit_brief(
+        self,
+        call: Call,
+        id: RunId,
+        edits: Annotated[Items[Edit], Field(min_length=1, description="Applied together.")],
+    ) -> Research:
+        """Correct the newest version of a brief or an answer: rewrite or remove a sentence, drop a
+        source, or set the title. What changes is checked again, and the rest stays as it is. The
+        result is a new version with a new id. A verdict with a note is recorded as the user's own
+        ruling, so send one only when the user has given it.
+        """
+        run = await self._service.reviewing.edit(self._viewer(call), id, edits)
+        return await self._result(call, run.id)
+
     async def export_brief(
         self,
         call: Call,
@@ -260,12 +300,16 @@ class Tools:
         slides: Annotated[int | None, Field(description="For pptx: how many slides.")] = None,
         theme: Annotated[str, Field(description="light or dark.")] = "light",
         audience: Annotated[str, Field(description="general, executive or analyst.")] = "general",
+        title: Annotated[str | None, Field(description="In place of its own title.")] = None,
+        author: Annotated[str | None, Field(description="Named under the title.")] = None,
+        organisation: Annotated[str | None, Field(description="Named after the author.")] = None,
     ) -> Annotated[CallToolResult, ExportedFile]:
         """Turn a finished brief or answer into a file: a document, slides, a spreadsheet or an
         infographic. Text formats come as text, and the others as an attachment.
         """
         options = ExportOptions.model_validate(
             {"slides": slides, "theme": theme, "audience": audience}
+            | {"title": title, "author": author, "organisation": organisation}
         )
         return file_result(
             await self._service.export_run(self._viewer(call), id, format, options), format
@@ -313,18 +357,18 @@ class Tools:
 
     async def _result(self, call: Call, run_id: str) -> Research:
         """Report progress until the run ends, the client's patience would, or we must stop."""
-        user = _user(call)
+        viewer, reading = self._viewer(call), self._service.reading
         with suppress(TimeoutError, NewsAgentError):
             async with (
                 asyncio.timeout(self._service.settings.mcp_wait_seconds),
-                aclosing(self._runs.follow(user, run_id)) as events,
+                aclosing(reading.follow(viewer, run_id)) as events,
             ):
                 async for event in events:
                     if isinstance(event, NodeEvent):
                         await call.report_progress(
                             event.seq, None, one_line(event.node_output, 200)
                         )
-        return Research.of(await self._runs.get(user, run_id))
+        return Research.of(await reading.get(viewer, run_id))
 
 
 def _user(call: Call) -> str:

@@ -1,6 +1,6 @@
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -28,12 +28,17 @@ from news_agent.cli.plain import say
 @click.option("--slides", type=int, metavar="N", help="The length of a deck.")
 @click.option("--theme", type=click.Choice(["light", "dark"]))
 @click.option("--audience", help="general, executive or analyst.")
+@click.option("--title", help="In place of the answer's own.")
+@click.option("--author", metavar="NAME")
+@click.option("--organisation", metavar="NAME")
+@click.option("--logo", type=click.File("rb"), help="A PNG or JPEG file.")
 @target_options
 def export(
     run: str | None,
     thread: str | None,
     format: str | None,
     output: str,
+    logo: BinaryIO | None,
     target: Target,
     **shape: Any,
 ) -> None:
@@ -47,6 +52,7 @@ def export(
     if run and thread:
         raise click.UsageError("Give a run or --thread, not both.")
     wanted = format_named(format or ("" if is_folder(output) else Path(output).suffix))
+    shape["logo"] = logo.read() if logo else None
     with connect(target) as client:
         if thread:
             download = client.export_thread(thread, wanted, **shape)

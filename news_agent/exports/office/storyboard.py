@@ -102,8 +102,7 @@ def storyboard(document: Document, options: ExportOptions) -> list[Slide]:
 def _review(document: Document) -> list[Slide]:
     title = line_of(document.labels.review)
     lines = review_lines(document, digests=False)
-    pages = _pages(lines, "Sources", len(lines))
-    return [Slide("Sources", document.kicker, title, page) for page in pages]
+    return _listed(document.kicker, title, lines, _CAVEAT)
 
 
 def _cover(document: Document, content: Sequence[Slide]) -> Slide:

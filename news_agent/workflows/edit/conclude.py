@@ -33,7 +33,8 @@ async def conclude(state: EditState, runtime: Runtime[Deps]) -> Update:
     _, additions = await run_plugins(
         deps, "after_checking", deps.request.query, evidence, state.additions, text
     )
-    text = await append_checked(deps, text, _missing(additions, text), evidence, strict=True)
+    strict = deps.request.checking == "strict" or deps.job.run.kind != "chat"
+    text = await append_checked(deps, text, _missing(additions, text), evidence, strict=strict)
     kept = {document.source.id for document in evidence}
     is_same = _facts(text) == _facts(earlier)
     changed = {

@@ -17,8 +17,8 @@ _STOPS = ".!?…。！？:;,"
 _TAIL = re.compile(rf"(?:[ \t]*{_CITATION_OR_MARK}|[{_STOPS}])*")
 _LEADING_CITATIONS = re.compile(rf"(?:{CITATION.pattern}[ \t]*)+$")
 _SPACED_CITATIONS = re.compile(rf"([ \t]?)((?:{CITATION.pattern})+)")
-# What is left of a line without its sentences: a marker or bars, and an extract's byline.
-_EMPTY_LINE = re.compile(r"[\s|>#*+-]*(?:\d+[.)])?\s*(?:\(.*\))?\s*")
+# What is left of a line without its sentences: a marker or bars, a label, and a byline.
+_EMPTY_LINE = re.compile(r"[\s|>#*+-]*(?:\d+[.)] *)?(?:(?<=\*\*)[^*]+:\*\* *)?(?:\(.*\) *)?")
 _BYLINE = re.compile(r"^ \([^\n]*\)(?=\n|$)")
 _ENDS_WITH_STOP = re.compile(rf"[{_STOPS}][\"'”’»)*_]*$")
 
@@ -93,6 +93,10 @@ def remove(pieces: Sequence[Piece], number: int) -> list[Piece]:
     is_first, is_last = at == 1, at == len(pieces) - 2
     is_alone = (opens or is_first) and (closes or is_last)
     if is_alone and _EMPTY_LINE.fullmatch(start_of_line + end_of_line):
+        # What is set in under it and has no claim of its own, such as "Earlier: …", goes too.
+        indent = len(start_of_line) - len(start_of_line.lstrip())
+        end = r"(?:\n|\Z)" if is_last else r"\n"
+        below = re.sub(rf"\A(?: {{{indent + 1},}}- .*{end})+", "", below)
         above, below = above + opens, closes + below
         head, tail = above.rstrip("\n"), below.lstrip("\n")
         gap = max(above[len(head) :], below[: len(below) - len(tail)], key=len)
