@@ -25,19 +25,19 @@ export function Draft({ id, text, claims = NONE, sources = NONE, top }) {
  * A finished answer, whose highest heading has the level `top`.
  *
  * `toolsFor(claim)` adds to its evidence, and `actionFor(source)` to its list of sources.
- * `layOut(draw)` replaces its text, where `draw(markdown)` finds the claims in a part of it.
+ * `layOut(draw)` replaces its text, where `draw(markdown, how)` draws a part of it.
  */
 export function Answer({ runId, id = runId, answer, top, title, showsSources, changeOf, toolsFor, actionFor, layOut }) {
   const { claims, sources } = answer;
   const chosen = useChosen(id);
   const claim = claims.find((one) => one.id === chosen);
   const body = useMemo(() => bodyOf(answer), [answer]);
-  const draw = (text, hasOffsets = false) =>
-    html`<${Prose} answerId=${id} text=${text} hasOffsets=${hasOffsets} claims=${claims} sources=${sources}
-      chosen=${chosen} top=${top} changeOf=${changeOf} />`;
+  const draw = (text, how) =>
+    html`<${Prose} answerId=${id} text=${text} claims=${claims} sources=${sources}
+      chosen=${chosen} top=${top} changeOf=${changeOf} ...${how} />`;
   return html`<div class="answer">
     <${Tally} claims=${claims} changeOf=${changeOf} />
-    <div class="prose" lang=${answer.language}>${title}${layOut ? layOut(draw) : draw(body, true)}</div>
+    <div class="prose" lang=${answer.language}>${title}${layOut ? layOut(draw) : draw(body, { hasOffsets: true })}</div>
     <${Sources} sources=${sources} isOpen=${showsSources} actionFor=${actionFor} />
     ${claim && html`<${Evidence} runId=${runId} claim=${claim} claims=${claims} sources=${sources}>${toolsFor?.(claim)}<//>`}
   </div>`;

@@ -31,12 +31,14 @@ function Quote({ quote, before, after, against }) {
     </blockquote>`;
 }
 
-function Quotes({ source, quotes }) {
+function Quotes({ source, quotes, sources }) {
+  const alike = sources.filter((other) => other.story === source.story && other.url && other !== source);
+  const copies = [...new Map([...source.copies, ...alike].map(({ url, publisher }) => [url, { url, publisher }])).values()];
   return html`<li class="quotes">
     <${Source} source=${source} page=${quotes[0]?.page} />
     ${quotes.map((one) => html`<${Quote} key=${one.quote} ...${one} />`)}
     ${!quotes.length && html`<p class="quiet">Cited, but the check found no passage here for this sentence.</p>`}
-    ${source.copies.length > 0 && html`<small>The same report also ran in ${source.copies.map((copy, at) => html`
+    ${copies.length > 0 && html`<small>The same report also ran in ${copies.map((copy, at) => html`
       ${at > 0 && ", "}<${SourceLink} source=${copy} />`)}. Copies count as one source.</small>`}
   </li>`;
 }
@@ -92,7 +94,7 @@ export function Evidence({ runId, claim, claims, sources, children }) {
         <p dir="auto">${plainText(claim.correction.text)}</p>
       </div>`}
       ${children}
-      <ul>${shown.map((source) => html`<${Quotes} key=${source.id} source=${source}
+      <ul>${shown.map((source) => html`<${Quotes} key=${source.id} source=${source} sources=${sources}
         quotes=${evidence.filter((one) => one.source === source.id).map(inContext)} />`)}
       </ul>
       ${!shown.length && html`<p class="quiet">No source speaks to this sentence.</p>`}

@@ -107,6 +107,6 @@ export function SaveBar({ run, edits, onSaved, onRefused }) {
   return html`<${Form} class="save-bar" onSubmit=${save}>
     <span class="push" role="status">${counted(edits.all.length, "unsaved change")}</span>
     <${Button} look="bare" onClick=${edits.discard}>Discard<//>
-    <${Submit}>Save as a new version<//>
+    <${Submit} title="The present version stays readable">Save changes<//>
   <//>`;
 }

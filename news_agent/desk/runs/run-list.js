@@ -26,11 +26,13 @@ export function RunRow({ run }) {
     run.owner && run.owner !== me && `From ${run.owner}, to ${run.role === "reviewer" ? "review" : "read"}`,
     day(run.created_at),
   ];
-  const opening = run.kind !== "check" && answer?.claims.find((claim) => claim.text !== answer.title);
+  // A sentence shown apart from its verdict must be a sound one, or the user's own.
+  const sound = answer?.claims.find((claim) => claim.text !== answer.title && claim.verdict === "supported");
+  const opening = answer && (run.kind === "check" ? run.query : sound && plainText(sound.text));
   return html`<a class="entry" href=${pageOf(run)}>
     <span class="entry-text">
       <strong dir="auto">${titleOf(run)}</strong>
-      ${opening?.verdict === "supported" && html`<span dir="auto">${clipped(plainText(opening.text), 200)}</span>`}
+      ${opening && html`<span dir="auto">${clipped(opening, 200)}</span>`}
       <small>${details.filter(Boolean).join(" · ")}</small>
     </span>
     <${RunBadge} run=${run} />

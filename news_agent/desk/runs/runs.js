@@ -4,7 +4,7 @@ import { clipped } from "../core/format.js";
 import { firstCodePoints } from "../text/spans.js";
 import { NO_OPTIONS } from "../parts/options.js";
 
-const KINDS = { chat: "Answer", brief: "Brief", check: "Fact check", watch: "Watch report" };
+const KINDS = { chat: "Answer", brief: "Brief", check: "Fact check", watch: "Watch report", digest: "Digest" };
 
 export const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 

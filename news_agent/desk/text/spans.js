@@ -7,7 +7,7 @@ const CLOSE = "\u2e05";
 export const BRACKET = /\u2e04(\d+)\u2e04|\u2e05/;
 
 const CITATION = /[ \t]?\[\d+\](?!\()/g;
-const ENDING = /^(?:[ \t]*\[\d+\](?!\()|[.!?…。！？:;,])*/;
+const ENDING = /^(?:[ \t]*\[\d+\](?!\()|[.!?…。！？:;,”])*/;
 const MARK = /^ \[[^\]\d\n]{2,40}\](?!\()/;
 
 /** The service counts code points, and JavaScript counts an emoji as two. */

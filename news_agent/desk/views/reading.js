@@ -8,6 +8,7 @@ import { Answer } from "../answer/answer.js";
 import { Files } from "../answer/files.js";
 import { Button, Field } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
+import { Icon } from "../parts/icons.js";
 import { Loaded, Notice } from "../parts/states.js";
 import { ClaimTools, DropSource, Rename, SaveBar, useEdits } from "../review/edits.js";
 import { Export } from "../review/export.js";
@@ -16,9 +17,10 @@ import { Signatures, SignOff } from "../review/sign-off.js";
 import { useProgress } from "../runs/follow.js";
 import { RunBadge } from "../runs/run-list.js";
 import { RunState, Warnings } from "../runs/run-state.js";
-import { conversationOf, isLive, kindOf, pageOf, titleOf } from "../runs/runs.js";
+import { bodyOf, conversationOf, isLive, kindOf, pageOf, titleOf } from "../runs/runs.js";
 import { PastSteps } from "../runs/steps.js";
 import { plainText } from "../text/markdown.js";
+import { firstCodePoints } from "../text/spans.js";
 import { VersionChoice } from "./compare.js";
 
 const open = (run) => go(pageOf(run));
@@ -46,6 +48,23 @@ function Revise({ run }) {
   <//>`;
 }
 
+/** A check ends with a section that lists its verdicts. The evidence shows the same, so it is folded. */
+function withListFolded(answer) {
+  const body = bodyOf(answer);
+  const claimed = firstCodePoints(body, Math.max(0, ...answer.claims.map(({ end }) => end))).length;
+  const at = body.lastIndexOf("\n## ");
+  if (!claimed || at < claimed) return undefined;
+  const [section, ...notes] = body.slice(at + 1).split(/\n\n(?=\*)/);
+  const [heading, ...list] = section.split("\n");
+  return (draw) => html`
+    ${draw(body.slice(0, at), { hasOffsets: true })}
+    ${draw(notes.join("\n\n"), { claims: [] })}
+    <details class="folded">
+      <summary><${Icon} name="right" />${plainText(heading)}</summary>
+      ${draw(list.join("\n"), { claims: [] })}
+    </details>`;
+}
+
 function Finished({ run, onChange }) {
   const { answer } = run;
   const versions = useLoad(() => get(path`v1/runs/${run.id}/versions`), [run.id, run.sign_offs.length]);
@@ -56,7 +75,6 @@ function Finished({ run, onChange }) {
   const isOwner = run.role === "owner";
   const mayEdit = run.role !== "reader" && !newer && answer.claims.length > 0;
   const recheck = async () => open(await postOnce(path`v1/runs/${run.id}/recheck`, {}));
-  const heading = run.kind === "check" && !answer.title ? "Your draft, checked" : titleOf(run);
   const newTitle = edits.find({ title: "" })?.title;
 
   return html`
@@ -93,7 +111,8 @@ function Finished({ run, onChange }) {
       ${newTitle && html`<${Notice} title="New title, not saved yet"><bdi>${newTitle}</bdi><//>`}
       <${Warnings} warnings=${run.warnings} />
       <${Answer} runId=${run.id} answer=${answer} showsSources changeOf=${edits.changeOf}
-        ...${answer.text.startsWith("# ") ? { top: 1 } : { top: 2, title: html`<h1 dir="auto">${heading}</h1>` }}
+        layOut=${run.kind === "check" && withListFolded(answer)}
+        ...${answer.text.startsWith("# ") ? { top: 1 } : { top: 2, title: html`<h1 dir="auto">${titleOf(run)}</h1>` }}
         toolsFor=${(claim) => (mayEdit || edits.changeOf(claim)) && html`<${ClaimTools} key=${claim.id} claim=${claim} edits=${edits} />`}
         actionFor=${(source) => mayEdit && html`<${DropSource} source=${source} edits=${edits} />`} />
       <${Files} files=${answer.files} />

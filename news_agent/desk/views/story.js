@@ -8,8 +8,11 @@ import { Badge, Empty, Loaded } from "../parts/states.js";
 import { Export } from "../review/export.js";
 import { plainText } from "../text/markdown.js";
 
-function Entry({ entry, draw }) {
+function Entry({ entry, claims, draw }) {
   const { kind, topic, superseded_by: later } = entry;
+  const cited = `${entry.text} ${entry.sources.map((id) => `[${id}]`).join("")}`;
+  // A later entry may repeat an earlier one's words, and must not take its evidence.
+  const own = claims.filter((claim) => claim.sources.every((id) => entry.sources.includes(id)));
   const labels = [
     later && html`<${Badge}>Superseded<//>`,
     kind && kind !== "new" && html`<${Badge} tone=${kind === "updated" ? "accent" : "doubt"}>${capitalised(kind)}<//>`,
@@ -17,15 +20,15 @@ function Entry({ entry, draw }) {
   ].filter(Boolean);
   return html`<li class=${classes(later && "superseded")}>
     ${labels.length > 0 && html`<div class="row">${labels}</div>`}
-    ${draw(entry.text)}
+    ${draw(cited, { claims: own })}
     ${later && html`<small>Later: <bdi>${plainText(later)}</bdi></small>`}
   </li>`;
 }
 
-const timeline = (entries) => (draw) =>
+const timeline = ({ timeline: entries, claims }) => (draw) =>
   html`<ol class="timeline">${[...Map.groupBy(entries, ({ date }) => date)].map(([date, ofDay]) => html`<li>
     <time datetime=${date}>${eventDate(date)}</time>
-    <ul>${ofDay.map((entry) => html`<${Entry} entry=${entry} draw=${draw} />`)}</ul>
+    <ul>${ofDay.map((entry) => html`<${Entry} entry=${entry} claims=${claims} draw=${draw} />`)}</ul>
   </li>`)}</ol>`;
 
 export function Story({ watch }) {
@@ -33,7 +36,7 @@ export function Story({ watch }) {
   const story = useLoad(() => get(address), [address]);
   return html`<${Loaded} from=${story}>${(answer) => answer.timeline?.length
     ? html`
-      <${Answer} id=${watch.id} answer=${answer} top=${2} layOut=${timeline(answer.timeline)} />
+      <${Answer} id=${watch.id} answer=${answer} top=${2} layOut=${timeline(answer)} />
       <div class="row"><${Export} text="Export the story" address="${address}/export" takesLogo=${false} /></div>`
     : html`<${Empty} title="No story yet">The timeline grows with each report.<//>`}
   <//>`;
