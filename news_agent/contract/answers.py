@@ -142,7 +142,7 @@ class TimelineEntry(BaseModel, frozen=True):
     )
     text: str
     sources: list[int]
-    verdict: Verdict = Field(description="The weakest verdict among its sentences.")
+    verdict: Open[Verdict] = Field(description="The weakest verdict among its sentences.")
     kind: Open[ChangeKind] | None = Field(None, description="How a watch reported it.")
     topic: str | None = Field(None, description="In the story of a digest, its topic.")
     superseded_by: str | None = Field(

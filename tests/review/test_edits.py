@@ -239,4 +239,4 @@ def test_a_digests_changes_follow_its_edits(extractive_user):
     changed, *rest = second["answer"]["changes"]
     assert changed["text"].startswith(TALKS) and changed["verdict"] == "unsure"
     assert rest == first["answer"]["changes"][2:]
-    assert second["kind"] == "watch" and one[:40] not in second["answer"]["text"]
+    assert second["kind"] == "digest" and one[:40] not in second["answer"]["text"]
