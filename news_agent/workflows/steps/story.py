@@ -25,6 +25,8 @@ class Entry(BaseModel, frozen=True):
     """The checked sentence that is told in place of the quote, with its citation."""
     source: Source | None = None
     """None only for an entry from a memory that kept no sources."""
+    page: int | None = None
+    """Of the quote, in an uploaded PDF."""
     also: list[Source] = []
     """Other reports of the same development."""
     published: AwareDatetime
@@ -70,9 +72,10 @@ class Entry(BaseModel, frozen=True):
         """Give its sentence with the citation, and who published it when."""
         if self.source is None:
             return CheckedText.join(f"“{self.text}”")
+        starts = [(0, self.page)] if self.page else []
         said = self.wording or CheckedText.of_extracts(
             [(self.source.id, self.quote)],
-            [Document(source=self.source, text=self.quote)],
+            [Document(source=self.source, text=self.quote, page_starts=starts)],
             template="{}",
         )
         return CheckedText.join(said, f" ({byline(self.source, language)})")

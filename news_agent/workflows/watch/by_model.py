@@ -146,6 +146,7 @@ def _add(
     topics = {topic.casefold(): topic for topic in deps.request.topics}
     entry = Entry(
         quote=quote,
+        page=article.document.page_of(quote),
         source=article.document.source,
         published=published,
         happened_on=_day(change.date, latest=deps.today),

@@ -94,6 +94,7 @@ class WordingComparison:
 def _entry(article: Article, text: str, *, is_lead: bool) -> Entry:
     return Entry(
         quote=text,
+        page=article.document.page_of(text),
         source=article.document.source,
         published=published_at(article.document),
         topic=article.topic or None,
