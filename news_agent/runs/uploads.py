@@ -9,8 +9,9 @@ from news_agent.retrieval.uploads import Converted, FileLimits
 from news_agent.runs import checkpoint_expiry, lifecycle, limits
 from news_agent.runs.intake import new_id
 from news_agent.settings import Settings
-from news_agent.store import Store, Transaction, audit, runs
+from news_agent.store import Store, Transaction, audit, runs, watches
 from news_agent.store import uploads as stored
+from news_agent.workflows.watch.memory import Memory
 from news_common.shares import Shares, acting_for
 from news_common.text import is_storable, one_line, storable
 from news_common.workers import CallFailed, WorkerDied, WorkerPool
@@ -153,6 +154,10 @@ def _remove(
         if entry.thread_key in using:
             lifecycle.cancel(tx, lifecycle.lock_own(tx, user_id, entry.id))
     lifecycle.admit(tx, settings, user_id)
+    for thread_key in using:
+        if upload_id in (remembered := watches.memory(tx, thread_key) or ""):
+            kept = Memory.model_validate_json(remembered).without_document(upload_id)
+            watches.replace_memory(tx, thread_key, kept.model_dump_json())
     audit.add(tx, audit.entry("document.delete", user_id, upload_id))
     return stored.remove(tx, upload_id)
 

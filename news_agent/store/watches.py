@@ -103,6 +103,10 @@ def channels(tx: Transaction, thread_key: str) -> list[str]:
     return list(dict.fromkeys(json.loads(spec).get("channels", []))) if spec else []
 
 
+def replace_memory(tx: Transaction, thread_key: str, memory: str) -> None:
+    tx.execute(update(watches).where(watches.c.thread_key == thread_key).values(memory=memory))
+
+
 def remember(tx: Transaction, check: RunRow, memory: str, *, reported: bool) -> None:
     its_watch = watches.c.thread_key == check.thread_key
     values: dict[str, object] = {"memory": memory}

@@ -137,3 +137,21 @@ def test_a_watch_and_a_chat_completion_cite_a_document(extractive_user, web):
     assert page_quoted(report.answer, SECRET) == {2}
     assert SECRET in completion["choices"][0]["message"]["content"]
     assert "Zephyrine" not in json.dumps(web.searches)
+
+
+def test_a_watch_forgets_what_it_had_yet_to_tell_of_a_deleted_document(extractive_user, web):
+    user = extractive_user
+    cargoes = "vaccine timber copper barley cement wool tyres paper glass sugar diesel tea".split()
+    text = "\n\n".join(
+        f"Port Halvern {name} importers reported {n + 11} stranded {name} containers to the {name} board."
+        for n, name in enumerate(cargoes)
+    )
+    document = upload(user, text.encode(), "memo.txt")
+    asked = {"query": "Port Halvern stranded containers", "every": "1d", "documents": [document]}
+    url = f"/v1/watches/{user.post('/v1/watches', json=asked).json()['id']}/run"
+    assert user.follow(user.post(url).json()["id"]).answer["more_changes"]
+
+    user.delete(f"/v1/documents/{document}")
+
+    later = user.follow(user.post(url).json()["id"])
+    assert (later.answer["changes"], later.warnings) == ([], ["document_missing"])

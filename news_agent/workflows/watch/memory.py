@@ -96,6 +96,12 @@ class Memory(Story, frozen=True):
             return memory
         return memory.model_copy(update={"seen": [one for one in memory.seen if not one.skimmed]})
 
+    def without_document(self, document_id: str) -> "Memory":
+        """Forget what a deleted document gave that no report has told yet."""
+        waiting = [e for e in self.waiting if not e.source or e.source.document_id != document_id]
+        passages = [one for one in self.passages if one.source.document_id != document_id]
+        return self.model_copy(update={"waiting": waiting, "passages": passages})
+
     def was_checked_on(self, day: date) -> bool:
         return any(one.checked_on == day for one in self.progress.values())
 
