@@ -141,17 +141,25 @@ def test_a_watch_and_a_chat_completion_cite_a_document(extractive_user, web):
 
 def test_a_watch_forgets_what_it_had_yet_to_tell_of_a_deleted_document(extractive_user, web):
     user = extractive_user
-    cargoes = "vaccine timber copper barley cement wool tyres paper glass sugar diesel tea".split()
-    text = "\n\n".join(
-        f"Port Halvern {name} importers reported {n + 11} stranded {name} containers to the {name} board."
-        for n, name in enumerate(cargoes)
-    )
-    document = upload(user, text.encode(), "memo.txt")
-    asked = {"query": "Port Halvern stranded containers", "every": "1d", "documents": [document]}
+    notes = [
+        "Our vaccine shipment spoiled after its freezer lost power",
+        "Timber buyers cancelled every spring order by letter",
+        "The copper smelter halted two furnaces for lack of ore",
+        "Barley farmers rented barns because silos overflowed",
+        "Builders rationed cement across three housing estates",
+        "Wool merchants moved their annual auction inland",
+        "Lorry depots ran short of winter tyres and brake pads",
+        "Printers thinned daily newspapers to save imported paper",
+        "Bakers raised cake prices when sugar stocks dwindled",
+        "Ferry owners borrowed diesel from navy reserves",
+    ]
+    ids = [upload(user, f"{note} in the Port Halvern strike.".encode(), "a.txt") for note in notes]
+    asked = {"query": "Port Halvern strike", "every": "1d", "documents": ids}
     url = f"/v1/watches/{user.post('/v1/watches', json=asked).json()['id']}/run"
     assert user.follow(user.post(url).json()["id"]).answer["more_changes"]
 
-    user.delete(f"/v1/documents/{document}")
+    for document in ids:
+        user.delete(f"/v1/documents/{document}")
 
     later = user.follow(user.post(url).json()["id"])
-    assert (later.answer["changes"], later.warnings) == ([], ["document_missing"])
+    assert (later.answer["changes"], set(later.warnings)) == ([], {"document_missing"})
