@@ -3,8 +3,8 @@
     python -m benchmarks.search [--runs 100000] [--store sqlite|postgres]
 
 The runs are copies of one real run, each with a question and a 120-word answer of its own. Their
-words are drawn from 50,000 by Zipf's law. A time is the median of 9 requests for a page of 50,
-from the request to the last byte.
+words are drawn from 50,000 by Zipf's law. Each query asks 15 times for a page of 50, and is
+timed from the request to the last byte.
 """
 
 import argparse
@@ -90,9 +90,10 @@ def measure(store, total):
         user.ask(STRIKE_QUESTION)
         fill(uri or f"sqlite:///{agent.data_dir}/news-agent.sqlite", total)
         for name, q in {"no search, for comparison": "", **QUERIES}.items():
-            tries = [timed(lambda q=q: user.get("/v1/runs", params={"q": q})) for _ in range(9)]
-            median, found = statistics.median(ms for ms, _ in tries), tries[0][1].json()["items"]
-            print(f"{store:9} {name:40} {median:6.0f} ms  {len(found):3} runs", flush=True)
+            tries = [timed(lambda q=q: user.get("/v1/runs", params={"q": q})) for _ in range(15)]
+            times, found = [ms for ms, _ in tries], len(tries[0][1].json()["items"])
+            figures = f"median {statistics.median(times):4.0f} ms, least {min(times):4.0f} ms"
+            print(f"{store:9} {name:40} {figures}  {found:3} runs", flush=True)
         user.ask("Hello", "brief-visit")
         took, _ = timed(lambda: user.delete("/v1/threads/brief-visit"))
         print(f"{store:9} {'deleting a thread':40} {took:6.0f} ms", flush=True)
