@@ -79,8 +79,9 @@ class RunChecker:
             if claim is None and not segment.cited:
                 self._kept[key] = Finding("unsure", "", [], rules.NAME, kind=None)
             elif claim and claim.text == claim_text(segment.text):
-                verdict = claim.verdict, claim.reason, [], claim.checked_by, claim.kind
-                self._kept[key] = Finding(*verdict, kept=claim)
+                self._kept[key] = Finding(
+                    claim.verdict, claim.reason, [], claim.checked_by, claim.kind, kept=claim
+                )
 
     def known(self, case: Case) -> Finding | None:
         """Give the finding that needs no call, if there is one."""

@@ -164,8 +164,8 @@ def _index_stored_runs(entries: sa.Table) -> None:
         for run_id, user_id, request, event in database.execute(
             batch, {"ids": ids[start : start + 500]}
         ):
-            answer = json.loads(event)["answer"] if event else {"text": "", "body_end": 0}
-            body = answer["text"][: answer["body_end"]]
+            answer = json.loads(event)["answer"] if event else None
+            body = answer["text"][: answer["body_end"]] if answer else ""
             words = entry_words(user_id, json.loads(request)["query"], body=body)
             rows.append({"run_id": run_id, "words": words})
         database.execute(entries.insert(), rows)
