@@ -51,8 +51,8 @@ def _add_entry(feed: Element, run: Run, answer: Answer, changes: Sequence[Change
     items = _add(_add(content, "div", xmlns="http://www.w3.org/1999/xhtml"), "ul")
     for change in changes:
         item = _add(items, "li")
-        kind = phrase(f"change_{change.kind}", answer.language)
-        label = _add(item, "strong", " · ".join(filter(None, (change.topic, kind))) + ":")
+        named = change.topic, phrase(f"change_{change.kind}", answer.language)
+        label = _add(item, "strong", " · ".join(filter(None, named)) + ":")
         label.tail = _NOT_XML.sub("", f" {_plain(change.text)} ")
         for source in (linked[id_] for id_ in change.sources if id_ in linked):
             _add(item, "a", source.publisher or source.title, href=source.url or "").tail = " "

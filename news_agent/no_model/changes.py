@@ -23,6 +23,7 @@ Relation = Literal["repeats", "lags", "updates", "contradicts"]
 _REPEAT_BY_ANCHORS = (0.7, 0.45, 0.25, 0.0)
 _FEWEST_SHARED_TERMS = 4
 _DISTINCTIVE_AMOUNT = 100
+_MOST_LAG = 20
 _SAME_STATEMENT = 0.8
 _SAME_EVENT = timedelta(days=21)
 _SAME_WEEK = timedelta(days=6)
@@ -57,8 +58,8 @@ class Statement:
     @cached_property
     def terms(self) -> frozenset[str]:
         """Its terms, without its figures and dates."""
-        stated = " ".join(one.text for one in (*self.amounts, *find_dates(self.text)))
-        return term_set(self.claim) - term_set(stated)
+        stated = [one.text for one in self.amounts] + [one.text for one in find_dates(self.text)]
+        return term_set(self.claim) - term_set(" ".join(stated))
 
     @cached_property
     def days(self) -> frozenset[object]:
@@ -119,16 +120,17 @@ def _moves_toll(new: Statement, old: Statement) -> Relation | None:
     if "toll" not in new.words and not any(places):
         # Nothing says that this is a running count of the same event, so the wording must.
         own = new.terms - DEATH_TERMS - new.subject
-        if _on_other_days(new, old) or (new.names and len(own & old.terms) < 2):
+        if _on_other_days(new, old) or (new.names - old.terms and len(own & old.terms) < 2):
             return None
     is_later = new.published >= old.published
-    moves = [new.tolls[place].value - old.tolls[place].value for place in places]
-    if any(move > 0 or (move and _REVISED.search(new.text)) for move in moves):
+    is_revised = _REVISED.search(new.text) is not None
+    pairs = [(new.tolls[place].value, old.tolls[place].value) for place in places]
+    if any(now > before or (is_revised and now != before) for now, before in pairs):
         return "updates" if new.is_running_toll and is_later else None
     if whole := new.tolls.get(frozenset()):
-        moves.append(whole.value - max(figure.value for figure in old.tolls.values()))
-    # Outlets go on printing an old toll for days.
-    is_lower = any(move < 0 for move in moves) and not _REVISED.search(new.text)
+        pairs.append((whole.value, max(figure.value for figure in old.tolls.values())))
+    # Outlets go on printing an old toll for days. A far smaller one is for another event.
+    is_lower = any(now < before <= _MOST_LAG * now for now, before in pairs) and not is_revised
     return "lags" if is_lower and (new.is_running_toll or not is_later) else None
 
 

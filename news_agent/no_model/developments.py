@@ -67,7 +67,11 @@ class TopicWords:
     def sentences_in(self, title: str, paragraphs: Sequence[Sequence[str]]) -> list[str]:
         """Keep all of an article on the topic; of any other, its items on the topic."""
         sentences = [sentence for paragraph in paragraphs for sentence in paragraph]
-        lists_items = is_round_up(title)
+        # A headline that names the topic, over an opening that does not, heads a list of items.
+        is_one_item = len(sentences) > _SENTENCES_OF_A_BULLETIN and bool(
+            self.found_in(title) and not self.found_in(" ".join(sentences[:_LEAD_COMES_WITHIN]))
+        )
+        lists_items = is_round_up(title) or is_one_item
         if not lists_items and self._is_about(" ".join([title, *sentences[:_OPENING]])):
             return sentences
         # In an article on something else, one word, or a paragraph with no day, is in passing.
@@ -112,6 +116,9 @@ def lead_of(source: Source, sentences: Sequence[str], topic: TopicWords) -> str 
             usable = [one for one in usable if topic.found_in(one)]
         return next(iter(usable), None)
     headline = term_set(source.title)
+    if ", " in source.title:
+        # The headline may list several stories, and then any of them would echo it.
+        usable = [one for one in usable if topic.found_in(one)] or usable
 
     def worth(place: int) -> float:
         sentence = usable[place]
@@ -131,7 +138,7 @@ def beside_the_lead(statements: Sequence[Statement], topic: TopicWords) -> list[
         for one in statements[:_NEWS_COMES_WITHIN]
         if one in usable and one.days and _counts_something(one) and topic.found_in(one.text)
     ]
-    tolls = [one for one in usable if one.is_running_toll][:1]
+    tolls = [one for one in usable if one.is_running_toll and _may_be_its_toll(one, topic)][:1]
     return [*tolls, *(one for one in dated_counts[:_MOST_BESIDE_THE_LEAD] if one not in tolls)]
 
 
@@ -147,6 +154,12 @@ def tell_one_story(first: dict[str, float], second: dict[str, float]) -> bool:
     lengths = math.hypot(*first.values()) * math.hypot(*second.values())
     likeness = sum(first[term] * second[term] for term in shared)
     return len(shared) >= _FEWEST_TERMS_OF_ONE_STORY and likeness >= _ONE_STORY * lengths
+
+
+def _may_be_its_toll(statement: Statement, topic: TopicWords) -> bool:
+    """False if it names something, but neither the topic nor a place: an earlier storm, say."""
+    names = find_names(statement.claim, openers=True)
+    return bool(topic.found_in(statement.text) or any(statement.tolls) or not names)
 
 
 def _counts_something(statement: Statement) -> bool:

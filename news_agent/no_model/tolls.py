@@ -18,7 +18,7 @@ _BEFORE = re.compile(
 )
 _A_PART = re.compile(r"(?: of them| more)? in [A-Z]")
 _CLAUSE_END = re.compile(r"[,;–—]| (?:as|after|while|when|and|with|but) ")
-_LEADS_TO_A_PLACE = re.compile(r"\b(?:[Ii]n|across) (?:[a-z]+ ){0,2}$")
+_LEADS_TO_A_PLACE = re.compile(r"\b(?:[Ii]n|across|through(?:out)?|around) (?:[a-z]+ ){0,2}$")
 
 
 def find_tolls(sentence: str) -> dict[str, Figure]:

@@ -61,7 +61,7 @@ def due(tx: Transaction, owner: str | None, *, per_user: int) -> list[tuple[str,
     owed = select(*_KEY, *deliveries.c["user_id", "due_at"], place.label("place"))
     owed = owed.where(deliveries.c.due_at <= now())
     line = (owed.where(deliveries.c.owner == owner) if owner else owed).subquery()
-    first = select(line.c["user_id", "run_id", "channel"]).where(line.c.place <= per_user)
+    first = select(*line.c["user_id", "run_id", "channel"]).where(line.c.place <= per_user)
     rows = tx.execute(first.order_by(line.c.place, line.c.due_at))
     return [(row.user_id, DeliveryKey(row.run_id, row.channel)) for row in rows]
 

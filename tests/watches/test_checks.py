@@ -238,3 +238,15 @@ def test_a_model_says_what_conflicts_and_what_adds_nothing(user, web, model):
     model.script("FetchDecision", {"fetch": False})
     user.ask("Who denied the inquiry?", watch["thread_id"])
     assert any("Contradicted (" in call.prompt for call in model.requests)
+
+
+def test_a_watch_tells_what_its_own_document_says_once_even_in_a_replay(extractive_user, web):
+    user = extractive_user
+    document = user.post("/v1/documents", json={"title": "Memo", "text": INQUIRY}).json()
+    watch = create(user, documents=[document["id"]])
+
+    answer = check(user, watch, as_of="2021-03-01").answer
+
+    assert INQUIRY in answer["changes"][0]["text"]
+    assert answer["sources"][0]["document_id"] == document["id"]
+    assert kinds(check(user, watch, as_of="2021-03-02")) == []

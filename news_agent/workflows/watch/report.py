@@ -31,7 +31,7 @@ async def report(state: CheckState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     request, language = deps.request, language_of(deps)
     untold = [entry for entry in state.untold if _is_wanted(deps, entry)]
-    chosen = _choose(deps, untold, state.today)
+    chosen = _choose(deps, untold)
     waiting = [entry for entry in untold if entry not in chosen]
     if not request.topics:
         chosen = [entry.model_copy(update={"also": []}) for entry in chosen]
@@ -90,7 +90,7 @@ def _is_wanted(deps: Deps, entry: Entry) -> bool:
     return (entry.topic or "") in topics_of(deps) and not (url and site_refusal(deps.request, url))
 
 
-def _choose(deps: Deps, untold: Sequence[Entry], today: date) -> list[Entry]:
+def _choose(deps: Deps, untold: Sequence[Entry]) -> list[Entry]:
     """Fill the report, and put it in order of importance."""
     request = deps.request
     room = max(_ROOM, _ROOM_FOR_A_TOPIC * len(request.topics))
@@ -105,7 +105,8 @@ def _choose(deps: Deps, untold: Sequence[Entry], today: date) -> list[Entry]:
         return *first, entry.published, -entry.id
 
     # A replay of an earlier day tells nothing that was published after it.
-    usable = [e for e in untold if not request.as_of or e.published.date() <= today]
+    window = deps.window().model_copy(update={"start": None})
+    usable = [entry for entry in untold if window.contains(entry.sources[0].published)]
     ranked = sorted(usable, key=importance, reverse=True)
     revisions = [entry for entry in ranked if entry.kind != "new"]
     best_of_topic = {entry.topic: entry for entry in reversed(ranked)}
