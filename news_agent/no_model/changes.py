@@ -92,6 +92,10 @@ class Statement:
         return {term_set(place) - self.subject: figure for place, figure in found.items()}
 
     @property
+    def largest_toll(self) -> float:
+        return max((figure.value for figure in self.tolls.values()), default=0)
+
+    @property
     def is_running_toll(self) -> bool:
         is_open = any(figure.bound == "over" for figure in self.tolls.values())
         return is_open or bool(self.tolls and "toll" in self.words)
@@ -128,7 +132,7 @@ def _moves_toll(new: Statement, old: Statement) -> Relation | None:
     if any(now > before or (is_revised and now != before) for now, before in pairs):
         return "updates" if new.is_running_toll and is_later else None
     if whole := new.tolls.get(frozenset()):
-        pairs.append((whole.value, max(figure.value for figure in old.tolls.values())))
+        pairs.append((whole.value, old.largest_toll))
     # Outlets go on printing an old toll for days. A far smaller one is for another event.
     is_lower = any(now < before <= _MOST_LAG * now for now, before in pairs) and not is_revised
     return "lags" if is_lower and (new.is_running_toll or not is_later) else None
@@ -146,6 +150,8 @@ def _revises(new: Statement, old: Statement) -> Relation | None:
     units = [Counter(one.unit for one in side.amounts) for side in (new, old)]
     if all(map(old.gives, new.amounts)) or units[0] != units[1]:
         return None
+    if new.tolls and old.tolls and new.largest_toll < old.largest_toll:
+        return "lags" if old.largest_toll <= _MOST_LAG * new.largest_toll else None
     if new.published == old.published:
         return None
     return "updates" if new.published > old.published else "lags"

@@ -41,6 +41,7 @@ POWER = "About {} homes in {} were without power."
         (IN_DRENN, "At least 109 have died nationwide, with 105 of them in Drenn.", "updates"),
         (EVACUATED, EVACUATED.replace("3,000", "5,000"), "updates"),
         (POWER.format("900,000", "Drenn"), POWER.format("40,000", "Drenn"), "updates"),
+        (KILLED, KILLED.replace("12", "9"), "lags"),
         (IN_DRENN, "At least 78 people have died in Drenn.", "lags"),
         (IN_DRENN, "At least 78 people died, according to Coast Wire, and more may.", "lags"),
         ("The levee was inspected in May.", "The levee was not inspected in May.", "contradicts"),

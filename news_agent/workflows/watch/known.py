@@ -98,7 +98,7 @@ class Known:
         return inherited | {"is_lead": entry.is_lead or earlier.is_lead}
 
     def _toll_of(self, entry: Entry) -> float:
-        return max((one.value for one in self._statement_of(entry).tolls.values()), default=0)
+        return self._statement_of(entry).largest_toll
 
     def _statement_of(self, entry: Entry) -> Statement:
         if entry.id not in self._statements:

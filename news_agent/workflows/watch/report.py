@@ -105,7 +105,7 @@ def _choose(deps: Deps, untold: Sequence[Entry]) -> list[Entry]:
         return *first, entry.published, -entry.id
 
     # A replay of an earlier day tells nothing that was published after it.
-    window = deps.window().model_copy(update={"start": None})
+    window = deps.window().model_copy(update={"start": None, "strict": False})
     usable = [entry for entry in untold if window.contains(entry.sources[0].published)]
     ranked = sorted(usable, key=importance, reverse=True)
     revisions = [entry for entry in ranked if entry.kind != "new"]
