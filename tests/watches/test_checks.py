@@ -250,3 +250,14 @@ def test_a_watch_tells_what_its_own_document_says_once_even_in_a_replay(extracti
     assert INQUIRY in answer["changes"][0]["text"]
     assert answer["sources"][0]["document_id"] == document["id"]
     assert kinds(check(user, watch, as_of="2021-03-02")) == []
+
+
+def test_no_change_waits_longer_than_until_the_next_day(extractive_user, web):
+    for n in range(19):
+        text = f"The Kestrel Valley flood closed {20 + n} roads near Ward{n} on Monday."
+        web.add(Article(QUESTION, text, published="2021-03-01"))
+    watch = create(extractive_user)
+
+    days = [check(extractive_user, watch, as_of=day) for day in ("2021-03-01", "2021-03-02")]
+
+    assert [len(kinds(log)) for log in days] == [8, 11]

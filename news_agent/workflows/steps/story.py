@@ -41,8 +41,8 @@ class Entry(BaseModel, frozen=True):
     is_lead: bool = False
     is_major: bool = False
     private: bool = False
-    has_waited: bool = False
-    """An earlier report had no room for it."""
+    waits_since: date | None = None
+    """The day of the first report that had no room for it."""
     told_on: date | None = None
 
     @property

@@ -31,7 +31,7 @@ async def report(state: CheckState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
     request, language = deps.request, language_of(deps)
     untold = [entry for entry in state.untold if _is_wanted(deps, entry)]
-    chosen = _choose(deps, untold)
+    chosen = _choose(deps, untold, state.today)
     waiting = [entry for entry in untold if entry not in chosen]
     if not request.topics:
         chosen = [entry.model_copy(update={"also": []}) for entry in chosen]
@@ -74,7 +74,9 @@ async def report(state: CheckState, runtime: Runtime[Deps]) -> Update:
     still_cited = {source.id for entry in waiting for source in entry.sources}
     lesson = {
         "told": [e.model_copy(update={"told_on": state.today, "also": []}) for e in chosen],
-        "waiting": [e.model_copy(update={"has_waited": True}) for e in waiting],
+        "waiting": [
+            e.model_copy(update={"waits_since": e.waits_since or state.today}) for e in waiting
+        ],
         "passages": [d for d in state.evidence if d.source.id in still_cited],
     }
     return {
@@ -90,7 +92,7 @@ def _is_wanted(deps: Deps, entry: Entry) -> bool:
     return (entry.topic or "") in topics_of(deps) and not (url and site_refusal(deps.request, url))
 
 
-def _choose(deps: Deps, untold: Sequence[Entry]) -> list[Entry]:
+def _choose(deps: Deps, untold: Sequence[Entry], today: date) -> list[Entry]:
     """Fill the report, and put it in order of importance."""
     request = deps.request
     room = max(_ROOM, _ROOM_FOR_A_TOPIC * len(request.topics))
@@ -110,10 +112,13 @@ def _choose(deps: Deps, untold: Sequence[Entry]) -> list[Entry]:
     ranked = sorted(usable, key=importance, reverse=True)
     revisions = [entry for entry in ranked if entry.kind != "new"]
     best_of_topic = {entry.topic: entry for entry in reversed(ranked)}
-    overdue = [entry for entry in ranked if entry.has_waited][: room // 2]
+    waiting = [entry for entry in ranked if entry.waits_since]
+    # What has waited overnight comes on top of the day's news, or it would go stale behind it.
+    overdue = [entry for entry in waiting if entry.waits_since != today]
+    room += len(overdue)
     by_id = {entry.id: entry for entry in usable}
     chosen: dict[int, Entry] = {}
-    for entry in [*revisions, *best_of_topic.values(), *overdue, *ranked]:
+    for entry in [*overdue, *revisions, *best_of_topic.values(), *waiting, *ranked]:
         # Told later than what replaces it, an entry would move the story backwards.
         chain = [entry]
         while earlier := by_id.get(chain[-1].replaces or 0):
