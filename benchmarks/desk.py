@@ -9,6 +9,8 @@ import argparse
 import statistics
 from contextlib import contextmanager
 
+from playwright.sync_api import expect
+
 from tests.desk.browser import DESKTOP, chromium
 from tests.desk.scripts import BRIEF, DOUBTFUL, QUESTION, script_strike
 from tests.support.agent import Agent
@@ -73,8 +75,11 @@ def measure(browser, name, url):
         gaps = page.evaluate(SCROLL, [FRAMES, PIXELS_A_FRAME])
     worst = statistics.quantiles(gaps, n=20)[-1]
     print(f"  between frames: median {statistics.median(gaps):.1f} ms, p95 {worst:.1f} ms")
+    page.keyboard.press("n")
+    page.wait_for_selector(".evidence .widen")
     with reporting("moving to the next doubt", KEYS):
         press("n")
+    expect(page.locator(".sentence.chosen").first).to_be_in_viewport()
     if page.locator(".composer").count():
         page.locator(".composer textarea").focus()
         with reporting("typing a letter", KEYS):

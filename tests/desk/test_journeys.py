@@ -60,14 +60,23 @@ def test_ask_rejoin_and_read_the_evidence_by_keyboard(me, model, user):
     me.field("Your question").press("Enter")
     me.sees("About 2,400 dockworkers")
 
-    # A reload rejoins the run, and so does a connection that ends early.
-    page.route("**/events?after=0", lambda route: route.fulfill(body=""), times=1)
-    page.reload()
-    me.sees("Rejoining")
-    me.sees("About 2,400 dockworkers")
+    # A reload rejoins the run, and so does a connection that is cut in the middle of an event.
+    def cut_after_some_text(route):
+        received = ""
+        with user.stream("GET", route.request.url) as reply:
+            for line in reply.iter_lines():
+                received += f"{line}\n"
+                if '"token"' in line:
+                    break
+        route.fulfill(body=f'{received}{{"type": "tok')
+
+    page.route("**/events?after=0", cut_after_some_text, times=1)
+    with page.expect_request(re.compile(r"after=[1-9]")):
+        page.reload()
+    me.sees("over two years")
+    assert page.locator(".prose").inner_text().startswith("About 2,400 dockworkers have shut")
     gate.release()
     me.sees("5 supported1 analysis1 unconfirmed", within=".tally")
-    assert page.locator(".prose").inner_text().count("About 2,400") == 1
     assert "[" not in page.locator(".prose").inner_text()
     expect(page.get_by_role("row").last.get_by_role("button")).to_have_accessible_name(
         "Supported: show the evidence"
