@@ -7,9 +7,8 @@ from sqlalchemy import ColumnElement, column, select, table
 from news_agent.store.base import Transaction
 from news_agent.store.tables import runs, search_entries
 
-# FTS5 keeps a deleted row's words until the segments that hold them are merged.
-SCRUB = "INSERT INTO search_index (search_index) VALUES ('optimize')"
-
+_MERGE = "INSERT INTO search_index (search_index, rank) VALUES ('merge', ?)"
+_PAGES_A_STEP = 200
 _INDEX = table("search_index", column("rowid"), column("search_index"))
 
 
@@ -26,6 +25,17 @@ def newest_with_words(
     run_id = its_run.where(search_entries.c.id == _INDEX.c.rowid, *chosen).scalar_subquery()
     query = select(run_id).select_from(_INDEX).where(_matches(words), run_id.is_not(None))
     return list(tx.execute(query.order_by(_INDEX.c.rowid.desc()).limit(limit)).scalars())
+
+
+def merge_some(tx: Transaction, *, is_first: bool) -> bool:
+    """Take one step in merging the whole index, and tell whether there may be more to do.
+
+    FTS5 keeps a deleted row's words until then. In one step, it would hold up every other write.
+    """
+    before: int = tx.driver.total_changes
+    # A negative number starts a merge of all segments, and a positive one carries it on.
+    tx.driver.execute(_MERGE, [-_PAGES_A_STEP if is_first else _PAGES_A_STEP])
+    return bool(tx.driver.total_changes - before >= 2)
 
 
 def _matches(words: Sequence[str]) -> ColumnElement[bool]:

@@ -118,7 +118,9 @@ class SqliteStore(Store):
 
     async def scrub(self) -> None:
         with suppress(StoreUnavailable):
-            await self.write(lambda tx: tx.driver.execute(search.SCRUB))
+            has_more = await self.write(lambda tx: search.merge_some(tx, is_first=True))
+            while has_more:
+                has_more = await self.write(lambda tx: search.merge_some(tx, is_first=False))
         await self._pragma("wal_checkpoint(TRUNCATE)")
 
     async def _pragma(self, pragma: str) -> object:
