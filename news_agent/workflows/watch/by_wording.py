@@ -31,7 +31,7 @@ class WordingComparison:
         self._topics = topics
         self._muted = muted
         self._is_digest = is_digest
-        self._stories: list[tuple[Document, dict[str, float], Entry]] = []
+        self._stories: list[tuple[Document, list[dict[str, float]], Entry]] = []
 
     def read(self, article: Article) -> None:
         document, topic, known = article.document, self._topics[article.topic], self._known
@@ -70,25 +70,28 @@ class WordingComparison:
             entry = self._known.add(_entry(article, text, is_lead=is_lead))
             self._known.outdate_tolls(entry)
         if self._is_digest:
-            self._stories.append((article.document, self._vocabulary(article), entry))
+            self._stories.append((article.document, self._vocabularies(article), entry))
 
     def _story_of(self, article: Article) -> Entry | None:
         """Find the change of this check that tells the same story as an article."""
-        document, vocabulary = article.document, self._vocabulary(article)
+        document, ours = article.document, self._vocabularies(article)
         untold = {entry.id for entry in self._known.untold}
         for other, theirs, entry in self._stories:
             is_close = abs(published_at(document) - entry.published) <= _ONE_STORY_WITHIN
             is_copy = document.source.story == other.source.story
             if entry.id in untold and (
-                is_copy or (is_close and tell_one_story(vocabulary, theirs))
+                is_copy or (is_close and any(map(tell_one_story, ours, theirs)))
             ):
                 return entry
         return None
 
-    def _vocabulary(self, article: Article) -> dict[str, float]:
+    def _vocabularies(self, article: Article) -> list[dict[str, float]]:
+        """Weigh its opening and its body apart: two reports of a story may share only one."""
         document = article.document
         text = " ".join(article.on_topic) if is_round_up(document.source.title) else document.text
-        return vocabulary_of(f"{document.source.title} {text}", self._topics[article.topic].terms)
+        topic = self._topics[article.topic].terms
+        parts = " ".join(article.on_topic[:1]), text
+        return [vocabulary_of(f"{document.source.title} {part}", topic) for part in parts]
 
 
 def _entry(article: Article, text: str, *, is_lead: bool) -> Entry:
