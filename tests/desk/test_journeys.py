@@ -17,6 +17,9 @@ from tests.support.sign_in import Provider, SignIn
 from tests.support.web import Article
 
 KEY, ADMIN_TOKEN = "the-key-of-the-analyst", "the-token-of-the-admin"
+EXPOSED = (
+    "Fish exporters are the most exposed, with 600 tonnes of chilled salmon waiting on the quays"
+)
 MARKUP = '<img src="x" onerror="document.title=1">'
 
 
@@ -101,9 +104,10 @@ def test_ask_rejoin_and_read_the_evidence_by_keyboard(me, model, user):
     me.sees("Searched for “Port Halvern strike”")
 
     # The options outlived the reloads. A turn can be stopped, and tried again.
-    model.script("writer", Reply(chunks=["Fish exporters are exposed ", Gate()]))
+    copied = citing(f"{EXPOSED} {{18 million}}. Others have less to lose, and ")
+    model.script("writer", lambda request: Reply(chunks=[copied(request), Gate()]))
     me.ask("Who loses most from the Port Halvern strike?")
-    me.sees("Fish exporters are")
+    expect(page.locator(".turn:has(.spinner) .sentence.supported")).to_contain_text(EXPOSED)
     me.press("Stop")
     me.sees("has not been checked")
     model.script("writer", citing("Fish exporters are the most exposed {18 million}."))

@@ -2,7 +2,7 @@
 
 export const STANDINGS = {
   supported: { label: "Supported", icon: "check" },
-  quoted: { label: "Quoted", icon: "page", meaning: "Copied word for word from the source." },
+  quoted: { label: "Quoted", icon: "link", meaning: "Copied word for word from the source." },
   analysis: { label: "Analysis", icon: "analysis", meaning: "The writer’s own inference, not a reported fact." },
   background: { label: "Background", icon: "book", meaning: "General knowledge. No source was checked." },
   unconfirmed: { label: "Unconfirmed", icon: "question", meaning: "The check could not confirm this." },

@@ -52,13 +52,16 @@ function Finished({ run, onChange }) {
     <a class="button small" href=${pageOf(run) + location.hash.replace(/^[^?]*/, "")}><${Icon} name="pen" />Correct this sentence</a>
   </div>`;
   const isDocument = run.kind === "brief";
+  const { files, claims, sources } = run.answer;
+  // Its text only gives the files' paths, for clients that have no buttons.
+  const isOnlyFiles = files?.length > 0 && !claims.length && !sources.length;
   return html`
     <${PastSteps} run=${run} />
     <${Warnings} warnings=${run.warnings} />
     ${isDocument
       ? html`<div class="card document-card"><${RunRow} run=${run} /></div>`
-      : html`<${Answer} runId=${run.id} answer=${run.answer} top=${3} toolsFor=${toReview} />`}
-    <${Files} files=${run.answer.files} />
+      : !isOnlyFiles && html`<${Answer} runId=${run.id} answer=${run.answer} top=${3} toolsFor=${toReview} />`}
+    <${Files} files=${files} />
     ${!isDocument && html`<${Actions} run=${run} onChange=${onChange} />`}`;
 }
 
