@@ -31,11 +31,11 @@ def decode_text(raw: bytes, name: str) -> str:
     found = chardet.detect(raw, include_encodings=_SAVED_AS, max_bytes=len(raw) + 1)
     if found["encoding"] is None:
         raise ConfigError(f"{name} holds NUL or other bytes that are not text. Save it as UTF-8.")
-    # A few accents in a Western file give no confidence, but any other code page needs some.
-    if found["confidence"] < _LEAST_CONFIDENCE and found["encoding"] != "Windows-1252":
-        raise ConfigError(f"Cannot tell the encoding of {name}. Save it as UTF-8.")
     try:
         text = raw.decode(found["encoding"])
     except UnicodeDecodeError as error:
         raise ConfigError(f"{name} is damaged at byte {error.start}. Save it as UTF-8.") from None
+    # A few accents give no confidence. That is no matter if the commonest code page reads the same.
+    if found["confidence"] < _LEAST_CONFIDENCE and text != raw.decode("cp1252", "replace"):
+        raise ConfigError(f"Cannot tell the encoding of {name}. Save it as UTF-8.")
     return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -99,6 +99,7 @@ class CheckNow(BaseModel, frozen=True):
 
 
 class Watch(WatchSpec, frozen=True):
+    query: Words = Field(description="What it follows; with `topics`, the digest's name.")
     id: str
     thread_id: str = Field(description="Each check is a run in this thread.")
     feed_url: str = Field(description="An Atom feed. Whoever has the address can read it.")

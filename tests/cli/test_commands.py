@@ -70,7 +70,7 @@ def test_a_mistyped_setting_is_named(cli, name):
     assert "Did you mean NEWS_AGENT_PORT?" in result.stderr
 
 
-def test_a_piped_chat_is_one_thread_that_is_listed_shown_and_deleted(cli, there, tmp_path):
+def test_a_piped_chat_is_one_thread_that_is_listed_shown_and_deleted(cli, there, model, tmp_path):
     script = f"\ufeff{QUESTION}\r\n/quotes\n/good\nThanks!\n/export TXT\n".encode() + b"/dance \xe9"
     result = cli("chat", *there, input=script)
     assert f"supported: {FACT}" in result.stdout
@@ -79,6 +79,7 @@ def test_a_piped_chat_is_one_thread_that_is_listed_shown_and_deleted(cli, there,
 
     (thread,) = lines(cli("threads", "--json", *there))
     assert cli("threads", *there).stdout.startswith(thread["id"])
+    model.script("FetchDecision", {"fetch": False})
     assert cli("threads", "reopen", *there, input="Hello\n").exit_code == 0
     said = [m["content"] for m in lines(cli("threads", "show", "--json", *there))[::2]]
     assert said == [QUESTION, "Thanks!", "Hello"]

@@ -55,6 +55,6 @@ def test_the_client_examples_run(demo, example, capsys):
 def test_the_terminal_example_runs_beside_the_service(demo, tmp_path):
     (example,) = examples("sh", "news-agent")
     output = shell(example.replace(USUAL_URL, demo.url), tmp_path, **demo.settings)
-    assert "supported: " in output
+    assert "quoted: " in output
     assert "Port Halvern" in (tmp_path / "brief.html").read_text()
     assert output.splitlines()[-1].startswith("thread_")

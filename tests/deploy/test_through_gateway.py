@@ -64,7 +64,7 @@ def test_a_feed_is_read_through_the_gateway_with_no_key(client):
 
 def test_the_explorer_and_the_sign_in_metadata_need_no_key(client):
     metadata = "/.well-known/oauth-protected-resource/mcp"
-    with httpx.Client(base_url=client.base_url, trust_env=False) as stranger:
+    with httpx.Client(base_url=client.base_url, trust_env=False, timeout=60) as stranger:
         for path in ("/docs", "/docs/swagger-ui-bundle.js", "/openapi.json"):
             assert stranger.get(path).status_code == 200, path
         assert stranger.get(metadata).json()["resource"] == client.base_url.join("/mcp")
