@@ -1,4 +1,4 @@
-"""Write the data sets for the present schema: a conversation, a waiting brief and a watch."""
+"""Write the data sets for the present schema: a thread, briefs, a document and a watch."""
 
 import gzip
 import json
@@ -32,11 +32,25 @@ def fill(agent):
         wanted = {"query": STRIKE_QUESTION, "every": "1h", "paused": True}
         watch = f"/v1/watches/{user.post('/v1/watches', json=wanted).json()['id']}"
         user.follow(user.post(f"{watch}/run", json={"as_of": AS_OF}).json()["id"])
+        reviewed = sign_a_brief(user)
         runs = [f"/v1/runs/{run['id']}" for run in user.get("/v1/runs").json()["items"]]
-        paths = [*runs, *(f"{run}/events" for run in runs), "/v1/threads/chat", watch]
+        paths = [*runs, *(f"{run}/events" for run in runs), "/v1/threads/chat", watch, *reviewed]
         shown = {path: read(user, path) for path in paths}
     agent.stop()
     return shown
+
+
+def sign_a_brief(user):
+    """Edit, share and sign a brief on a document, and return the paths that show it."""
+    memo = {"title": "Memo", "text": "The dock strike at Port Halvern holds 40 of our containers."}
+    document = user.post("/v1/documents", json=memo).json()["id"]
+    options = {"kind": "brief", "approve_plan": False, "as_of": AS_OF, "documents": [document]}
+    first = user.ask("The dock strike at Port Halvern", "signed", **options)
+    edit = user.post(f"/v1/runs/{first.run_id}/edits", json={"edits": [{"title": "Halvern"}]})
+    run = f"/v1/runs/{user.follow(edit.json()['id']).run_id}"
+    user.post(f"{run}/shares", json={"user": "editor"}).raise_for_status()
+    user.post(f"{run}/sign-off", json={"note": "Read in full."}).raise_for_status()
+    return [f"/v1/documents/{document}", f"{run}/shares", f"{run}/versions"]
 
 
 def read(user, path):
