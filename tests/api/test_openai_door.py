@@ -60,10 +60,7 @@ def test_a_reply_cut_off_at_its_cap_says_so(client, model):
 
 
 def test_messages_become_history_instructions_and_the_question(client, api, model):
-    parts = [
-        {"type": "image_url", "image_url": {"url": "data:,"}},
-        {"type": "text", "text": QUESTION},
-    ]
+    parts = [{"type": "text", "text": QUESTION}]
     messages = [
         {"role": "system", "content": "Write for harbour pilots."},
         {"role": "user", "content": "I follow the grain trade."},
@@ -182,6 +179,7 @@ def test_the_user_is_the_header_else_the_field_else_local(anonymous, headers, fi
                 ("exlude_domains", ["a.example"]),
                 ("approve_plan", True),
                 ("n", 2),
+                ("store", False),
                 ("tool_choice", "required"),
             ]
         ),
@@ -193,6 +191,21 @@ def test_refusals_have_openais_shape(client, change, raised, code, param):
         client.chat.completions.create(**ASK | change, stream=True)
     error = caught.value
     assert (error.type, error.code, error.param) == ("invalid_request_error", code, param)
+
+
+def test_an_image_or_a_file_is_refused_in_any_turn(client, api):
+    image = [
+        {"type": "text", "text": "See this."},
+        {"type": "image_url", "image_url": {"url": "x"}},
+    ]
+    with pytest.raises(openai.BadRequestError, match=r"image_url.*/v1/documents"):
+        client.chat.completions.create(
+            model="news-agent", messages=[{"role": "user", "content": image}, *ASK["messages"]]
+        )
+    file = [{"type": "input_text", "text": QUESTION}, {"type": "input_file", "file_id": "f"}]
+    with pytest.raises(openai.BadRequestError, match="input_file"):
+        client.responses.create(model="news-agent", input=[{"role": "user", "content": file}])
+    assert api.get("/v1/runs").json()["items"] == []
 
 
 def test_a_failed_run_is_an_error_that_the_sdk_does_not_repeat(client, api, web):

@@ -39,6 +39,7 @@ _REFUSED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "logprobs": (bool, "there are no log probabilities"),
     "audio": (bool, "an answer is text"),
     "modalities": (lambda kinds: kinds != ["text"], "an answer is text"),
+    "store": (lambda keep: not keep, "every run is stored; erase it with DELETE /v1/threads/{id}"),
     "background": (bool, 'use POST /v1/runs with reply: "background"'),
     "conversation": (bool, "continue with previous_response_id or thread_id"),
     "prompt": (bool, "there are no stored prompts; send instructions"),
@@ -49,7 +50,7 @@ _REFUSED: dict[str, tuple[Callable[[Any], bool], str]] = {
 
 class ContentPart(BaseModel, frozen=True):
     type: Text | None = None
-    text: Text | None = Field(None, description="Parts with no text, such as images, are skipped.")
+    text: Text | None = Field(None, description="Images, audio and files are refused.")
 
 
 class ChatMessage(BaseModel, frozen=True):
@@ -99,6 +100,7 @@ class OpenAIRequest(ResearchOptions, frozen=True, extra="allow"):
         """Ask the last user message. `field` names the messages, and `more` adds options."""
         kind = run_kind(self.model)
         self._refuse_other_results()
+        _refuse_attachments(messages, field)
         system = [m.text for m in messages if m.role in ("system", "developer")]
         turns = [message for message in messages if message.role in ("user", "assistant")]
         if system and not turns:
@@ -160,6 +162,17 @@ def output_schema(format_type: str, given: JsonSchemaFormat | None) -> dict[str,
     if format_type == "text":
         return None
     return (given and given.json_schema) or {"type": "object"}
+
+
+def _refuse_attachments(messages: Sequence[ChatMessage], field: str) -> None:
+    """Refuse images, audio and files, since the answer would pass over them in silence."""
+    for message in messages:
+        if message.role in ("user", "system", "developer") and message.skipped:
+            kind = _shown(message.skipped[0])
+            advice = "Upload a file to POST /v1/documents, and name its id in `documents`"
+            raise InvalidFields.of(
+                field, f"has a part of type {kind!r}, but only text is read. {advice}"
+            )
 
 
 def _letters(name: str) -> str:
