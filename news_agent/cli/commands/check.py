@@ -50,6 +50,8 @@ def check(
     with connect(target) as client:
         draft = _text_of(client, file) if file else text or ""
         run = Turn(client, view, client.start(draft, kind="check", **options)).finish()
+        if run.answer:
+            view.hint(f"Review it: {target.command('show', run.id)}")
         view.hint(next_step(run, target))
     sys.exit(exit_code(run))
 
