@@ -8,7 +8,7 @@ from typing import get_args
 import jsonschema
 import pytest
 
-from news_agent.contract.errors import ErrorCode
+from news_agent.contract.errors import ErrorCode, WarningCode
 from news_agent.contract.events import EventType
 from news_agent.contract.requests import RunRequest
 from tests.api.calls import QUESTION, events
@@ -29,7 +29,7 @@ def test_each_example_prints_a_cited_answer(language, code, agent, news, capfd):
 
 
 def test_the_manual_names_every_field_event_and_error():
-    names = [*RunRequest.model_fields, *get_args(EventType), *ErrorCode]
+    names = [*RunRequest.model_fields, *get_args(EventType), *ErrorCode, *WarningCode]
     assert [name for name in names if f"`{name}`" not in MANUAL] == []
 
 

@@ -8,8 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.client.manual import USUAL_URL, examples
+from news_agent import Client
+from tests.client.manual import ROOT, USUAL_URL, blocks, examples
 from tests.support.processes import Process, clean_env, command, free_port, wait_until
+
+# Other tests run the examples of these pages. A backup is of the local database, not the demo's.
+ELSEWHERE = {"api.md", "tutorial.md", "operations.md"}
+ONLY_CALLS = re.compile(r"(?:(?:news-agent|curl| ) .*\n)+")
+CALLS = [
+    pytest.param(block, id=page.stem)
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for block in blocks("sh", page)
+    if page.name not in ELSEWHERE and ONLY_CALLS.fullmatch(block)
+]
 
 
 def shell(script, folder, **settings):
@@ -29,6 +40,7 @@ def demo(tmp_path_factory):
         "MCP_URI": f"http://{nowhere}/mcp",
         "POSTGRES_CHECKPOINTER_URI": f"postgresql://{nowhere}/news",
         "NEWS_AGENT_DATA_DIR": folder,
+        "NEWS_AGENT_ADMIN_TOKEN": "the-admins-own-token",
         "NEWS_TOOLS_CACHE_DIR": tmp_path_factory.mktemp("cache"),
     }
     with Process([command("news-agent"), "serve", "--demo", "--port", "0"], settings) as demo:
@@ -58,3 +70,40 @@ def test_the_terminal_example_runs_beside_the_service(demo, tmp_path):
     assert "quoted: " in output
     assert "Port Halvern" in (tmp_path / "brief.html").read_text()
     assert output.splitlines()[-1].startswith("thread_")
+
+
+def test_the_readme_shows_what_its_curl_line_prints(demo, tmp_path):
+    (session,) = blocks("console", "README.md")
+    curl, shown = re.fullmatch(r"\$ (.*?'\n)(.*)", session, re.DOTALL).groups()
+    printed = shell(curl.replace(USUAL_URL, demo.url).replace('"u1"', '"readme"'), tmp_path)
+    pieces = [re.escape(piece.strip()) for piece in re.split(r"…|\n|\d{4}-\d\d-\d\d", shown)]
+    assert re.search(".*?".join(filter(None, pieces)), printed, re.DOTALL)
+
+
+def test_the_tutorial_ends_in_a_signed_brief(demo, tmp_path):
+    script = "".join(blocks("sh", "docs/tutorial.md")).replace(USUAL_URL, demo.url)
+    output = shell(script.replace("source .venv/bin/activate", ""), tmp_path)
+    assert "Pay talks broke up without a deal [5]. [unconfirmed]" in output
+    with Client(demo.url) as client:
+        signed = client.list_runs(limit=1).items[0]
+    assert (signed.answer.version, [one.user for one in signed.sign_offs]) == (3, ["editor"])
+    assert (tmp_path / "brief.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.fixture(scope="module")
+def ids(demo):
+    """What the examples name by shell variables. Their routes act as `me`."""
+    with Client(demo.url, user_id="me") as me, Client(demo.url) as local:
+        run = me.ask("What will the strike at Port Halvern cost?")
+        document = me.add_document("The port strike holds up our tiles.")
+        watch = local.create_watch("Port Halvern strike", every="1w")
+    return {"RUN": run.id, "THREAD": run.thread_id, "DOCUMENT": document.id, "WATCH": watch.id}
+
+
+@pytest.mark.parametrize("example", CALLS)
+def test_each_command_and_curl_line_succeeds(demo, ids, example, tmp_path):
+    (tmp_path / "exposure.md").write_text("We ship our tiles through Port Halvern.")
+    # With --demo, each line would start a service of its own.
+    script = example.replace(USUAL_URL, demo.url).replace(" --demo", "")
+    script = script.replace("curl ", "curl --fail ")
+    shell(script, tmp_path, NEWS_AGENT_URL=demo.url, **ids, **demo.settings)

@@ -14,9 +14,11 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
 import news_agent
+from tests.client.manual import examples
 from tests.support.model import Gate, Reply
 from tests.support.processes import clean_env
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike
+from tests.support.web import Article
 
 CONFIG = {"configurable": {"user_id": "u", "thread_id": "t"}}
 QUESTION = {"query": STRIKE_QUESTION}
@@ -111,3 +113,10 @@ async def test_the_deadline_holds_in_the_graph_that_langgraph_json_names(model):
         with pytest.raises(news_agent.NewsAgentError) as failure:
             await graph.ainvoke(QUESTION)
     assert failure.value.code == "deadline_exceeded"
+
+
+def test_the_manuals_examples_print_a_cited_answer(web, capsys):
+    web.add(Article("Strike at Port Halvern", "The strike at Port Halvern has halted all trade."))
+    for example in examples("python", "import", "docs/langgraph.md"):
+        exec(example, {})
+        assert ("has halted all trade" in capsys.readouterr().out) == ("print(" in example)
