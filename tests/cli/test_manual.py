@@ -90,6 +90,15 @@ def test_the_tutorial_ends_in_a_signed_brief(demo, tmp_path):
     assert (tmp_path / "brief.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_a_fact_check_prints_the_id_by_which_a_colleague_signs_it(demo, tmp_path):
+    check = 'news-agent check --user author --text "Passenger ferries are not affected." 2>&1'
+    printed = shell(check, tmp_path, NEWS_AGENT_URL=demo.url)
+    (run,) = re.findall(r"Review it: news-agent show (\w+)", printed)
+    with Client(demo.url, user_id="author") as author, Client(demo.url, user_id="legal") as legal:
+        author.share(run, user="legal", role="reviewer")
+        assert [one.user for one in legal.sign_off(run).sign_offs] == ["legal"]
+
+
 @pytest.fixture(scope="module")
 def ids(demo):
     """What the examples name by shell variables. Their routes act as `me`."""
