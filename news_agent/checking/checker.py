@@ -1,4 +1,4 @@
-"""Check sentences: the rules settle what they can prove, and a reader gets the rest."""
+"""Check sentences: the rules settle what they can prove, and a judge gets the rest."""
 
 import asyncio
 import math
@@ -26,8 +26,8 @@ from news_common.threads import in_thread, map_in_thread
 
 log = structlog.get_logger()
 
-_NO_READER = (
-    "This is no copy of a source's sentence, so a verdict needs a reader: configure a model, "
+_NO_JUDGE = (
+    "This is no copy of a source's sentence, so a verdict needs a judge: configure a model, "
     "or set NEWS_AGENT_CHECK_MODEL."
 )
 # Where nobody watches a stream, fewer and fuller calls read the sources less often.
@@ -87,7 +87,7 @@ class RunChecker:
         """Give the finding that needs no call, if there is one."""
         if finding := self._still_stands(case) or rules.prove(case) or self._recall(case):
             return finding
-        return None if self._judges else case.unread(_NO_READER, rules.NAME)
+        return None if self._judges else case.unread(_NO_JUDGE, rules.NAME)
 
     async def settle(self, cases: Sequence[Case], read: Sequence[Case] = ()) -> list[Finding]:
         """Have a judge read one batch. If none can, its sentences are `unsure`.
@@ -124,7 +124,7 @@ class RunChecker:
     ) -> list[Claim]:
         """Give one verdict for each claim, whatever it says.
 
-        With `read_copies` a reader also gets the claims that copy a source, and so can quote
+        With `read_copies` a judge also gets the claims that copy a source, and so can quote
         other sources against them.
         """
         sources = [SourceText(document) for document in documents]

@@ -25,7 +25,7 @@ def report(claims: Sequence[Claim], sources: Sequence[Source], language: str) ->
     lines = [" · ".join(f"{word}: {count}" for word, count in counts.items()), ""]
     reason = ""
     for claim in ordered:
-        # With no reader, every claim has the same reason.
+        # With no judge, every claim has the same reason.
         lines += _entry(claim, by_id, language, with_reason=claim.reason != reason)
         reason = claim.reason
     return _heading(language) + "\n".join(lines)

@@ -179,7 +179,6 @@ def test_the_user_is_the_header_else_the_field_else_local(anonymous, headers, fi
                 ("exlude_domains", ["a.example"]),
                 ("approve_plan", True),
                 ("n", 2),
-                ("store", False),
                 ("tool_choice", "required"),
             ]
         ),
@@ -191,6 +190,12 @@ def test_refusals_have_openais_shape(client, change, raised, code, param):
         client.chat.completions.create(**ASK | change, stream=True)
     error = caught.value
     assert (error.type, error.code, error.param) == ("invalid_request_error", code, param)
+
+
+def test_store_false_is_named_as_ignored(client):
+    completion = client.chat.completions.create(**ASK, store=False)
+    response = client.responses.create(model="news-agent", input=QUESTION, store=False)
+    assert completion.news_agent["ignored"] == response.news_agent["ignored"] == ["store"]
 
 
 def test_an_image_or_a_file_is_refused_in_any_turn(client, api):

@@ -87,3 +87,9 @@ def test_erasing_a_user_reaches_every_table(table):
         return "user_id" in table.c or any(map(is_reached, parents))
 
     assert is_reached(table)
+
+
+async def test_sqlite_syncs_every_commit(tmp_path):
+    async with open_store(Settings(data_dir=tmp_path)) as store:
+        level = await store.write(lambda tx: tx.execute(text("PRAGMA synchronous")).scalar())
+    assert level == 2  # FULL

@@ -39,7 +39,6 @@ _REFUSED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "logprobs": (bool, "there are no log probabilities"),
     "audio": (bool, "an answer is text"),
     "modalities": (lambda kinds: kinds != ["text"], "an answer is text"),
-    "store": (lambda keep: not keep, "every run is stored; erase it with DELETE /v1/threads/{id}"),
     "background": (bool, 'use POST /v1/runs with reply: "background"'),
     "conversation": (bool, "continue with previous_response_id or thread_id"),
     "prompt": (bool, "there are no stored prompts; send instructions"),

@@ -164,7 +164,8 @@ def _connect(path: Path) -> Connection:
     def connect() -> sqlite3.Connection:
         driver = sqlite3.connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
         driver.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            # A commit waits for the disk. On macOS only `fullfsync` makes the disk comply.
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
         )
         return driver
