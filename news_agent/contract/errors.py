@@ -48,6 +48,7 @@ class WarningCode(StrEnum):
     FORMAT_SUBSTITUTED = "format_substituted"
     INSTRUCTION_NOT_FOLLOWED = "instruction_not_followed"
     DOCUMENT_MISSING = "document_missing"
+    DOCUMENT_UNUSED = "document_unused"
     FONT_MISSING = "font_missing"
 
 

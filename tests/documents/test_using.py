@@ -5,7 +5,7 @@ import json
 from tests.documents import files
 from tests.documents.files import INSURANCE, SECRET, upload
 from tests.support.model import Gate, Reply
-from tests.support.stories import STRIKE_QUESTION, strike
+from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike
 
 STRANDED = "How many containers of vaccine are stranded at Port Halvern?"
 WRITE_QUERIES = ("FetchDecision", "GapQueries", "ResearchPlan", "RevisionPlan", "tools")
@@ -163,3 +163,22 @@ def test_a_watch_forgets_what_it_had_yet_to_tell_of_a_deleted_document(extractiv
 
     later = user.follow(user.post(url).json()["id"])
     assert (later.answer["changes"], set(later.warnings)) == ([], {"document_missing"})
+
+
+def test_a_digest_quotes_a_named_document_and_one_that_is_not_cited_is_warned_of(
+    extractive_user, user, web, model
+):
+    web.add(strike())
+    exposure = "Norvik Foods ships 62 percent of its exports through Port Halvern."
+    texts = exposure, "Our canteen serves soup every Tuesday."
+    memo, menu = (upload(extractive_user, text.encode(), "memo.txt") for text in texts)
+
+    brief = extractive_user.ask(
+        "Port Halvern dock strike", kind="brief", approve_plan=False, documents=[memo, menu]
+    )
+    model.script("writer", quoting(STRIKE_FACT))
+    answer = user.ask(STRIKE_QUESTION, documents=[upload(user)])
+
+    assert exposure in brief.text and "soup" not in brief.text
+    [unused] = [one for one in brief.of("warning") if one["code"] == "document_unused"]
+    assert menu in unused["message"] and "document_unused" in answer.warnings

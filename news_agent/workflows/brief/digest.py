@@ -19,11 +19,12 @@ from news_agent.no_model.differences import with_other_sides
 from news_agent.no_model.directions import Directions
 from news_agent.no_model.extracts import Extract, extract_answer, repeats
 from news_agent.no_model.matches import covers
+from news_agent.no_model.queries import keywords
 from news_agent.no_model.quotes import quoted
 from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
-from news_agent.text.words import terms
+from news_agent.text.words import term_set, terms
 from news_agent.workflows.brief.sections import heading, title
 from news_agent.workflows.brief.state import BriefState
 from news_common.text import one_line
@@ -39,10 +40,10 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
 
     def best(question: str, documents: Sequence[Document], words: int) -> list[Extract]:
         def fits(sentence: str) -> bool:
-            own = frozenset(terms(sentence))
+            new = frozenset(terms(sentence))
             return (
                 belongs(sentence, question, state.topic)
-                and not any(repeats(own, said) for said in used)
+                and not any(repeats(new, said) for said in used)
                 and not directions.rules_out(sentence)
             )
 
@@ -60,15 +61,28 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
         return extracts
 
     core = core_of(state.topic)
+    subject = term_set(" ".join(keywords(core)))
     on_topic = [one for one in evidence if covers(core, [one], today=today)] or evidence
-    summary = best(" ".join([core, *directions.focus]), _newest(on_topic, 30), _SUMMARY_WORDS)
+    # The user's documents have no date, and would lose to the news in any section that they shared.
+    own = [
+        one
+        for one in evidence
+        if one.source.document_id and not term_set(one.text).isdisjoint(subject)
+    ]
+    leading = _newest([one for one in on_topic if one not in own], 30)
+    leading += [one for one in on_topic if one in own]
+    summary = best(" ".join([core, *directions.focus]), leading, _SUMMARY_WORDS)
     parts: list[CheckedText | str] = [
         f"{title(state.topic)}*{phrase('digest', language)}*\n\n",
         heading("executive_summary", language),
         quoted(summary, evidence, language),
         "\n" + heading("key_findings", language),
     ]
-    sections = {about(state.topic, subject): evidence for subject in directions.sections} | {
+    for document in own:
+        if extracts := best(core, [document], _FINDING_WORDS):
+            label = escape_markdown(one_line(document.source.title, 200))
+            parts += [f"### {label}\n\n", quoted(extracts, evidence, language), "\n"]
+    sections = {about(state.topic, side): evidence for side in directions.sections} | {
         finding.question: [d for d in evidence if d.source.id in finding.source_ids]
         for finding in state.findings
     }

@@ -69,6 +69,8 @@ async def finish(
         outcome = "partial" if only_headlines and outcome == "answered" else outcome
     checked = deps.stream.extend(checked, *(f"\n\n*{note}*" for note in notes))
     answer = assemble(checked, evidence, mode, outcome, language, heading)
+    if deps.request.documents and deps.job.run.kind in ("chat", "brief"):
+        await _warn_of_unused_documents(deps, [d for d in evidence if d.source.id in checked.cited])
     answer = answer.model_copy(update={**fields, "data": await answer_as_data(deps, checked)})
     if attach and outcome != "nothing_found":
         warn_of_substitutions(deps, attach)
@@ -80,6 +82,14 @@ async def finish(
         evidence=[document for document in evidence if document.source in answer.sources],
         private=any(document.private for document in evidence),
     )
+
+
+async def _warn_of_unused_documents(deps: Deps, cited: Sequence[Document]) -> None:
+    # One that has been deleted has its own warning.
+    named = {d.source.document_id or "" for d in await deps.uploads()} & {*deps.request.documents}
+    for unused in sorted(named - {document.source.document_id for document in cited}):
+        message = f"The answer cites nothing from the document {unused}."
+        deps.stream.warn(WarningCode.DOCUMENT_UNUSED, message)
 
 
 def linked(deps: Deps, file: File) -> File:
