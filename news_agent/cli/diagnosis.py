@@ -182,11 +182,14 @@ async def _providers() -> list[Diagnosis]:
 async def _search(toolbox: "Toolbox") -> list[Diagnosis]:
     advice = "`news-tools --probe` beside the tools server tries each provider."
     try:
-        found = await toolbox.search("world news")
+        found = await toolbox.search("top news")
     except NewsAgentError as error:
         return [_failed("search", error, advice)]
+    count = len(found.documents)
     return [
-        Diagnosis("search", True, f"{len(found.documents)} articles"),
+        Diagnosis("search", True, f"{count} articles")
+        if count
+        else _failed("search", "A search for the top news found no article.", advice),
         *(
             _failed(
                 f"provider {fault.provider}",

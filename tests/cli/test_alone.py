@@ -104,6 +104,13 @@ def test_doctor_names_each_fault_and_no_secret(start, web, model, tmp_path):
     assert password not in report + notes
 
 
+def test_doctor_does_not_pass_a_search_that_finds_nothing(start, web):
+    web.route("/search", WebReply({"results": []}))
+    report, _ = start("doctor", "--json").communicate()
+    [search] = [one for one in map(json.loads, report.splitlines()) if one["part"] == "search"]
+    assert not search["ok"] and "found no article" in search["detail"]
+
+
 def test_the_command_that_doctor_advises_names_the_fault(start, tmp_path):
     broken = {"MCP_URI": "", "NEWS_TOOLS_PROVIDERS": "no-such-provider"}
     report, _ = start("doctor", **broken).communicate()

@@ -104,6 +104,8 @@ def test_the_watch_command(cli, agent, user, web, tmp_path):  # noqa: F811
     assert (digest["query"], digest["topics"]) == ("Floods, Ports", ["Floods", "Ports"])
     assert "Dams" in watch("change", digest["id"], "--topic", "Dams").stdout
     assert "no channels" in watch("channels").stderr
+    tokyo = watch("change", digest["id"], "--every", "0 7 * * *", "--timezone", "Asia/Tokyo")
+    assert "07:00 JST" in tokyo.stdout
 
     assert "2d" in watch("change", added["id"], "--every", "2d").stdout
     assert "paused" in watch("pause", added["id"]).stdout and "paused" in watch("list").stdout

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import click
 
@@ -75,7 +76,7 @@ def list_(as_json: bool, target: Target) -> None:
         if as_json:
             print_json(one)
         else:
-            say(f"{one.id}  {_next_check(one):<16}  {one.every:<4}  {one_line(one.query, 60)}")
+            say(f"{one.id}  {_next_check(one):<21}  {one.every:<4}  {one_line(one.query, 60)}")
 
 
 @_action("show")
@@ -221,4 +222,6 @@ def _show(target: Target, as_json: bool, method: str, /, *arguments: str, **opti
 
 
 def _next_check(one: "Watch") -> str:
-    return f"{one.next_check_at.astimezone():%Y-%m-%d %H:%M}" if one.next_check_at else "paused"
+    if one.next_check_at is None:
+        return "paused"
+    return f"{one.next_check_at.astimezone(ZoneInfo(one.timezone)):%Y-%m-%d %H:%M %Z}"
