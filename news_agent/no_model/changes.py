@@ -30,7 +30,7 @@ _SAME_WEEK = timedelta(days=6)
 
 _NEGATION = re.compile(r"no|not|never|\w+n't")
 _ATTRIBUTION = re.compile(
-    r", (?:according to [^,]{1,100}|[^,]{1,100} (?:said|says|told)(?: [^\s,]+){0,3}$)"
+    r", (?:according to ([^,]{1,100})|([^,]{1,100}) (?:said|says|told)(?: [^\s,]+){0,3}$)"
 )
 _SUBORDINATE = re.compile(r"(?<!said) (?:that|which|who|where|after|since|following) ")
 _REVISED = re.compile(r"\b(?:revis|lower|correct)(?:ed|es|ing|s)\b")
@@ -49,6 +49,12 @@ class Statement:
     def claim(self) -> str:
         """The sentence without who said it, which two accounts of one event need not share."""
         return _ATTRIBUTION.sub("", self.text.rstrip("."))
+
+    @cached_property
+    def speaker(self) -> str:
+        """Who said it, or nothing."""
+        said = _ATTRIBUTION.search(self.text.rstrip("."))
+        return (said[1] or said[2]) if said else ""
 
     @cached_property
     def amounts(self) -> list[Figure]:
@@ -111,10 +117,36 @@ def relation(new: Statement, old: Statement) -> Relation | None:
         return "repeats"
     if new.terms.isdisjoint(old.terms) and not (new.tolls and old.tolls):
         return None
+    if are_rivals(new, old):
+        return None
     is_recent = abs(new.published - old.published) <= _SAME_EVENT
     if is_recent and (moved := _moves_toll(new, old) or _revises(new, old)):
         return moved
     return "repeats" if _repeats(new, old) else None
+
+
+def are_rivals(one: Statement, other: Statement) -> bool:
+    """Whether two speakers put different figures on one thing, so that neither replaces the other.
+
+    A toll is left out: it rises by the hour, whoever gives it.
+    """
+    ours, theirs = term_set(one.speaker), term_set(other.speaker)
+    if ours <= theirs or theirs <= ours or (one.tolls and other.tolls):
+        return False
+    # On another day, "officials" may be the same people as "the authorities".
+    are_named = all(find_names(f"by {side.speaker}") for side in (one, other))
+    is_comparable = are_named or one.published.date() == other.published.date()
+    return is_comparable and _is_same_statement(one, other) and _has_other_figures(one, other)
+
+
+def _is_same_statement(new: Statement, old: Statement) -> bool:
+    is_alike = len(new.terms & old.terms) >= max(2, _SAME_STATEMENT * len(new.terms | old.terms))
+    return is_alike and new.names == old.names and not _on_other_days(new, old)
+
+
+def _has_other_figures(new: Statement, old: Statement) -> bool:
+    units = [Counter(one.unit for one in side.amounts) for side in (new, old)]
+    return units[0] == units[1] and not all(map(old.gives, new.amounts))
 
 
 def _moves_toll(new: Statement, old: Statement) -> Relation | None:
@@ -140,15 +172,12 @@ def _moves_toll(new: Statement, old: Statement) -> Relation | None:
 
 def _revises(new: Statement, old: Statement) -> Relation | None:
     """Find the same statement, with another figure or with a negation."""
-    shared = len(new.terms & old.terms)
-    is_same = shared >= max(2, _SAME_STATEMENT * len(new.terms | old.terms))
-    if not is_same or new.names != old.names or _on_other_days(new, old):
+    if not _is_same_statement(new, old):
         return None
     if new.is_negative != old.is_negative:
         is_denial = new.is_negative and new.terms == old.terms and new.published >= old.published
         return "contradicts" if is_denial else None
-    units = [Counter(one.unit for one in side.amounts) for side in (new, old)]
-    if all(map(old.gives, new.amounts)) or units[0] != units[1]:
+    if not _has_other_figures(new, old):
         return None
     if new.tolls and old.tolls and new.largest_toll < old.largest_toll:
         return "lags" if old.largest_toll <= _MOST_LAG * new.largest_toll else None

@@ -11,6 +11,7 @@ from news_agent.no_model.queries import keywords
 from news_agent.retrieval.boilerplate import is_round_up
 from news_agent.text.dates import find_dates
 from news_agent.text.names import find_names
+from news_agent.text.sentences import omits_its_verb
 from news_agent.text.words import term_set, terms
 
 # In "cholera outbreak", the first word is the subject, and many other stories share the second.
@@ -104,7 +105,8 @@ def stands_alone(sentence: str) -> bool:
     """Whether a sentence is a report that can be quoted without its neighbours."""
     is_half_a_quotation = sum(map(sentence.count, '"“”„')) % 2 == 1
     speaks_to_reader = _TO_THE_READER.search(_QUOTATION.sub("", sentence))
-    return not (is_half_a_quotation or speaks_to_reader or _LEANS_BACK.match(sentence))
+    leans_back = _LEANS_BACK.match(sentence) or omits_its_verb(sentence)
+    return not (is_half_a_quotation or speaks_to_reader or leans_back)
 
 
 def lead_of(source: Source, sentences: Sequence[str], topic: TopicWords) -> str | None:

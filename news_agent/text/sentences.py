@@ -49,6 +49,11 @@ _OPENS_WITH_A_PRONOUN = re.compile(
     r"(?:(?:But|And|Now|Then|So|Yet|Still),? )?(?:[Hh]e|[Ss]he|[Tt]hey|[Ii]ts?|His|Her|Their"
     r"|That|These|Those|This(?! (?:week|month|year|morning)))\b"
 )
+# Only where it ends a clause: "did so well" stands for nothing.
+_STANDS_FOR_A_VERB = re.compile(
+    r"\b(?:do|does|did|done|doing) (?:so|that|this|the same|likewise)"
+    r"(?=[.,;:!?”\"]|$| (?:in|on|at|by|for|if|when|after|before|until|because|would|will)\b)"
+)
 _UNNAMED_SPEAKER = re.compile(r"\W*(?:he|she|they) ", re.IGNORECASE)
 _SHORTEST_THAI_SENTENCE = 40
 _LONGEST_ABBREVIATION = 12
@@ -88,11 +93,16 @@ def sentences_of(text: str) -> list[str]:
 
 
 def needs_context(text: str) -> bool:
-    """Whether text opens with a pronoun, or with a quotation whose speaker it does not name."""
+    """Whether text leans on what came before, by a pronoun, "do so" or an unnamed speaker."""
     if not QUOTATION.match(text):
-        return _OPENS_WITH_A_PRONOUN.match(text) is not None
+        return _OPENS_WITH_A_PRONOUN.match(text) is not None or omits_its_verb(text)
     narration = QUOTATION.sub("", text)
     return bool(_UNNAMED_SPEAKER.match(narration)) or not find_names(narration, openers=True)
+
+
+def omits_its_verb(text: str) -> bool:
+    """Whether "do so" or the like stands for what an earlier sentence says."""
+    return _STANDS_FOR_A_VERB.search(text) is not None
 
 
 def _split_line(text: str, start: int, end: int, endings: re.Pattern[str]) -> list[Span]:

@@ -223,3 +223,9 @@ def test_the_choices_of_a_quiz_are_never_quoted_and_do_not_crowd_out_a_report():
 def test_an_extract_starts_after_a_bullet_a_credit_or_a_dateline(debris):
     sentence = "The port closed for three days."
     assert extracts("port", report(1, debris + sentence)) == [sentence]
+
+
+def test_a_sentence_that_says_do_so_comes_with_the_one_that_says_what():
+    text = "Exporters asked for troops at the quays. The minister said he had no plans to do so."
+    found = extract_answer("What did the minister say?", [report(1, text)], today=TODAY, named=True)
+    assert [extract.text for extract in found] == [text]

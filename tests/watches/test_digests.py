@@ -53,6 +53,23 @@ def test_a_digest_tells_each_story_once_the_most_covered_first(extractive_user, 
     assert check(user, watch).answer["outcome"] == "nothing_found"
 
 
+def test_a_digest_loses_neither_a_rival_figure_nor_the_lead_behind_a_sequel(extractive_user, web):
+    cost = "The strike at Port Halvern will cost {} million crowns a day, according to the {}."
+    texts = [
+        cost.format(18, "Chamber of Commerce"),
+        cost.format(45, "Exporters' Federation"),
+        "(Drenn Wire) - The Reserve Bank of Drenn cut its main interest rate to 3.75 percent.",
+        "Lenders passed on the cut in the main interest rate of the Reserve Bank of Drenn.",
+    ]
+    for n, text in enumerate(texts):
+        web.add(article(text, 9 - n, f"Wire {n}", text[:40]))
+
+    log = extractive_user.ask("Anything?", topics=["Port Halvern strike", "interest rate"])
+
+    assert all(figure in log.text for figure in ("18 million", "45 million", "3.75 percent"))
+    assert log.text.count("sources differ") == 2
+
+
 def test_a_topic_whose_search_failed_is_not_called_quiet(extractive_user, web):
     def search(request):
         return Reply({}, 400) if b"Drenn" in request.body else Reply({"results": []})

@@ -63,7 +63,7 @@ class WordingComparison:
                 self._add_news(article, text, is_lead=text == lead)
 
     def _add_news(self, article: Article, text: str, *, is_lead: bool) -> None:
-        entry = self._story_of(article) if self._is_digest else None
+        entry = self._story_of(article, text) if self._is_digest else None
         if entry:
             self._known.corroborate(entry, article.document.source)
         else:
@@ -72,11 +72,15 @@ class WordingComparison:
         if self._is_digest:
             self._stories.append((article.document, self._vocabularies(article), entry))
 
-    def _story_of(self, article: Article) -> Entry | None:
-        """Find the change of this check that tells the same story as an article."""
+    def _story_of(self, article: Article, lead: str) -> Entry | None:
+        """Find the change of this check that tells an article's story, with its lead's figures."""
         document, ours = article.document, self._vocabularies(article)
         untold = {entry.id for entry in self._known.untold}
+        amounts = self._known.statement(lead, published_at(document), article.topic).amounts
         for other, theirs, entry in self._stories:
+            told = self._known.statement(entry.quote, entry.published, entry.topic)
+            if not all(map(told.gives, amounts)):
+                continue
             is_close = abs(published_at(document) - entry.published) <= _ONE_STORY_WITHIN
             is_copy = document.source.story == other.source.story
             if entry.id in untold and (

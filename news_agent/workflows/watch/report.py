@@ -9,6 +9,7 @@ from langgraph.runtime import Runtime
 from news_agent.checking import CheckedText
 from news_agent.contract.answers import ChangeKind, Outcome
 from news_agent.contract.watches import digest_name
+from news_agent.no_model.changes import Statement, are_rivals
 from news_agent.text.citations import cite
 from news_agent.text.markdown import escape_markdown
 from news_agent.text.phrases import phrase
@@ -117,13 +118,16 @@ def _choose(deps: Deps, untold: Sequence[Entry], today: date) -> list[Entry]:
     overdue = [entry for entry in waiting if entry.waits_since != today]
     room += len(overdue)
     by_id = {entry.id: entry for entry in usable}
+    rivals = _rivals(usable)
+    # The two sides of a dispute are one story.
+    room += sum(map(bool, rivals.values())) // 2
     chosen: dict[int, Entry] = {}
     for entry in [*overdue, *revisions, *best_of_topic.values(), *waiting, *ranked]:
         # Told later than what replaces it, an entry would move the story backwards.
         chain = [entry]
         while earlier := by_id.get(chain[-1].replaces or 0):
             chain.append(earlier)
-        added = {one.id: one for one in chain if one.id not in chosen}
+        added = {one.id: one for one in [*chain, *rivals[entry.id]] if one.id not in chosen}
         if not chosen or len(chosen) + len(added) <= room:
             chosen |= added
     in_order: dict[int, Entry] = {}
@@ -132,6 +136,16 @@ def _choose(deps: Deps, untold: Sequence[Entry], today: date) -> list[Entry]:
             in_order.setdefault(earlier.id, earlier)
         in_order.setdefault(entry.id, entry)
     return list(in_order.values())
+
+
+def _rivals(entries: Sequence[Entry]) -> dict[int, list[Entry]]:
+    """List, for each entry, those in which someone else gives another figure."""
+    said = [(entry, Statement(entry.quote, entry.published, frozenset())) for entry in entries]
+    attributed = [(entry, statement) for entry, statement in said if statement.speaker]
+    return {
+        entry.id: [other for other, theirs in attributed if are_rivals(ours, theirs)]
+        for entry, ours in said
+    }
 
 
 def _title(deps: Deps, today: date, language: str) -> str:
@@ -143,10 +157,11 @@ def _title(deps: Deps, today: date, language: str) -> str:
 
 def _by_kind(entries: Sequence[Entry], language: str) -> CheckedText:
     parts: list[CheckedText | str] = []
+    rivals = _rivals(entries)
     for kind in _REVISIONS_FIRST:
         if of_kind := [entry for entry in entries if entry.kind == kind]:
             parts += [f"**{phrase(f'change_{kind}', language)}**\n\n"]
-            parts += [*(_bullet(entry, language) for entry in of_kind), "\n"]
+            parts += [*(_bullet(entry, rivals[entry.id], language) for entry in of_kind), "\n"]
     return CheckedText.join(*parts)
 
 
@@ -155,21 +170,28 @@ def _digest(
 ) -> CheckedText:
     """Write a section for each topic, in the order of their most important stories."""
     parts: list[CheckedText | str] = [f"# {escape_markdown(title)}\n\n"]
+    rivals = _rivals(entries)
     for topic in dict.fromkeys(entry.topic or "" for entry in entries):
         parts.append(f"## {escape_markdown(topic)}\n\n")
-        parts += [*(_bullet(e, language, labelled=True) for e in entries if e.topic == topic), "\n"]
+        of_topic = (entry for entry in entries if entry.topic == topic)
+        parts += [*(_bullet(e, rivals[e.id], language, labelled=True) for e in of_topic), "\n"]
     for topic in quiet:
         parts.append(f"## {escape_markdown(topic)}\n\n{phrase('no_change', language)}\n\n")
     return CheckedText.join(*parts)
 
 
-def _bullet(entry: Entry, language: str, *, labelled: bool = False) -> CheckedText:
+def _bullet(
+    entry: Entry, rivals: Sequence[Entry], language: str, *, labelled: bool = False
+) -> CheckedText:
     is_labelled = labelled and entry.kind != "new"
     label = f"**{phrase(f'change_{entry.kind}', language)}:** " if is_labelled else ""
     parts: list[CheckedText | str] = [f"- {label}", entry.line(language), "\n"]
     if entry.previous:
         lead_in = phrase("page_said" if entry.page_changed else "earlier", language)
         parts.append(f"  - {lead_in}: “{entry.previous}”\n")
+    if rivals:
+        numbers = cite([rival.source.id for rival in rivals if rival.source])
+        parts.append(f"  - {phrase('disputed', language)}: {numbers}\n")
     if entry.also:
         others = (f"{escape_markdown(one.publisher)} {cite([one.id])}" for one in entry.also)
         parts.append(f"  - {phrase('also_in', language)}: {', '.join(others)}\n")
