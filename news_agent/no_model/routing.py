@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from news_agent.contract.records import Turn
 from news_agent.contract.requests import RunRequest
 from news_agent.no_model.brief_requests import brief_topic, exchanges_of
-from news_agent.no_model.corrections import read_correction
+from news_agent.no_model.corrections import is_about_a_publisher, read_correction
 from news_agent.no_model.directions import Directions, asks_for_revision
 from news_agent.no_model.drafts import draft_in
 from news_agent.no_model.file_requests import files_asked_for, split_off_files
@@ -96,6 +96,7 @@ def decide(
         correction.needs_model
         or follow_up_kind(message) == "rework"
         or (is_retry and not exchanges)
+        or _is_about_a_source(message, past)
     ):
         return Decision(task="small_talk", language=language, reason=NEEDS_MODEL)
     if is_retry:
@@ -130,6 +131,11 @@ def _asks_to_read_documents(request: RunRequest, past: Past) -> bool:
     return bool(unread) and not is_other and not document_question(message)
 
 
+def _is_about_a_source(message: str, past: Past) -> bool:
+    story = next((turn.query for turn in reversed(past.turns) if turn.source_ids), "")
+    return brief_topic(message) is None and is_about_a_publisher(message, _last_cited(past), story)
+
+
 def _task(message: str, question: str, past: Past, window: Window) -> Task:
     if brief_topic(message) is not None:
         return "brief"
@@ -151,8 +157,12 @@ def _task(message: str, question: str, past: Past, window: Window) -> Task:
     )
 
 
+def _last_cited(past: Past) -> list[Document]:
+    cited = next((turn.source_ids for turn in reversed(past.turns) if turn.source_ids), ())
+    return [document for document in past.sources if document.source.id in cited]
+
+
 def _reading(past: Past) -> str:
     """Join the last answer and the passages that it drew on."""
-    cited = next((turn.source_ids for turn in reversed(past.turns) if turn.source_ids), ())
-    passages = (document.text for document in past.sources if document.source.id in cited)
+    passages = (document.text for document in _last_cited(past))
     return "\n".join([*(turn.text[:_READING_CHARS] for turn in past.turns[-1:]), *passages])

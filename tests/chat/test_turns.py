@@ -51,6 +51,16 @@ def test_without_a_model_a_publisher_can_be_left_out_but_nothing_translated(extr
     assert refused["text"].startswith("That needs a model")
 
 
+def test_without_a_model_a_follow_up_is_not_answered_with_the_same_extracts(extractive_user, web):
+    web.add(strike())
+    first = extractive_user.ask("What is going on with the Port Halvern dock strike?").answer
+    again = extractive_user.ask("who's against it?").answer
+    doubt = extractive_user.ask("I don't trust the Harbour Times").answer
+    assert again["text"].startswith("The closest passages are in an earlier answer")
+    assert not {c["text"] for c in first["claims"]} & {c["text"] for c in again["claims"]}
+    assert again["outcome"] == "partial" and doubt["text"].startswith("That needs a model")
+
+
 def test_extracts_are_summed_up_from_the_last_answer_in_the_length_asked_for(extractive_user, web):
     text = "A storm shut Drenn harbour on Monday.\n\nFerries from Drenn will resume on Friday."
     web.add(Article("Storm in Drenn", f"{text}\n\nSome ferries lost their anchors overnight."))

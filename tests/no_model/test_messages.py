@@ -1,6 +1,6 @@
 import pytest
 
-from news_agent.no_model.corrections import read_correction
+from news_agent.no_model.corrections import is_about_a_publisher, read_correction
 from news_agent.no_model.file_requests import split_off_files
 from news_agent.no_model.follow_ups import Exchange, resolve_question
 from news_agent.no_model.queries import asks_only_to_read, parts_of, rule_queries
@@ -167,6 +167,23 @@ def test_an_address_comes_with_a_question_or_without():
 )
 def test_an_objection_names_sites_to_leave_out_or_needs_a_model(message, correction):
     assert read_correction(message, [report(1, ""), report(2, "")]) == correction
+
+
+@pytest.mark.parametrize(
+    ("message", "is_about_it"),
+    [
+        ("I don't trust the Coastal Ledger", True),
+        ("i dont trust the coastal ledger, use something else", True),
+        ("Is the Ledger reliable?", True),
+        ("What does the Coastal Ledger say about inflation?", False),
+        ("Did the Coastal Ledger cover the strike?", False),
+        ("Has Korv sued the Coastal Ledger?", False),
+        ("I don't trust the figures", False),
+    ],
+)
+def test_a_message_that_names_only_a_publisher_is_no_topic(message, is_about_it):
+    sources = [report(1, "The port is shut.", publisher="Coastal Ledger (fictional)")]
+    assert is_about_a_publisher(message, sources, "What will the strike cost?") == is_about_it
 
 
 def test_a_question_may_end_by_asking_for_a_file():
