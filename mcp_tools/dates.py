@@ -10,12 +10,6 @@ from dateparser import DateDataParser
 DateOrder = Literal["dmy", "mdy"]
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d/-])")
-# What programs write, commonest first. dateparser tries these before it guesses.
-_FORMATS = [
-    "%Y-%m-%dT%H:%M:%S%z", "%a, %d %b %Y %H:%M:%S GMT", "%Y-%m-%d", "%Y-%m-%dT%H:%M:%S.%f%z",
-    "%Y-%m-%d %H:%M:%S", "%Y%m%dT%H%M%S%z", "%Y%m%d", "%Y-%m-%d %H:%M:%S+00",
-    "%Y-%m-%d %H:%M:%S.%f+00",
-]  # fmt: skip
 # With all of dateparser's 200 languages, a text that is no date takes seconds to refuse.
 _LANGUAGES = """en fr de es it pt nl sv da nb fi pl cs sk hu ro hr bg el tr ru uk ar he hi id vi th
     zh ja ko""".split()
@@ -35,6 +29,8 @@ def parse_date(text: str, order: DateOrder | None = None, language: str | None =
     """Read a whole date, in UTC where it names no zone. Raise `ValueError` for anything else."""
     if not 0 < len(text := text.strip()) <= 80:
         raise ValueError("not a date")
+    if standard := _standard_date(text):
+        return standard
     if found := _YEAR_LAST.search(text):
         # Nobody writes the month first with dots.
         order = order_shown_by(text) or order or ("dmy" if found[2] == "." else None)
@@ -45,7 +41,7 @@ def parse_date(text: str, order: DateOrder | None = None, language: str | None =
     try:
         moment: datetime | None = (
             _parser(order if found else None, language if language in _LANGUAGES else None)
-            .get_date_data(text, _FORMATS)
+            .get_date_data(text)
             .date_obj
         )
     except OverflowError as error:
@@ -53,6 +49,19 @@ def parse_date(text: str, order: DateOrder | None = None, language: str | None =
     if moment is None:
         raise ValueError("not a date")
     return moment.astimezone(UTC)
+
+
+def _standard_date(text: str) -> datetime | None:
+    """Read ISO 8601 or HTTP's form. A search has dozens, and dateparser is slow to read them."""
+    if text.isdigit() and len(text) != len("20260304"):
+        return None  # A count of seconds, which could pass for ISO's compact form.
+    try:
+        if text.endswith(" GMT"):
+            return datetime.strptime(text, "%a, %d %b %Y %H:%M:%S GMT").replace(tzinfo=UTC)
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 @cache
