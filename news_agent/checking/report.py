@@ -50,18 +50,21 @@ def _standing(claim: Claim) -> str:
 
 
 def _word(claim: Claim, language: str) -> str:
-    return phrase(_standing(claim), language).capitalize()
+    word = phrase(_standing(claim), language).capitalize()
+    return f"{word} ({phrase('mark_ruled', language)})" if claim.review else word
 
 
 def _entry(
     claim: Claim, sources: Mapping[int, Source], language: str, *, with_reason: bool
 ) -> Iterator[str]:
     yield f"- **{_word(claim, language)}:** {claim.text}"
-    if claim.verdict == "supported":
+    # The check's grounds for its own verdict are none for a person's other one.
+    is_overturned = claim.review is not None and claim.review.was != claim.verdict
+    if claim.verdict == "supported" and not is_overturned:
         yield f"  - {phrase('independent_sources', language, count=claim.independent_sources)}"
-    elif with_reason:
+    elif with_reason and not is_overturned:
         yield f"  - {claim.reason}"
-    for against in (True, False):
+    for against in (True,) if is_overturned else (True, False):
         side = [one for one in claim.evidence if one.against == against and one.source in sources]
         for evidence in side[:_QUOTES_OF_A_SIDE]:
             yield f"  - {_quoted(evidence, sources[evidence.source], language)}"

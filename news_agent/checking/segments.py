@@ -81,12 +81,17 @@ class Segment:
         """Tell whether it is a claim. A judge says so; where none has, nearly everything is."""
         if not finding.is_unread or case.is_claim:
             return finding.kind is not None
-        figures = find_figures(self.statement)
-        if any(one.unit not in ("year", "ordinal") and one.value != 1 for one in figures):
+        if gives_figure(self.statement):
             return True
         is_short = count_words(self.statement) <= _LONGEST_LABEL
         is_talk = not case.sources or self.statement.endswith(("?", "？", "؟"))
         return not (is_talk or self.level == 1 or (self.is_label and is_short))
+
+
+def gives_figure(statement: str) -> bool:
+    """Tell whether it has a number that a mere label would not have."""
+    figures = find_figures(statement)
+    return any(one.unit not in ("year", "ordinal") and one.value != 1 for one in figures)
 
 
 def plain_text(sentence: str) -> str:

@@ -35,6 +35,7 @@ _TITLE_CHARS = 160
 _SUBTITLE_CHARS = 240
 _HEADLINE_CHARS = 300
 _PUBLISHER_CHARS = 60
+_KINDS: dict[str, Literal["answer", "brief", "check"]] = {"brief": "brief", "check": "check"}
 
 
 def assemble(runs: Sequence[Run]) -> Document:
@@ -45,13 +46,13 @@ def assemble(runs: Sequence[Run]) -> Document:
     language = code[0] if code else "en"
     labels = labels_for(language)
     contents = _Contents(labels, language)
-    kind: Literal["answer", "brief", "conversation"]
+    kind: Literal["answer", "brief", "check", "conversation"]
     if len(turns) > 1:
         kind = "conversation"
         title, asked = _scope(turns, labels)
         blocks = [block for run in turns for block in _turn(run, contents.blocks(run), labels)]
     else:
-        kind = "brief" if turns[0].kind == "brief" else "answer"
+        kind = _KINDS.get(turns[0].kind, "answer")
         # A check's query is the text that follows.
         is_unasked = is_revision(turns[0]) or (turns[0].kind == "check" and not turns[0].recheck_of)
         question = "" if is_unasked else printable(turns[0].query).strip()

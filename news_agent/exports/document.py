@@ -103,7 +103,7 @@ Block = Heading | Paragraph | Bullets | Quote | Table | Code | Note
 @dataclass(frozen=True)
 class Document:
     title: str
-    kind: Literal["answer", "brief", "conversation"]
+    kind: Literal["answer", "brief", "check", "conversation"]
     question: str | None
     """The subtitle: what was asked, when the title does not say it all."""
     date: datetime
@@ -144,7 +144,10 @@ class Document:
         supported = sum(not claim.is_flagged for claim in checked)
         tally = self.labels.tally.format(supported, len(checked)) if checked else ""
         is_extracts = all(claim.quoted for claim in self.claims) or all(
-            run.answer.mode == "extractive" for run in self.runs if run.answer and run.answer.claims
+            # A draft and an edit are in a person's own words, even with no model.
+            run.answer.mode == "extractive" and run.kind != "check" and not run.edited
+            for run in self.runs
+            if run.answer and run.answer.claims
         )
         checks = self.labels.extracts if is_extracts else tally
         pieces = [self.labels.day(self.date)]

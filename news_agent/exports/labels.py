@@ -13,6 +13,7 @@ from news_agent.text.phrases import phrase
 class Labels:
     answer: str
     brief: str
+    check: str
     conversation: str
     answers: str
     version: str
@@ -62,6 +63,7 @@ def _languages() -> dict[str, dict[str, str]]:
 
 def labels_for(language: str) -> Labels:
     return Labels(
+        check=phrase("fact_check", language),
         sources=phrase("sources", language),
         undated=phrase("undated", language),
         read_in_part=phrase("read_in_part", language),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from news_agent.contract.files import Theme
 
-_SHARED = {"supported": "accent", "analysis": "muted", "background": "muted"}
+_SHARED = {"supported": "accent", "analysis": "muted", "background": "muted", "ruled": "muted"}
 
 
 def colour_name(name: str) -> str:

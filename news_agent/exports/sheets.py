@@ -76,11 +76,12 @@ def claims_sheet(document: Document) -> Sheet:
     ]
     reviews = {claim.id: claim.review for claim in document.claims if claim.review}
     header += ["Overridden by", "Machine's verdict", "Reviewer's note", "Document"]
+    label = f"{document.labels.check} · " if document.kind == "check" else ""
     for row in rows:
         review = reviews.get(row[0]) if isinstance(row[0], int) else None
         note = printable(review.note or "") if review else None
         row += [printable(review.user or ""), review.was, note] if review else [None] * 3
-        row.append(document.imprint)
+        row.append(label + document.imprint)
     return Sheet("Claims", header, rows)
 
 

@@ -29,6 +29,8 @@ def tie(cells: Sequence[Sequence[Inline]], claims: Sequence[Claim], language: st
     for claim in claims:
         for name in marks_of(claim):
             _keep_mark(claim, Mark(name, language), lines)
+        if claim.review:
+            _keep_mark(claim, Mark("ruled", language), lines)
     return list(lines)
 
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from news_agent.contract.answers import Claim
 from news_agent.text.phrases import phrase, translations
 
-MarkName = Literal["analysis", "background", "unsupported", "unsure"]
+MarkName = Literal["analysis", "background", "ruled", "unsupported", "unsure"]
 
 MARK_NAMES: dict[str, MarkName] = {
     f"[{word}]": name for name in get_args(MarkName) for word in translations(f"mark_{name}")
@@ -23,6 +23,7 @@ def marks_of(claim: Claim, *, apart: bool = False) -> list[MarkName]:
     """Name the marks that follow a claim.
 
     An answer labels its background once, so that mark is only for a claim shown `apart` from it.
+    So is the mark of a person's ruling, which clients read in the claim's `review`.
     """
     names: list[MarkName] = []
     if claim.kind == "analysis":
@@ -31,6 +32,8 @@ def marks_of(claim: Claim, *, apart: bool = False) -> list[MarkName]:
         names.append("unsupported" if claim.verdict == "unsupported" else "unsure")
     elif claim.kind == "background" and apart:
         names.append("background")
+    if claim.review and apart:
+        names.append("ruled")
     return names
 
 

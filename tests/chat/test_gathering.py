@@ -72,6 +72,14 @@ def test_an_undated_article_does_not_pass_for_news_of_today(user, web, model):
     assert "Undated, so perhaps not from the period you asked about: [1]." in log.text
 
 
+def test_an_undated_page_is_left_out_by_days_and_noted_under_as_of(user, web):
+    web.add(strike(published=None))
+    question = "What happened in the Port Halvern dock strike?"
+    assert user.ask(question, "a", days=7).answer["sources"] == []
+    noted = user.ask(question, "b", as_of="2024-03-05")
+    assert "Undated, so perhaps published after 2024-03-05: [1]." in noted.text
+
+
 @pytest.mark.parametrize(
     ("timezone", "published"),
     [

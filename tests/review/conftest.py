@@ -37,7 +37,8 @@ def people(office):
 def story(web, model):
     web.add(strike())
     web.add(strike_costs())
-    model.script("SentenceChecks", judge({"mayor": "unsupported"}))
+    titles = dict.fromkeys(("Board note", "Final", "Ours", "Once", "Unsigned"))
+    model.script("SentenceChecks", judge({"mayor": "unsupported"} | titles))
     model.script("writer", writing(f"{STRIKE_FACT} [S]. {WRONG} [S]. {SHIPS} [S].\n\n{COST} [C]."))
 
 

@@ -240,3 +240,17 @@ def test_a_digests_changes_follow_its_edits(extractive_user):
     assert changed["text"].startswith(TALKS) and changed["verdict"] == "unsure"
     assert rest == first["answer"]["changes"][2:]
     assert second["kind"] == "digest" and one[:40] not in second["answer"]["text"]
+
+
+def test_a_new_title_is_checked_and_a_false_one_cannot_be_signed(user, model):
+    model.script("writer", writing(f"{STRIKE_FACT} [S]."))
+    first = ask(user)
+    labelled = edit(user, first, {"title": "Board note"})
+    assert labelled["answer"]["text"] == first["answer"]["text"]
+    assert labelled["answer"]["title"] == "Board note"
+    false = edit(user, labelled, {"title": WRONG})
+    assert false["answer"]["text"] == f"# {WRONG} [unsupported]\n\n{first['answer']['text']}"
+    assert sign(user, false).status_code == 409
+    mended = edit(user, false, {"title": "Board note"})
+    assert sign(user, mended).status_code == 200
+    assert sign(user, edit(user, mended, {"title": WRONG})).status_code == 409

@@ -103,3 +103,21 @@ def test_every_format_shows_the_standing_the_overrides_and_the_names_as_text(use
     for bad in "https://logo.example/a.png", logo()[:120], logo("GIF"):
         reply = export(user, second, "html", logo=bad)
         assert (reply.status_code, "PNG or JPEG" in reply.text) == (422, True)
+
+
+def test_a_signed_fact_check_says_what_it_is_and_where_a_person_ruled(extractive_user):
+    user, own_words = extractive_user, "Some 1,200 dockers at Port Halvern began a strike."
+    first = ask(user, f"# Port Halvern strike: note for the board\n\n{own_words}", kind="check")
+    assert first["answer"]["title"] == "Port Halvern strike: note for the board"
+    assert [claim["text"] for claim in first["answer"]["claims"]] == [own_words]
+    assert "a title is checked only if" in first["answer"]["text"]
+    second = edit(user, first, override(first, "dockers"))
+    assert sign(user, second).status_code == 200
+    assert f"**Supported (ruled by a reviewer):** {own_words}\n\n" in second["answer"]["text"]
+    assert export(user, second, "json").json()["kind"] == "check"
+    for format in set(READABLE) - {"json"}:
+        text = text_of(export(user, second, format).content, format).replace("\\", "").lower()
+        assert "fact check" in text and "verbatim extracts" not in text, format
+        assert "[ruled by a reviewer]" in text or format in ("csv", "xlsx"), format
+    figure = ask(user, f"# Strike by 5,000 dockers\n\n{own_words}", kind="check")
+    assert claim_with(figure, "5,000")["verdict"] != "supported"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psycopg
 
+from tests.documents.files import INSURANCE, SECRET, upload
 from tests.review.conftest import (
     ADMIN,
     SHIPS,
@@ -175,3 +176,21 @@ def test_retention_spares_a_signed_version_with_its_passages_and_shares(agent_se
         assert [run["id"] for run in owner.get("/v1/runs").json()["items"]] == [second["id"]]
         assert "spoiling" in json.dumps(owner.get(f"/v1/runs/{second['id']}/quotes").json())
         assert get(reader, second["id"])["sign_offs"]
+
+
+def test_a_reviewers_edit_quotes_no_more_of_an_upload_than_the_version_did(extractive_user):
+    owner, probe = extractive_user, "Our insurer Brackwater covers spoiled cargo."
+    asked = {"kind": "check", "search": False, "documents": [upload(owner)]}
+    first = ask(owner, f"{SECRET} {INSURANCE}", **asked)
+    second = edit(owner, first, {"claim": 2, "remove": True})
+    share(owner, second, "reviewer", user=f"{owner.name}-colleague")
+
+    as_colleague = {"headers": {"X-User-Id": f"{owner.name}-colleague"}}
+    started = send(owner, second, {"claim": 1, "text": f"{SECRET} {probe}"}, **as_colleague)
+    answer = owner.follow(started.json()["id"]).answer
+
+    assert "6 million" not in json.dumps(answer)
+    quoted = answer["claims"][0]
+    assert (quoted["verdict"], quoted["evidence"][0]["page"]) == ("supported", 2)
+    own = edit(owner, started.json(), {"claim": 2, "text": INSURANCE})
+    assert own["answer"]["claims"][1]["verdict"] == "supported"

@@ -29,6 +29,7 @@ def find(
     from news_agent.cli.connection import all_items, connect
     from news_agent.cli.exits import Exit
     from news_agent.cli.views import print_json
+    from news_agent.text.phrases import translations
 
     with connect(target) as client:
         list_page = partial(client.list_runs, q=" ".join(words) or None, shared=shared or None)
@@ -43,7 +44,12 @@ def find(
         answer = run.answer
         facts = [f"version {answer.version}"] if answer and run.revision_of else []
         facts += ["signed"] * bool(run.sign_offs) + [f"from {run.owner}"] * (run.role != "owner")
-        subject = one_line((answer and answer.title) or run.query, 70)
+        title = answer.title if answer else None
+        if run.kind == "check":
+            facts.insert(0, "fact check")
+            # A draft with no title of its own is known by its first words.
+            title = None if title in translations("fact_check") else title
+        subject = one_line(title or run.query, 70)
         about = f" ({', '.join(facts)})" if facts else ""
         say(f"{run.id}  {run.created_at.astimezone():%Y-%m-%d %H:%M}  {subject}{about}")
 

@@ -11,7 +11,7 @@ from news_agent.exports.options import ExportOptions
 
 class Export(BaseModel, frozen=True):
     schema_version: Literal[1] = 1
-    kind: Literal["answer", "brief", "conversation"]
+    kind: Literal["answer", "brief", "check", "conversation"]
     title: str
     author: str | None = None
     organisation: str | None = None

@@ -45,7 +45,7 @@ from news_agent.exports.office.slide_tables import CELL_MARGIN, TablePart
 from news_agent.exports.office.storyboard import Slide, storyboard
 from news_agent.exports.options import ExportOptions
 from news_agent.exports.palettes import PALETTES, colour_name
-from news_agent.text.marks import described
+from news_agent.text.marks import described, mark
 
 _PLAIN_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _QUOTE_CHARS = 330
@@ -77,7 +77,8 @@ def _add_logo(page: Any, logo: Logo, *, is_cover: bool) -> None:
 def _notes(slide: Slide, document: Document) -> list[str]:
     notes = []
     for claim in claims_in(slide.sentences):
-        notes += [claim.text, f"{described(claim).capitalize()}. {claim.reason}"]
+        grounds = mark("ruled", document.language) if claim.review else claim.reason
+        notes += [claim.text, f"{described(claim).capitalize()}. {grounds}"]
         notes += [f"“{each.quote}” [{each.source}]" for each in claim.evidence]
         notes.append("")
     for source in map(document.sources.__getitem__, cited_in(slide.sentences)):

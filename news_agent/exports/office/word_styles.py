@@ -102,6 +102,7 @@ def _styles(palette: Palette, language: str) -> str:
         "Unsure": _font(9, palette.unsure, bold=True),
         "Analysis": _font(9, muted, bold=True),
         "Background": _font(9, muted, bold=True),
+        "Ruled": _font(9, muted, bold=True),
     }
     return "".join(
         [

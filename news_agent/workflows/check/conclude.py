@@ -29,6 +29,7 @@ async def conclude(state: CheckState, runtime: Runtime[Deps]) -> Update:
     sources = [document.source for document in state.evidence]
     text = deps.stream.extend(NO_TEXT, text, report(text.claims, sources, language))
     outcome: Outcome = "partial" if state.incomplete else "answered"
+    is_title_unread = state.text.title and 0 not in state.claims and not deps.models
     ending = await finish(
         deps,
         text,
@@ -38,8 +39,9 @@ async def conclude(state: CheckState, runtime: Runtime[Deps]) -> Update:
         mode="model" if deps.models else "extractive",
         outcome=outcome,
         language=language,
+        notes=[phrase("title_unchecked", language)] if is_title_unread else [],
         heading="## {}",
-        title=phrase("fact_check", language),
+        title=state.text.title or phrase("fact_check", language),
     )
     return {**ending, "private": ending["private"] or state.text.public_question is not None}
 

@@ -19,6 +19,8 @@ class Statement(BaseModel, frozen=True):
     previous: str = ""
     is_claim: bool = False
     """It gets a verdict whatever a model thinks of it."""
+    is_title: bool = False
+    """It is the `#` heading that opens the text."""
     earlier_verdict: Verdict | None = None
     earlier_quotes: list[tuple[str, str]] = []
     """The address and the words of each quote that backed it in an earlier answer."""
@@ -35,6 +37,10 @@ class TextToCheck(BaseModel, frozen=True):
     """Its sources that a private tool gave, and that cannot be read again."""
     public_question: str | None = None
     """Set if the text drew on something private, so that only this may be searched for."""
+
+    @property
+    def title(self) -> str | None:
+        return next((one.plain for one in self.sentences[:1] if one.is_title), None)
 
 
 class CheckState(RunState):

@@ -75,6 +75,7 @@ def given_text(request: RunRequest, settings: Settings) -> TextToCheck:
                 plain=segment.statement,
                 heading=segment.heading,
                 previous=segment.previous,
+                is_title=start == 0 and segment.level == 1,
             )
         )
         end = start + len(segment.text)

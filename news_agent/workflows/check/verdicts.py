@@ -8,6 +8,7 @@ from langgraph.runtime import Runtime
 from news_agent.checking import CheckedText
 from news_agent.checking.cases import Case, Finding, record
 from news_agent.checking.passages import Passage, SourceText
+from news_agent.checking.segments import gives_figure
 from news_agent.contract.answers import Claim
 from news_agent.text.words import count_words
 from news_agent.workflows.check.state import CheckState, Statement
@@ -36,6 +37,10 @@ async def judge(state: CheckState, runtime: Runtime[Deps]) -> Update:
         sentence, case = state.text.sentences[at], cases[at]
         finding = findings.get(at) or case.unread(_NOTHING_FOUND, "rules")
         if finding.kind is None or (finding.is_unread and not _may_be_claim(sentence)):
+            return None
+        # With a model, a title that has come this far is one that it took for a claim.
+        is_label = sentence.is_title and not (deps.models or gives_figure(sentence.plain))
+        if finding.is_unread and is_label:
             return None
         if finding.is_unread:
             finding = replace(finding, passages=_closest(case))

@@ -3,10 +3,12 @@
 from langgraph.runtime import Runtime
 
 from news_agent.checking import CheckedText
+from news_agent.checking.checker import sentences_at
 from news_agent.checking.report import without_report
 from news_agent.checking.segments import plain_text
 from news_agent.contract.answers import Answer
 from news_agent.contract.errors import ErrorCode, NewsAgentError
+from news_agent.retrieval.documents import Document
 from news_agent.text.markdown import escape_markdown
 from news_agent.workflows.edit import splicing
 from news_agent.workflows.edit.batch import Batch
@@ -29,6 +31,8 @@ async def apply_edits(state: EditState, runtime: Runtime[Deps]) -> Update:
     batch = await in_thread(lambda: Batch.of(deps.job.edits or (), answer))
     ids = [source.id for source in answer.sources]
     kept = documents_of(answer, await deps.job.thread.documents(ids))
+    if deps.job.run.edited_by != deps.job.run.owner:
+        kept = [_as_quoted(one, answer) if one.private else one for one in kept]
     evidence = [document for document in kept if document.source.id not in batch.dropped]
     additions = state.additions
     for place in ("after_gathering", "before_writer"):
@@ -48,6 +52,7 @@ async def apply_edits(state: EditState, runtime: Runtime[Deps]) -> Update:
     return {
         "text": text,
         "title": batch.title or _title(answer, text),
+        "heading_added": bool(batch.title) and not answer.body.startswith("# "),
         "language": answer.language,
         "origins": [old for _, (_, old) in placed],
         "stale": [new for new, (piece, _) in placed if piece.is_stale],
@@ -68,6 +73,14 @@ async def edited_answer(deps: Deps) -> Answer:
     return earlier.answer
 
 
+def _as_quoted(document: Document, answer: Answer) -> Document:
+    """Cut a source down to what this version quotes, which is all that a share shows of it."""
+    evidence = [one for claim in answer.claims for one in claim.evidence]
+    evidence += [one for c in answer.claims if c.correction for one in c.correction.evidence]
+    quotes = (one.quote for one in evidence if one.source == document.source.id)
+    return document.with_text("\n\n".join(dict.fromkeys(quotes)))
+
+
 async def _require_still_newest(deps: Deps) -> None:
     """Fail if a chat message that was ahead in the thread has turned out to be a revision."""
     run, brief = deps.job.run, await deps.job.thread.latest_brief()
@@ -84,7 +97,7 @@ def _edited(answer: Answer, batch: Batch, *, is_check: bool) -> list[Piece]:
         pieces = splicing.remove(pieces, number)
     for number, text in batch.rewritten.items():
         pieces = splicing.rewrite(pieces, number, text)
-    if batch.title and pieces[0].text.startswith("# "):
+    if batch.title:
         pieces = _with_heading(pieces, escape_markdown(batch.title))
     return splicing.without_sources(pieces, batch.dropped) if batch.dropped else pieces
 
@@ -98,10 +111,14 @@ def _without_report(pieces: list[Piece], language: str) -> list[Piece]:
 
 
 def _with_heading(pieces: list[Piece], title: str) -> list[Piece]:
-    """Replace the opening heading. If the old one was a claim, the new one is checked too."""
+    """Open the text with this heading, as a claim until its check finds that it is none."""
+    if not pieces[0].text.startswith("# "):
+        pieces = [Piece(f"# \n\n{pieces[0].text}"), *pieces[1:]]
     _, line_break, rest = pieces[0].text.partition("\n")
     if line_break or len(pieces) == 1:
-        return [Piece(f"# {title}{line_break}{rest}"), *pieces[1:]]
+        if not sentences_at(f"# {title}", None):
+            return [Piece(f"# {title}{line_break}{rest}"), *pieces[1:]]
+        return [Piece("# "), splicing.new_claim(title), Piece(line_break + rest), *pieces[1:]]
     assert pieces[1].claim is not None
     uncited = splicing.without_sources(pieces[:3], pieces[1].claim.sources)
     return splicing.rewrite([*uncited, *pieces[3:]], pieces[1].claim.id, title)

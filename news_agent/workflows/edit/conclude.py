@@ -1,7 +1,7 @@
 """`conclude_node`: run the last plug-ins, and make the new version's answer."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from langgraph.runtime import Runtime
 
@@ -10,6 +10,7 @@ from news_agent.checking.passages import running_words
 from news_agent.checking.report import report
 from news_agent.checking.segments import plain_text
 from news_agent.contract.answers import Answer
+from news_agent.retrieval.documents import Document
 from news_agent.workflows.edit.apply import edited_answer
 from news_agent.workflows.edit.changes import changes_after
 from news_agent.workflows.edit.state import EditState
@@ -50,7 +51,17 @@ async def conclude(state: EditState, runtime: Runtime[Deps]) -> Update:
         "version": (earlier.version or 1) + 1,
         "revision_note": state.note,
     }
-    return {"answer": earlier.model_copy(update=changed)}
+    return {
+        "answer": earlier.model_copy(update=changed),
+        "evidence": await _whole_again(deps, evidence),
+    }
+
+
+async def _whole_again(deps: Deps, evidence: Sequence[Document]) -> list[Document]:
+    """Put back what a reviewer's check did not see of private sources, so the owner keeps it."""
+    held = await deps.job.thread.documents([one.source.id for one in evidence if one.private])
+    by_id = {document.source.id: document for document in held}
+    return [by_id.get(document.source.id, document) for document in evidence]
 
 
 def _with_report(state: EditState) -> CheckedText:

@@ -8,6 +8,7 @@ from news_agent.contract.records import Run
 from news_agent.contract.review import Edit
 from news_agent.text.citations import cited_ids
 from news_agent.workflows.edit import splicing
+from news_agent.workflows.edit.splicing import Piece
 from news_agent.workflows.edit.state import EditState
 from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
@@ -43,8 +44,17 @@ async def recheck(state: EditState, runtime: Runtime[Deps]) -> Update:
         if claim and number in state.overrides:
             claim = _overridden(claim, state.overrides[number], deps.job.run)
         pieces[at] = splicing.with_verdict(piece, claim, language)
+    if state.heading_added:
+        pieces = _without_bare_heading(pieces)
     origins = [state.origins[one.claim.id - 1] for one in pieces if one.claim]
     return {"text": splicing.joined(pieces), "origins": origins, "stale": [], "overrides": {}}
+
+
+def _without_bare_heading(pieces: list[Piece]) -> list[Piece]:
+    """Take out the opening heading, unless it is a claim."""
+    first = next((at for at, piece in enumerate(pieces) if piece.claim), len(pieces))
+    _, gap, rest = "".join(piece.text for piece in pieces[:first]).partition("\n\n")
+    return [Piece(rest), *pieces[first:]] if gap else pieces
 
 
 def _overridden(claim: Claim, edit: Edit, run: Run) -> Claim:

@@ -84,6 +84,21 @@ def rewrite(pieces: Sequence[Piece], number: int, text: str) -> list[Piece]:
     return [*pieces[:at], *new[:-1], after, *pieces[at + 2 :]]
 
 
+def new_claim(text: str) -> Piece:
+    """Make a piece of words that no earlier claim stood for, and that await their check."""
+    unchecked = Claim(
+        id=0,
+        text=text,
+        sources=[],
+        verdict="unsure",
+        evidence=[],
+        independent_sources=0,
+        reason="",
+        checked_by="",
+    )
+    return _with_text(Piece(text, unchecked, is_stale=True), text)
+
+
 def remove(pieces: Sequence[Piece], number: int) -> list[Piece]:
     """Take a claim out with one space beside it, or with its line if nothing else is on it."""
     at = _place_of(pieces, number)

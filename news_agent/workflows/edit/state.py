@@ -9,9 +9,11 @@ from news_agent.workflows.steps.plugins import Additions
 class EditState(RunState):
     text: CheckedText = CheckedText()
     title: str | None = None
+    heading_added: bool = False
+    """The title was put above a text that had none, and stays there only if it is a claim."""
     language: str = "en"
     origins: list[int] = []
-    """For each claim of `text` in turn, the id that it had in the earlier version."""
+    """For each claim of `text` in turn, the id that it had in the earlier version, or 0."""
     stale: list[int] = []
     """The claims of `text` that must be checked again."""
     overrides: dict[int, Edit] = {}

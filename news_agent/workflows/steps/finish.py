@@ -11,6 +11,7 @@ from news_agent.contract.files import FileRequest
 from news_agent.exports.downloads import file_of, substitutions
 from news_agent.retrieval.documents import Document
 from news_agent.retrieval.listing import byline
+from news_agent.text.citations import cite
 from news_agent.text.markdown import escape_markdown, link
 from news_agent.text.marks import standing
 from news_agent.text.phrases import phrase
@@ -59,6 +60,9 @@ async def finish(
         notes = [*notes, phrase("background_note", language)]
     if checked.left_out:
         notes = [*notes, phrase("left_out", language, count=len(checked.left_out))]
+    if deps.request.as_of and (undated := _undated(checked, evidence)):
+        day = deps.request.as_of.isoformat()
+        notes = [*notes, phrase("maybe_later", language, day=day, sources=cite(undated))]
     relied_on = [d for d in evidence if d.source.id in checked.cited] or evidence
     if relied_on and all(document.source.unread_because for document in relied_on):
         only_headlines = all(d.text.strip() in ("", d.source.title) for d in relied_on)
@@ -90,6 +94,12 @@ async def _warn_of_unused_documents(deps: Deps, cited: Sequence[Document]) -> No
     for unused in sorted(named - {document.source.document_id for document in cited}):
         message = f"The answer cites nothing from the document {unused}."
         deps.stream.warn(WarningCode.DOCUMENT_UNUSED, message)
+
+
+def _undated(checked: CheckedText, evidence: Sequence[Document]) -> list[int]:
+    """List the cited pages that have no date. The dates of a request are about the web alone."""
+    pages = (document.source for document in evidence if not document.private)
+    return sorted({page.id for page in pages if page.published is None} & {*checked.cited})
 
 
 def linked(deps: Deps, file: File) -> File:
