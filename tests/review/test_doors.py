@@ -21,10 +21,10 @@ def test_the_python_clients(connect, agent, user):  # noqa: F811
     first = ask(user)["id"]
     given = owner.share(first, user=f"{user.name}-colleague", role="reviewer")
     assert owner.list_shares(first) == [given]
-    second = other.wait(other.edit(first, [Edit(claim=2, remove=True), {"title": "Halvern"}]).id)
+    second = other.wait(other.edit(first, [Edit(claim=2, remove=True), {"title": "Board note"}]).id)
     assert WRONG not in second.answer.text
     assert other.sign_off(second.id, "Read.").sign_offs[0].note == "Read."
-    assert [version.title for version in other.list_versions(first)] == [None, "Halvern"]
+    assert [version.title for version in other.list_versions(first)] == [None, "Board note"]
     assert SHIPS in owner.list_quotes(second.id)[0].after
     assert [run.id for run in other.list_runs(q="mayor", shared=True).items] == [first]
     assert b"<img" in other.export_run(second.id, "html", logo=LOGO, author="Desk").content
@@ -69,3 +69,10 @@ async def test_mcp(agent, user):
             edited = await call(session, "edit_brief", id=found["id"], edits=edits)
     assert (found["owner"], edited["flagged"], edited["thread_id"]) == (user.name, [], "")
     assert SHIPS in edited["text"]
+
+
+def test_a_checked_draft_is_found_by_its_title_or_first_words(cli, agent, user):  # noqa: F811
+    for draft in (f"# Board note\n\n{SHIPS}.", f"{SHIPS}."):
+        ask(user, draft, kind="check")
+    untitled, titled = cli("find", "--url", agent.url, "--user", user.name).stdout.splitlines()
+    assert SHIPS[:40] in untitled and "Board note (fact check)" in titled

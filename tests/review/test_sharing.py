@@ -89,7 +89,7 @@ def test_a_reader_sees_the_document_and_nothing_else_until_it_is_unshared(people
     first = ask(owner, thread_id="secret-thread", metadata={"client": "secret"})
     owner.post(f"/v1/runs/{first['id']}/feedback", json={"rating": "up", "comment": "secret"})
     given = share(owner, first, user=reader.name)
-    second = edit(owner, first, {"title": "Halvern"})
+    second = edit(owner, first, {"title": "Board note"})
 
     for run in first, second:
         path = f"/v1/runs/{run['id']}"
