@@ -33,4 +33,6 @@ def test_a_chat_message_that_asks_for_a_brief_gets_one_on_the_last_question(extr
     extractive_user.ask(STRIKE_QUESTION)
     text = extractive_user.ask("make a brief on this").answer["text"]
     assert text.startswith(f"# {STRIKE_QUESTION}")
-    assert extractive_user.ask("tell me more").answer["sources"]
+    # The brief has quoted all of the only article, so the story has nothing more to give.
+    more = extractive_user.ask("tell me more").answer
+    assert more["text"] == "The closest passages are in an earlier answer."
