@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx2
+from httpx_aiohttp.httpx2 import Httpx2AiohttpClient
 from langchain_core.language_models import BaseChatModel
 from langchain_openai import ChatOpenAI
 
 from news_agent.models.servers import ModelServer
 from news_agent.settings import ModelProvider
 from news_common.files import ConfigError
+from news_common.outgoing import drop_credentials, is_near
 
 Options = dict[str, Any]
 
@@ -40,17 +42,14 @@ def trusted_roots() -> ssl.SSLContext:
 
 def http_client(server: ModelServer, roots: ssl.SSLContext) -> httpx2.AsyncClient:
     """Make a client with no limit on connections: the number of runs is limited already."""
-    # A proxy meant for the internet cannot reach this machine, or a container by its name.
-    near = "." not in server.host or server.host.startswith("127.")
     try:
-        return httpx2.AsyncClient(
+        return Httpx2AiohttpClient(
             verify=roots,
-            trust_env=not near,
+            trust_env=not is_near(server.host),
+            event_hooks={"request": [drop_credentials]},
             follow_redirects=True,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            limits=httpx2.Limits(
-                max_keepalive_connections=20, keepalive_expiry=_KEEP_ALIVE_SECONDS
-            ),
+            limits=httpx2.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS),
         )
     except (ImportError, ValueError, httpx2.InvalidURL):
         raise ConfigError(

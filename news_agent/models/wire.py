@@ -186,9 +186,10 @@ def _fault(error: BaseException) -> Fault:
     while len(chain) < 10 and (cause := chain[-1].__cause__ or chain[-1].__context__):
         chain.append(cause)
     for link in chain:
-        if isinstance(link, ssl.SSLCertVerificationError):
-            return Fault(None, link.verify_message, kind="tls")
-        if isinstance(link, ssl.SSLError) and "VERSION" in str(link.reason):
+        # aiohttp's wrappers inherit from the ssl module's errors, but lack their attributes.
+        if isinstance(link, ssl.SSLError) and (why := getattr(link, "verify_message", None)):
+            return Fault(None, why, kind="tls")
+        if isinstance(link, ssl.SSLError) and "VERSION" in str(getattr(link, "reason", "")):
             return Fault(None, "it does not speak TLS there", kind="tls")
         if isinstance(link, httpx2.ProxyError):
             return Fault(None, str(link), kind="proxy")

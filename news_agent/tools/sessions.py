@@ -6,11 +6,13 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 import httpx
+from httpx_aiohttp import HttpxAiohttpClient
 from langchain_mcp_adapters.client import MultiServerMCPClient
 from langchain_mcp_adapters.sessions import Connection
 from mcp import ClientSession, McpError
 
 from news_agent.tools.servers import Server
+from news_common.outgoing import drop_credentials, is_near
 
 PROCESS_ENDED = "its process ended; see its output in the log"
 # Below the five seconds after which many servers close an idle connection.
@@ -40,10 +42,7 @@ def _over_http(
     old_style = server.transport == "sse" or (
         not server.transport and urlsplit(url).path.endswith("/sse")
     )
-
-    # A proxy meant for the internet cannot reach this machine, or a container by its name.
     host = urlsplit(url).netloc.rpartition("@")[2]
-    is_near = "." not in host or host.startswith("127.")
 
     async def watch(response: httpx.Response) -> None:
         if response.request.method == "POST" and response.status_code == 200:
@@ -51,18 +50,14 @@ def _over_http(
             response.stream = _Watched(response.stream, on_cut, events=events)
 
     def client(headers: dict[str, str] | None = None, **_: Any) -> httpx.AsyncClient:
-        return httpx.AsyncClient(
+        return HttpxAiohttpClient(
             headers=headers,
             # Longer than a call's deadline: it only frees the sockets of calls given up on.
             timeout=httpx.Timeout(None if old_style else seconds * 2, connect=_CONNECT_SECONDS),
             # Each open call takes a connection, so a limit would let slow calls block quick ones.
-            limits=httpx.Limits(
-                max_connections=None,
-                max_keepalive_connections=20,
-                keepalive_expiry=_KEEP_ALIVE_SECONDS,
-            ),
-            mounts={f"all://{host}": None} if is_near else None,
-            event_hooks={"response": [watch]},
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS),
+            mounts={f"all://{host}": None} if is_near(host) else None,
+            event_hooks={"request": [drop_credentials], "response": [watch]},
         )
 
     return {

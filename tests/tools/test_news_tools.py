@@ -78,6 +78,11 @@ async def test_the_token_is_sent_and_a_wrong_one_is_reported(web):
                 await toolbox.search("port")
 
 
+async def test_an_address_may_hold_a_password(other_uri):
+    async with Toolbox.open(Settings(mcp_uri=other_uri.replace("//", "//u:p@")), {}) as toolbox:
+        assert (await toolbox.search("port")).documents
+
+
 def test_the_child_gets_its_own_settings_and_none_of_ours():
     own = {"NEWS_TOOLS_PROVIDERS": "brave", "BRAVE_API_KEY": "b", "TAVILY_API_KEY": "t"}
     ours = {"OPENAI_API_KEY": "o", "POSTGRES_CHECKPOINTER_URI": "p", "NEWS_AGENT_ADMIN_TOKEN": "a"}
