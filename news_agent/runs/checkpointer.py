@@ -49,7 +49,11 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         # The checkpoint holds what its step's nodes returned: no need to store that twice.
         step = _step(config)
         self._journal.forget(lambda name: isinstance(name, _StepResult) and name.step == step)
-        await self._journal.write(lambda tx: tx.write_checkpoint(statements))
+        if metadata.get("source") == "input":
+            # The run holds its input already, so this can wait for the checkpoint that follows.
+            self._journal.write_soon(checkpoint["id"], lambda tx: tx.write_checkpoint(statements))
+        else:
+            await self._journal.write(lambda tx: tx.write_checkpoint(statements))
         return saved
 
     async def aput_writes(

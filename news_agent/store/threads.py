@@ -113,7 +113,8 @@ def keep_documents(tx: Transaction, key: str, run_id: str, documents: Sequence[D
     ]
     if rows:
         # A stored passage never changes, but is kept as long as the newest run that used it.
-        tx.execute(tx.upsert(passages, "run_id"), rows)
+        # With RETURNING, SQLAlchemy writes many rows in one statement.
+        tx.execute(tx.upsert(passages, "run_id").returning(passages.c.source_id), rows)
 
 
 def documents(tx: Transaction, key: str, source_ids: Sequence[int]) -> list[Document]:
