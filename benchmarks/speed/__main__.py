@@ -13,15 +13,17 @@ import argparse
 from pathlib import Path
 
 from benchmarks.speed.measures import MEASURES
+from benchmarks.speed.workloads import WORKLOADS
 
+measures = MEASURES | WORKLOADS
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("--data", type=Path, required=True)
-parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
+parser.add_argument("--only", nargs="+", choices=measures, default=list(measures))
 parser.add_argument("--other", metavar="COMMAND")
 parser.add_argument("--replies", type=Path)
 options = parser.parse_args()
 for name in options.only:
-    for what, service, figure in MEASURES[name](options):
+    for what, service, figure in measures[name](options):
         print(
             f"{what:<62} {service:<6} {figure:>8.{2 if isinstance(figure, float) else 0}f}",
             flush=True,

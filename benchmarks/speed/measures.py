@@ -120,7 +120,7 @@ def scaling(options):
     cases = {
         "usual": ((), {}),
         "10 x page size": (("--page-scale", "10"), {}),
-        "10 x evidence": ((), {"NEWS_AGENT_CONTEXT_TOKENS": "30000"}),
+        "10 x evidence": ((), {"NEWS_AGENT_CONTEXT_TOKENS": "60000"}),
     }
     for case, (flags, settings) in cases.items():
         for name, running in each_service(options, "zero", *flags, ours_only=True, **settings):
