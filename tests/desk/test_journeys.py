@@ -156,7 +156,7 @@ def test_a_brief_goes_from_a_question_to_a_signed_pdf(me, visit, agent, model):
     me.sentence("Supermarkets").click()
     me.press("Rewrite")
     me.fill("New sentence", "Shops hold ten days of stock")
-    me.press("Keep the change")
+    me.press("Add to my changes")
     me.sentence("38 percent").click()
     me.press("Remove")
     page.reload()
@@ -182,7 +182,7 @@ def test_a_brief_goes_from_a_question_to_a_signed_pdf(me, visit, agent, model):
     editor.press("Override")
     editor.fill("Why", "The mediator confirmed it")
     editor.finds_it_usable()
-    editor.press("Keep the ruling")
+    editor.press("Add to my changes")
     editor.press("Save changes")
     editor.sees("Supported · reviewed")
     editor.press("Sign off")
@@ -203,6 +203,26 @@ def test_a_brief_goes_from_a_question_to_a_signed_pdf(me, visit, agent, model):
     me.press("Save changes")
     me.sees("There is a newer version")
     me.sees("1 unsaved change")
+
+
+def test_on_my_own_machine_i_ask_about_my_file_and_sign_with_my_name(visit, extractive_agent):
+    me = visit(extractive_agent.url)
+    me.follow("Documents")
+    memo = b"The Kestwick depot holds 740 pallets of spare parts for the winter season."
+    file = {"name": "memo.txt", "mimeType": "text/plain", "buffer": memo}
+    me.page.locator("input[type=file]").set_input_files(file)
+    me.follow("memo")
+    me.sees("740 pallets")
+    me.finds_it_usable()
+    me.follow("Ask about it")
+    me.ask("How many pallets does the Kestwick depot hold?")
+    me.sees("740 pallets", within=".prose")
+    me.follow("Review and sign")
+    me.press("Sign off")
+    me.fill("Your name (optional)", "Rédaction")
+    me.press("Sign")
+    me.sees("Signed off by Rédaction")
+    expect(me.button("Share")).to_be_visible()
 
 
 def test_on_a_phone_text_stays_text_in_any_script(visit, agent, user, model, web):

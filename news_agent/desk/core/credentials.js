@@ -1,6 +1,9 @@
 // How the desk says who is asking: a pasted key, a name, or nothing but the gateway's cookie.
 import { device, tab } from "./storage.js";
 
+/** The user of the terminal too, so that both show the same conversations. */
+export const LOCAL_USER = { name: "local" };
+
 export const credentials = () => tab.get("credentials") ?? device.get("credentials") ?? {};
 
 export function keepCredentials(given, { remember = false } = {}) {

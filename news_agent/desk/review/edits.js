@@ -59,13 +59,13 @@ export function ClaimTools({ claim, edits }) {
     </div>`;
   }
   if (form === "rewrite") {
-    return html`<${EditForm} action="Keep the change" onSubmit=${add} onCancel=${close}>
+    return html`<${EditForm} action="Add to my changes" onSubmit=${add} onCancel=${close}>
       <${Field} as="textarea" label="New sentence" name="text" required rows="3" defaultValue=${claim.text}
         hint="It is checked again when you save. It keeps its citations unless you write others, as in [2]." />
     <//>`;
   }
   if (form === "override") {
-    return html`<${EditForm} action="Keep the ruling" onSubmit=${add} onCancel=${close}>
+    return html`<${EditForm} action="Add to my changes" onSubmit=${add} onCancel=${close}>
       <${Field} as="select" label="Your verdict" name="verdict">${choices(VERDICT_LABELS)}<//>
       <${Field} as="textarea" label="Why" name="note" required rows="2" hint="Shown with your name, beside the check’s verdict." />
     <//>`;
@@ -88,7 +88,7 @@ export function DropSource({ source, edits }) {
 }
 
 export const Rename = ({ title, edits }) =>
-  html`<${FormButton} look="bare" text="Rename" action="Keep the title" onSubmit=${edits.add}>
+  html`<${FormButton} look="bare" text="Rename" action="Add to my changes" onSubmit=${edits.add}>
     <${Field} label="Title" name="title" required maxlength="160" defaultValue=${edits.find({ title })?.title ?? title} />
   <//>`;
 

@@ -1,5 +1,6 @@
 // Sign a version off, and show who has.
-import { path, post } from "../core/api.js";
+import { get, path, post } from "../core/api.js";
+import { credentials, LOCAL_USER } from "../core/credentials.js";
 import { counted, moment } from "../core/format.js";
 import { useProfile } from "../core/hooks.js";
 import { html } from "../core/html.js";
@@ -28,10 +29,19 @@ export function SignOff({ run, hasUnsaved, onSigned }) {
       </div>`}
     <//>`;
   }
-  const sign = async ({ note }) =>
-    onSigned(await post(path`v1/runs/${run.id}/sign-off`, note.trim() ? { note } : {}));
-  return html`<${FormButton} ...${button} action="Sign as ${me}" onSubmit=${sign}>
-    <p>Your name and the time go on record for exactly this text and its evidence, and exports show them. A later version starts unsigned.</p>
+  // On one's own machine nobody has asked for a name, and "local" is no signature to hand on.
+  const asksName = credentials().name === LOCAL_USER.name && run.role === "owner";
+  async function sign({ note, name = "" }) {
+    const address = path`v1/runs/${run.id}`;
+    const as = name.trim() && name.trim() !== me ? { name: name.trim() } : undefined;
+    if (as) await post(`${address}/shares`, { user: as.name, role: "reviewer" });
+    await post(`${address}/sign-off`, note.trim() ? { note } : {}, { as });
+    onSigned(await get(address));
+  }
+  return html`<${FormButton} ...${button} action=${asksName ? "Sign" : `Sign as ${me}`} onSubmit=${sign}>
+    <p>Your name and the time go on record for exactly this text and its evidence, and exports say who signed. A later version starts unsigned.</p>
+    ${asksName && html`<${Field} label="Your name (optional)" name="name" placeholder=${me} autocomplete="name"
+      hint="The document is shared with this name, which then signs it." />`}
     <${Field} as="textarea" label="Note (optional)" name="note" rows="2" />
   <//>`;
 }

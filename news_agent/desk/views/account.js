@@ -50,7 +50,8 @@ function Details() {
     ${name
       ? html`<${Form} class="form inline" onSubmit=${switchUser}>
           <${Field} label="Work under another name" name="name" required /><${Submit} look="">Switch<//>
-        <//>`
+        <//>
+        <small>Each name has its own work. This name’s stays here for when you switch back.</small>`
       : html`<div class="row end"><${Button} onClick=${signOut}>Sign out<//></div>`}`;
 }
 

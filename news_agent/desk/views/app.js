@@ -26,7 +26,7 @@ function View({ route }) {
   const [name, id, more] = route.parts;
   if (error) return html`<${Notice} tone="error" title="This view could not be drawn">${error.message}<//>`;
   if (name === "ask" && id) return html`<${Conversation} threadId=${id} />`;
-  if (name === "" || name === "ask") return html`<${Home} />`;
+  if (name === "" || name === "ask") return html`<${Home} documents=${route.params.getAll("document")} />`;
   if (name === "search") return html`<${Search} words=${route.params.get("q") ?? ""} />`;
   if (name === "briefs") return html`<${Briefs} />`;
   if (name === "read" && id) return html`<${Reading} runId=${id} />`;

@@ -16,6 +16,7 @@ function Document({ documentId }) {
   }
   return html`<${Loaded} from=${loaded}>${(upload) => html`<div class="page">
     <${Heading} title=${upload.title} lead=${describeUpload(upload)}>
+      <a class="button primary" href=${path`#/?document=${documentId}`}>Ask about it</a>
       <${FormButton} icon="trash" text="Delete" title="Delete this document?" action="Delete" isDestructive onSubmit=${remove}>
         <p>Work that is using it stops. Answers keep the quotes that they have.</p>
       <//>

@@ -15,9 +15,9 @@ const TASKS = [
   ["#/watches/new", "watch", "Watch a story", "Hear only what has changed, on your schedule."],
 ];
 
-export function Home() {
+export function Home({ documents }) {
   useTitle("");
-  const [options, setOptions] = useState(NO_OPTIONS);
+  const [options, setOptions] = useState({ ...NO_OPTIONS, documents });
   const ask = async (query) => go(conversationOf(await startRun({ query }, options)));
   return html`<div class="page home">
     <header>

@@ -1,7 +1,7 @@
 // One run as a document: follow it, read it, correct it, share it and sign it.
 import { get, path, post, postOnce } from "../core/api.js";
 import { moment } from "../core/format.js";
-import { useLoad } from "../core/hooks.js";
+import { useLoad, useProfile } from "../core/hooks.js";
 import { html } from "../core/html.js";
 import { go, useTitle } from "../core/router.js";
 import { Answer } from "../answer/answer.js";
@@ -42,6 +42,9 @@ function Unfinished({ run, progress, onChange }) {
 
 function Revise({ run }) {
   const revise = async ({ message }) => open(await postOnce(path`v1/runs/${run.id}/revise`, { message }));
+  const hasModel = useProfile().has_model;
+  // With no model a revision quotes afresh, which would undo a person's edits.
+  if (run.edited && !hasModel) return null;
   return html`<${FormButton} look="bare" text="Revise" title="Revise the brief" action="Write the next version" onSubmit=${revise}>
     <${Field} as="textarea" label="What should change?" name="message" required rows="3"
       hint="As in “make it shorter” or “add the union’s side”. This version stays readable." />

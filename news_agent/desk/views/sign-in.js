@@ -1,12 +1,10 @@
 // Find out who is at the desk, and ask when the service cannot tell.
 import { get } from "../core/api.js";
-import { credentials, keepCredentials } from "../core/credentials.js";
+import { credentials, keepCredentials, LOCAL_USER } from "../core/credentials.js";
 import { html } from "../core/html.js";
 import { useTitle } from "../core/router.js";
 import { Field, Form, Submit, Tick } from "../parts/controls.js";
 
-// The user of the terminal too, so that both show the same conversations.
-const LOCAL_USER = { name: "local" };
 const IS_LOCAL = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 
 const profileAs = (as) => get("v1/me", {}, { as });
