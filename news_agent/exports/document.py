@@ -140,16 +140,13 @@ class Document:
     @property
     def dateline(self) -> str:
         """The date, and how the checks went."""
-        checked = [claim for claim in self.claims if claim.is_checked]
-        supported = sum(not claim.is_flagged for claim in checked)
-        tally = self.labels.tally.format(supported, len(checked)) if checked else ""
         is_extracts = all(claim.quoted for claim in self.claims) or all(
             # A draft and an edit are in a person's own words, even with no model.
             run.answer.mode == "extractive" and run.kind != "check" and not run.edited
             for run in self.runs
             if run.answer and run.answer.claims
         )
-        checks = self.labels.extracts if is_extracts else tally
+        checks = self.labels.extracts if is_extracts else self._tally()
         pieces = [self.labels.day(self.date)]
         if as_of := max((run.as_of for run in self.runs if run.as_of), default=None):
             pieces.append(self.labels.as_of.format(self.labels.day(as_of)))
@@ -157,6 +154,19 @@ class Document:
         if answer and answer.outcome == "partial":
             pieces.append(self.labels.partial)
         return " · ".join([*pieces, checks] if self.claims and checks else pieces)
+
+    def _tally(self) -> str:
+        """Count the check's verdicts, and apart from them a person's rulings and the extracts."""
+        labels, unruled = self.labels, [claim for claim in self.claims if not claim.review]
+        checked = [claim for claim in unruled if claim.is_checked]
+        supported = sum(not claim.is_flagged for claim in checked)
+        others = {
+            labels.extracts: sum(claim.quoted for claim in unruled),
+            labels.ruled: len(self.claims) - len(unruled),
+        }
+        counts = [labels.tally.format(supported, len(checked))] if checked else []
+        counts += [f"{name[:1].upper()}{name[1:]}: {n}" for name, n in others.items() if n]
+        return " · ".join(counts)
 
     @property
     def legend(self) -> list[str]:

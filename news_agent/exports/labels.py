@@ -21,6 +21,7 @@ class Labels:
     extracts: str
     partial: str
     tally: str
+    ruled: str
     sources: str
     evidence: str
     findings: str
@@ -64,6 +65,7 @@ def _languages() -> dict[str, dict[str, str]]:
 def labels_for(language: str) -> Labels:
     return Labels(
         check=phrase("fact_check", language),
+        ruled=phrase("mark_ruled", language),
         sources=phrase("sources", language),
         undated=phrase("undated", language),
         read_in_part=phrase("read_in_part", language),

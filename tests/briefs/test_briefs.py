@@ -67,6 +67,17 @@ def test_a_digest_does_not_quote_one_statement_in_two_wordings(extractive_user, 
     assert text.count("resigned over the flood") == 1
 
 
+def test_a_digest_lists_rival_figures_where_sources_disagree(extractive_user, web):
+    said = "The flood in Veldmark killed {} people in the valley, according to {}."
+    web.add(Article("Flood in Veldmark", said.format(12, "the police")))
+    web.add(Article("Veldmark's flood", said.format(19, "the union"), publisher="Hill Post"))
+    text = brief(extractive_user, query="The flood in Veldmark").text
+    body, _, section = text.partition("## Where Sources Disagree")
+    for toll in ("killed 12", "killed 19"):
+        assert body.count(toll) == section.count(toll) == 1
+    assert "not compared" not in text
+
+
 def test_a_digest_takes_only_its_own_item_from_a_round_up(extractive_user, web):
     items = (
         "The flood in Veldmark closed every school on Monday.\n\n"

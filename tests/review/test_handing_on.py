@@ -74,6 +74,7 @@ def test_one_user_corrects_and_shares_a_second_signs_and_a_third_sees_nothing(us
         assert words in text
     assert "ruled “supported”. The check said “unconfirmed”. Seen on the quay." in text
     assert "Fit for the board." in text and signed["digest"] in text.replace(" ", "")
+    assert "Ruled by a reviewer: 1" in text
     assert "collapsed" not in text and "Draft" not in text
     assert (
         len(pdf(content).pages[0].images) == 1 and pdf(content).metadata.author == "Research desk"
@@ -114,6 +115,8 @@ def test_a_signed_fact_check_says_what_it_is_and_where_a_person_ruled(extractive
     second = edit(user, first, override(first, "dockers"))
     assert sign(user, second).status_code == 200
     assert f"**Supported (ruled by a reviewer):** {own_words}\n\n" in second["answer"]["text"]
+    # A person's ruling is not the check's success.
+    assert "sentences supported" not in export(user, second, "md").text
     assert export(user, second, "json").json()["kind"] == "check"
     for format in set(READABLE) - {"json"}:
         text = text_of(export(user, second, format).content, format).replace("\\", "").lower()

@@ -37,6 +37,7 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
     language = state.language
     evidence = [one for one in state.evidence if not directions.rules_out_report(one)]
     used: list[frozenset[str]] = []
+    disputed: list[Extract] = []
 
     def best(question: str, documents: Sequence[Document], words: int) -> list[Extract]:
         def fits(sentence: str) -> bool:
@@ -55,8 +56,9 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
             words=int(words * directions.length),
             fits=fits,
         )
-        sides = with_other_sides(extracts, evidence)
+        sides = (side for side in with_other_sides(extracts, evidence) if side not in disputed)
         extracts = [side for side in sides if not directions.rules_out(side.text)]
+        disputed.extend(extract for extract in extracts if extract.disputed)
         used.extend(frozenset(terms(extract.text)) for extract in extracts)
         return extracts
 
@@ -97,6 +99,8 @@ def digest(state: BriefState, directions: Directions, today: date) -> CheckedTex
     for question in filter(found.get, sections):
         label = escape_markdown(heading_for(question, state.topic))
         parts += [f"### {label}\n\n", quoted(found[question], evidence, language), "\n"]
+    if disputed:
+        parts += [heading("disagreements", language), quoted(disputed, evidence, language)]
     return CheckedText.join(*parts)
 
 
