@@ -17,6 +17,7 @@ from mcp_tools.query import Query
 from mcp_tools.settings import PRODUCT, VERSION, Settings
 from mcp_tools.tools import open_tools
 from news_common.files import ConfigError
+from news_common.garbage import collect_seldom
 from news_common.guard import FetchError
 from news_common.logs import configure_logs
 from news_common.tracing import start_tracing
@@ -26,6 +27,7 @@ log = structlog.get_logger()
 
 def main() -> None:
     options = _parser().parse_args()
+    collect_seldom()
     # Nothing needs saving, and a thread that waits on stdin would hold up a tidy exit.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:

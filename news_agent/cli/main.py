@@ -15,6 +15,7 @@ from news_agent.cli.commands.watch import watch
 from news_agent.cli.exits import Exit, report
 from news_agent.cli.plain import note
 from news_agent.contract.errors import NewsAgentError
+from news_common.garbage import collect_seldom
 
 COMMANDS = [
     ask.ask,
@@ -75,6 +76,7 @@ def main() -> None:
     Try it offline, on a fictional archive:
       news-agent ask --demo "What is happening with the strike at Port Halvern?"
     """
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # News comes in every script, whatever the terminal's encoding.
         sys.stdout.reconfigure(errors="replace")
