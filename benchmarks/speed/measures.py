@@ -65,8 +65,13 @@ def checking(options):
 
 def steady(options):
     for name, running in each_service(options, "standard", ours_only=True):
-        turns = succeeded(running.send(bodies(options, 240), per_second=4))
-        yield "First text, p95, four runs a second (s)", name, p95(t.first_text for t in turns)
+        for rate in (2, 3, 4):
+            turns = succeeded(running.send(bodies(options, 60 * rate), per_second=rate))
+            yield (
+                f"First text, p95, {rate} runs a second (s)",
+                name,
+                p95(t.first_text for t in turns),
+            )
 
 
 def burst(options):
