@@ -14,6 +14,7 @@ from langgraph.checkpoint.base import (
 )
 
 from news_agent.runs.journal import Journal
+from news_agent.store import runs
 from news_agent.store.checkpoints import Recorder
 
 
@@ -33,6 +34,7 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         self._journal = journal
         self._recorder = recorder
         self._results = 0
+        self._has_begun_afresh = False
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return await self._journal.read(lambda tx: tx.load_checkpoint(config))
@@ -50,9 +52,12 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         step = _step(config)
         self._journal.forget(lambda name: isinstance(name, _StepResult) and name.step == step)
         if metadata.get("source") == "input":
+            self._has_begun_afresh = True
             # The run holds its input already, so this can wait for the checkpoint that follows.
             self._journal.write_soon(checkpoint["id"], lambda tx: tx.write_checkpoint(statements))
         else:
+            if metadata.get("source") == "loop":
+                self._note_progress()
             await self._journal.write(lambda tx: tx.write_checkpoint(statements))
         return saved
 
@@ -68,6 +73,12 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         self._results += 1
         name = _StepResult(_step(config), self._results)
         self._journal.write_soon(name, lambda tx: tx.write_checkpoint(statements))
+
+    def _note_progress(self) -> None:
+        """Forgive earlier deaths of the process: the run is past the step that they struck."""
+        run = self._journal.run
+        if run.crashes and not self._has_begun_afresh:
+            self._journal.write_soon("crashes", lambda tx: runs.save(tx, run.id, crashes=0))
 
     def get_next_version(self, current: str | None, channel: None) -> str:
         # A third of the usual length: a checkpoint is mostly versions.

@@ -130,9 +130,7 @@ def requeue(
         return
     crashes = run.crashes + (crashed and run.begun_attempt == run.attempt)
     if crashes >= settings.max_attempts:
-        message = (
-            f"The process that executed this run died {crashes} times (NEWS_AGENT_MAX_ATTEMPTS)."
-        )
+        message = f"This run's process died {crashes} times in a row (NEWS_AGENT_MAX_ATTEMPTS)."
         fail(tx, run, Failure(code=ErrorCode.TOO_MANY_ATTEMPTS, message=message))
         admit(tx, settings, run.user_id)
         return

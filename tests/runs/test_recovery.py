@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from langgraph.graph import StateGraph
 from sqlalchemy.util import await_
 
 from news_agent.contract.events import TokenEvent
@@ -33,6 +34,33 @@ async def test_a_run_that_keeps_killing_its_process_fails_and_frees_its_thread(r
 
     assert (await runs.wait(USER, poison.id)).error.code == "too_many_attempts"
     assert (await runs.wait(USER, behind.id)).status == "succeeded"
+
+
+@pytest.mark.parametrize(("resumes", "ending"), [(True, "succeeded"), (False, "failed")])
+async def test_deaths_count_only_while_a_run_gets_no_further(replica, resumes, ending):
+    struck = asyncio.Queue()
+
+    async def workflow(job):
+        graph = StateGraph(dict)
+
+        async def step(state):
+            if state["done"] + 1 == job.attempt:
+                struck.put_nowait(None)
+                await asyncio.Event().wait()
+            return {"done": state["done"] + 1}
+
+        graph.add_sequence([(name, step) for name in "abc"]).set_entry_point("a")
+        given = None if resumes and job.attempt > 1 else {"done": 0}
+        config = {"configurable": {"thread_id": job.checkpoint_key}}
+        await graph.compile(job.checkpointer).ainvoke(given, config, durability="sync")
+        return answer("ok")
+
+    runs = await replica(workflow)
+    run = await start(runs, "q")
+    for _ in range(3 if resumes else 2):
+        await struck.get()
+        await declare_dead(replica, run)
+    assert (await runs.wait(USER, run.id)).status == ending
 
 
 async def test_runs_on_their_last_chance_go_one_at_a_time(replica):
