@@ -1,13 +1,17 @@
 import asyncio
+import time
 
 from news_common.pacing import Pacer, Rate
 from news_common.shares import acting_for
 
 
 async def test_one_users_many_calls_do_not_hold_up_anothers_first():
-    pacer, started = Pacer(Rate(1, 0.02)), []
+    arrived, started, began = [], [], time.monotonic()
+    # Time stands still until all are waiting, however slow the machine is.
+    pacer = Pacer(Rate(1, 0.02), lambda: time.monotonic() - began if len(arrived) > 10 else 0)
 
     async def call(user):
+        arrived.append(user)
         with acting_for(user):
             assert await pacer.take_turn(within=60)
         started.append(user)
