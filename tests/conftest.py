@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import hypothesis
 import pytest
 
+from news_common.garbage import collect_seldom
 from tests.support.agent import Agent, ToolsServer
 from tests.support.model import ScriptedModel
 from tests.support.postgres import shared_server
@@ -24,6 +25,10 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("steady")
+
+
+def pytest_configure():
+    collect_seldom()
 
 
 def pytest_collection_finish():
