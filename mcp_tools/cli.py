@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import gc
 import json
 import signal
 import sys
@@ -17,7 +16,7 @@ from mcp_tools.query import Query
 from mcp_tools.settings import PRODUCT, VERSION, Settings
 from mcp_tools.tools import open_tools
 from news_common.files import ConfigError
-from news_common.garbage import collect_seldom
+from news_common.garbage import collect_as_a_server, collect_seldom
 from news_common.guard import FetchError
 from news_common.logs import configure_logs
 from news_common.tracing import start_tracing
@@ -91,7 +90,7 @@ async def _serve(settings: Settings, options: argparse.Namespace) -> None:
         start_tracing(PRODUCT)
         server = create_server(tools)
         listener = listen(options.host, options.port, settings) if options.http else None
-        gc.freeze()  # A full collection would walk every imported object, and stall all calls.
+        collect_as_a_server()
         async with asyncio.TaskGroup() as group:
             preparing = [group.create_task(_prepare(provider)) for provider in tools.providers]
             if listener:

@@ -1,7 +1,6 @@
 """Listen, serve, and stop without losing a run."""
 
 import asyncio
-import gc
 import secrets
 import signal
 import socket
@@ -16,6 +15,7 @@ from uvicorn.loops.auto import auto_loop_factory
 
 from news_agent.api.app import build_app
 from news_agent.settings import Settings
+from news_common.garbage import collect_as_a_server
 from news_common.listening import listen
 
 log = structlog.get_logger()
@@ -39,8 +39,7 @@ def serve(settings: Settings, on_ready: Callable[[str], None] | None = None) -> 
     async def until_stopped() -> None:
         async with _listening(settings, own_runs_only=False) as url:
             stop = _stop_on_signal()
-            # A full collection would walk every imported object, and stall all the streams.
-            gc.freeze()
+            collect_as_a_server()
             log.info("server.ready", url=url)
             if on_ready:
                 on_ready(url)
