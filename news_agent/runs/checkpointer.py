@@ -55,10 +55,10 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
             self._has_begun_afresh = True
             # The run holds its input already, so this can wait for the checkpoint that follows.
             self._journal.write_soon(checkpoint["id"], lambda tx: tx.write_checkpoint(statements))
-        else:
-            if metadata.get("source") == "loop":
-                self._note_progress()
-            await self._journal.write(lambda tx: tx.write_checkpoint(statements))
+            return saved
+        if metadata.get("source") == "loop":
+            self._note_progress()
+        await self._journal.write(lambda tx: tx.write_checkpoint(statements))
         return saved
 
     async def aput_writes(
