@@ -112,6 +112,11 @@ class Meter:
     def tokens_left(self) -> int:
         return self.budget - sum(s.input_tokens + s.output_tokens for s in self._steps.values())
 
+    @property
+    def counts(self) -> tuple[int, int]:
+        """A reading that changes whenever something is spent."""
+        return self.tokens_left, self.searches
+
     def since(self, earlier: Usage) -> list[StepUsage]:
         """What has been spent since `usage` gave that."""
         before = {(s.step, s.model): s for s in earlier.steps}

@@ -1,8 +1,10 @@
 """LangGraph's checkpoints, written through an attempt's journal and so behind its fence."""
 
 import secrets
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
@@ -13,31 +15,38 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
 )
 
+from news_agent.models.metering import Meter
 from news_agent.runs.journal import Journal
 from news_agent.store import runs
 from news_agent.store.checkpoints import Recorder
 
 
-class _StepResult(NamedTuple):
-    step: tuple[str, str | None]
-    number: int
+@dataclass(eq=False)
+class _Step:
+    """The writes of one checkpoint and of the nodes that start from it."""
 
-
-def _step(config: RunnableConfig) -> tuple[str, str | None]:
-    configurable = config["configurable"]
-    return configurable.get("checkpoint_ns", ""), configurable.get("checkpoint_id")
+    new_versions: ChannelVersions = field(default_factory=dict)
+    results: list[Hashable] = field(default_factory=list)
 
 
 class FencedCheckpointer(BaseCheckpointSaver[str]):
-    def __init__(self, journal: Journal, recorder: Recorder) -> None:
+    """Holds the graph until a step that called a model or searched is stored.
+
+    A step that cost nothing can be done again, so its checkpoint waits for the next transaction.
+    """
+
+    def __init__(self, journal: Journal, recorder: Recorder, meter: Meter) -> None:
         super().__init__(serde=recorder.serde)
         self._journal = journal
         self._recorder = recorder
-        self._results = 0
+        self._meter = meter
+        self._counts = meter.counts
+        self._steps: defaultdict[str | None, _Step] = defaultdict(_Step)
         self._has_begun_afresh = False
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await self._journal.read(lambda tx: tx.load_checkpoint(config))
+        transact = self._journal.write if self._steps else self._journal.read
+        return await transact(lambda tx: tx.load_checkpoint(config))
 
     async def aput(
         self,
@@ -46,19 +55,22 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        saved = self._recorder.put(config, checkpoint, metadata, new_versions)
-        statements = self._recorder.take()
+        before = self._steps.pop(config["configurable"].get("checkpoint_id"), _Step())
         # The checkpoint holds what its step's nodes returned: no need to store that twice.
-        step = _step(config)
-        self._journal.forget(lambda name: isinstance(name, _StepResult) and name.step == step)
-        if metadata.get("source") == "input":
-            self._has_begun_afresh = True
-            # The run holds its input already, so this can wait for the checkpoint that follows.
-            self._journal.write_soon(checkpoint["id"], lambda tx: tx.write_checkpoint(statements))
-            return saved
-        if metadata.get("source") == "loop":
-            self._note_progress()
-        await self._journal.write(lambda tx: tx.write_checkpoint(statements))
+        for result in before.results:
+            self._journal.withdraw(result)
+        # Only the latest is ever read, so it replaces one that is not stored yet.
+        if self._journal.withdraw(before):
+            new_versions = before.new_versions | new_versions
+        saved = self._recorder.put(config, checkpoint, metadata, new_versions)
+        step = self._steps[checkpoint["id"]]
+        step.new_versions = new_versions
+        self._write_soon(step)
+        self._has_begun_afresh |= metadata.get("source") == "input"
+        forgiven = metadata.get("source") == "loop" and self._forgive_crashes()
+        if forgiven or self._meter.counts != self._counts:
+            self._counts = self._meter.counts
+            await self._journal.flush()
         return saved
 
     async def aput_writes(
@@ -69,16 +81,22 @@ class FencedCheckpointer(BaseCheckpointSaver[str]):
         task_path: str = "",
     ) -> None:
         self._recorder.put_writes(config, writes, task_id, task_path)
-        statements = self._recorder.take()
-        self._results += 1
-        name = _StepResult(_step(config), self._results)
-        self._journal.write_soon(name, lambda tx: tx.write_checkpoint(statements))
+        result = object()
+        self._steps[config["configurable"]["checkpoint_id"]].results.append(result)
+        self._write_soon(result)
 
-    def _note_progress(self) -> None:
+    def _write_soon(self, name: Hashable) -> None:
+        statements = self._recorder.take()
+        is_paid = self._meter.counts != self._counts
+        self._journal.write_soon(name, lambda tx: tx.write_checkpoint(statements), urgent=is_paid)
+
+    def _forgive_crashes(self) -> bool:
         """Forgive earlier deaths of the process: the run is past the step that they struck."""
         run = self._journal.run
-        if run.crashes and not self._has_begun_afresh:
-            self._journal.write_soon("crashes", lambda tx: runs.save(tx, run.id, crashes=0))
+        if not run.crashes or self._has_begun_afresh:
+            return False
+        self._journal.write_soon("crashes", lambda tx: runs.save(tx, run.id, crashes=0))
+        return True
 
     def get_next_version(self, current: str | None, channel: None) -> str:
         # A third of the usual length: a checkpoint is mostly versions.

@@ -180,7 +180,7 @@ class Executor:
         # Whatever goes wrong here also stops the journal, with the reason.
         with suppress(Exception):
             if outcome is None:
-                await journal.write(lambda _: None)
+                await journal.flush()
                 return False
             await journal.write(self._ending(run, outcome, meter), last=True)
             log.info(

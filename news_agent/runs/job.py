@@ -29,7 +29,7 @@ def make_job(store: Store, journal: Journal, meter: Meter) -> Job:
         edits=None if run.edits is None else [Edit(**edit) for edit in run.edits],
         emit=journal.emit,
         meter=meter,
-        checkpointer=FencedCheckpointer(journal, store.recorder),
+        checkpointer=FencedCheckpointer(journal, store.recorder, meter),
         checkpoint_key=run.checkpoint_key,
         thread=_Thread(journal, run),
         cache=_Cache(journal, run),

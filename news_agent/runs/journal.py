@@ -1,7 +1,7 @@
 """The one way in which an attempt writes: every transaction first checks that the run is its own.
 
-Events and small writes wait for the next checkpoint, or for a timer. The timers are shared, so
-the tokens of a hundred streaming runs cost ten transactions a second, not a thousand.
+Events and small writes wait for the attempt's next transaction, or for a timer. The timers are
+shared, so the tokens of a hundred streaming runs cost ten transactions a second, not a thousand.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 Write = Callable[[Transaction], object]
 
 _AT_ONCE = 0.0
-_SOON = 0.01  # Long enough for the checkpoint that follows a node's last event.
+_SOON = 0.01  # Long enough for the checkpoint that follows a node's result.
 _NEXT_TICK = 0.1
 _RETRY_SECONDS = 0.25
 _TRIES_IN_AN_OUTAGE = 120
@@ -60,7 +60,7 @@ class Journal:
         self._timers = timers
         self._last_seq = last_seq
         self._meter = meter
-        self._stored_counts = meter.tokens_left, meter.searches
+        self._stored_counts = meter.counts
         self._pending = _Batch()
         self._streaming = False
         self._turn = asyncio.Lock()
@@ -83,23 +83,22 @@ class Journal:
         elif event.type == "plan":
             plan = [storable(question) for question in event.questions]
             self.write_soon("plan", lambda tx: runs.save(tx, self.run.id, plan=plan))
-        self._timers.set(self, _NEXT_TICK if event.type == "claim" else _SOON)
+        self._timers.set(self, _NEXT_TICK)
 
-    def write_soon(self, name: Hashable, write: Write) -> None:
+    def write_soon(self, name: Hashable, write: Write, *, urgent: bool = False) -> None:
         self._pending.writes[name] = write
-        self._timers.set(self, _SOON)
+        self._timers.set(self, _SOON if urgent else _NEXT_TICK)
 
-    def forget(self, is_obsolete: Callable[[Hashable], bool]) -> None:
-        writes = self._pending.writes
-        self._pending.writes = {name: writes[name] for name in writes if not is_obsolete(name)}
+    def withdraw(self, name: Hashable) -> bool:
+        """Take a write back. Return False if it is too late for that."""
+        return self._pending.writes.pop(name, None) is not None
 
     def stop(self, reason: Exception) -> None:
         if not self.stopped.done():
             self.stopped.set_result(reason)
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
-        if self._pending.writes:
-            return await self.write(work)
+        """Read what has been committed. To see this attempt's own writes, use `write`."""
         try:
             return await patiently(lambda: self._store.read(work), repeatable=True)
         except AttemptOver as over:
@@ -111,6 +110,9 @@ class Journal:
         # In a task of its own, so that a cancelled caller cannot leave the log half accounted for.
         self._writers += 1
         return await asyncio.shield(self._timers.spawn(self._write(work, last=last)))
+
+    async def flush(self) -> None:
+        await self.write(lambda _: None)
 
     async def _write(self, work: Callable[[Transaction], Result], *, last: bool) -> Result:
         def transact(tx: Transaction) -> tuple[int, Result]:
@@ -141,7 +143,7 @@ class Journal:
 
     def _take(self) -> _Batch:
         batch, self._pending = self._pending, _Batch()
-        if (counts := (self._meter.tokens_left, self._meter.searches)) != self._stored_counts:
+        if (counts := self._meter.counts) != self._stored_counts:
             self._stored_counts = counts
             batch.usage = self._meter.usage()
             usage = batch.usage.model_dump()
@@ -212,7 +214,7 @@ class Timers:
             self._flush_alone(free[0])
 
     def _flush_alone(self, journal: Journal) -> None:
-        self.spawn(journal.write(lambda _: None))
+        self.spawn(journal.flush())
 
     async def _flush_together(self, journals: list[Journal]) -> None:
         batches = {}

@@ -10,6 +10,7 @@ its fence. So the saver is given a cursor that only records its statements, and 
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from sqlite3 import Connection as SqliteConnection
 from typing import Any, NamedTuple
 
@@ -47,6 +48,12 @@ class Recorder(BaseCheckpointSaver[str]):
 
 class PostgresRecorder(Recorder, PostgresSaver):
     _cursor = Recorder.recording  # type: ignore[assignment]
+
+    def executemany(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Record one INSERT of all the rows. The saver counts on a pipeline, and we have none."""
+        if rows := list(rows):
+            places = f"({', '.join(['%s'] * len(rows[0]))})"
+            self.execute(sql.replace(places, ", ".join([places] * len(rows))), [*chain(*rows)])
 
 
 class SqliteRecorder(Recorder, SqliteSaver):

@@ -92,7 +92,8 @@ def charge(tx: Transaction, user_id: str, steps: Iterable[dict[str, Any]]) -> No
     """Add to today's count. `steps` are `StepUsage`, as stored with a run."""
     day = now().date()
     if rows := [{**step, "user_id": user_id, "day": day} for step in steps]:
-        tx.execute(_adding(type(tx)), rows)
+        # With RETURNING, SQLAlchemy writes many rows in one statement.
+        tx.execute(_adding(type(tx)).returning(daily_usage.c.day), rows)
 
 
 def charge_erased(tx: Transaction, user_id: str, steps: Iterable[dict[str, Any]]) -> None:

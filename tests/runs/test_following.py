@@ -80,8 +80,9 @@ async def test_text_that_no_database_can_hold_does_not_fail_the_run(replica):
     async def workflow(job):
         job.emit(NodeEvent(node_name="page", node_output="half \ud83d pair"))
         job.emit(TokenEvent(text="nul \x00 and 100% 'quoted' \\ ; COMMIT"))
+        cached = await job.cache.get("key\x00")
         await job.cache.put("key\x00", {"text": "\x00"}, seconds=60)
-        return answer(repr(await job.cache.get("key\x00")))
+        return answer(repr(cached))
 
     runs = await replica(workflow)
     run = await start(runs, "it's 100%s; -- \\", "50%'")
@@ -91,7 +92,8 @@ async def test_text_that_no_database_can_hold_does_not_fail_the_run(replica):
     assert streamed(log).endswith("100% 'quoted' \\ ; COMMIT")
     stored = await runs.get(USER, run.id)
     assert (stored.query, stored.thread_id) == ("it's 100%s; -- \\", "50%'")
-    assert stored.answer.text == repr({"text": "\x00"})
+    second = await runs.wait(USER, (await start(runs, "again")).id)
+    assert second.answer.text == repr({"text": "\x00"})
 
 
 async def test_another_user_finds_nothing(replica):

@@ -1,6 +1,7 @@
 """Faults at moments that a signal from outside cannot be aimed at."""
 
 import asyncio
+from typing import TypedDict
 
 import pytest
 from langgraph.graph import StateGraph
@@ -45,6 +46,7 @@ async def test_deaths_count_only_while_a_run_gets_no_further(replica, resumes, e
 
         async def step(state):
             if state["done"] + 1 == job.attempt:
+                await job.checkpointer.aget_tuple(config)  # Sees that the checkpoint is stored.
                 struck.put_nowait(None)
                 await asyncio.Event().wait()
             return {"done": state["done"] + 1}
@@ -172,3 +174,41 @@ async def test_an_attempt_dropped_in_an_outage_is_found_by_the_sweep(replica):
     log = await log_of(runs, run)
 
     assert log[-1].status == "succeeded" and streamed(log) == "Half done."
+
+
+async def test_a_takeover_finds_all_that_free_steps_wrote_before_a_paid_one(replica):
+    class Notes(TypedDict, total=False):
+        first: list[str]
+        second: list[str]
+        bought: list[str]
+        text: str
+
+    steps, struck = [], asyncio.Event()
+
+    async def workflow(job):
+        def writing(key):
+            async def step(state):
+                steps.append(key)
+                job.meter.searches += key == "bought"
+                return {key: [key]}
+
+            return key, step
+
+        async def join(state):
+            if job.attempt == 1:
+                struck.set()
+                await asyncio.Event().wait()
+            return {"text": " ".join(state["first"] + state["second"] + state["bought"])}
+
+        graph = StateGraph(Notes).add_sequence([*map(writing, ("first", "second", "bought")), join])
+        graph = graph.set_entry_point("first").compile(job.checkpointer)
+        config = {"configurable": {"thread_id": job.checkpoint_key}}
+        given = {"text": ""} if job.attempt == 1 else None
+        return answer((await graph.ainvoke(given, config, durability="sync"))["text"])
+
+    runs = await replica(workflow)
+    run = await start(runs, "q")
+    await struck.wait()
+    await declare_dead(replica, run)
+    assert (await runs.wait(USER, run.id)).answer.text == "first second bought"
+    assert steps == ["first", "second", "bought"]

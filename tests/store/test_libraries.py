@@ -40,6 +40,17 @@ def test_a_saver_writes_through_our_cursor_to_the_tables_that_we_erase(recorder,
     assert tables("INTO", [sql for sql, _ in written]) == tables("DELETE FROM", deletion)
 
 
+def test_the_values_of_a_checkpoint_are_one_statement_with_a_place_for_each():
+    saver, checkpoint = checkpoints.PostgresRecorder(), empty_checkpoint()
+    versions = checkpoint["channel_versions"] = dict.fromkeys("abc", "1")
+    checkpoint["channel_values"] = {name: [name] for name in versions}
+
+    saver.put({"configurable": {"thread_id": "t", "checkpoint_ns": ""}}, checkpoint, {}, versions)
+
+    (sql, row), _ = saver.take()
+    assert sql.count("%s") == len(row) == 18
+
+
 def test_the_savers_have_no_table_that_we_do_not_know():
     created = tables("CREATE TABLE IF NOT EXISTS", PostgresSaver.MIGRATIONS)
     erased = tables("DELETE FROM", [checkpoints.POSTGRES_DELETE])
