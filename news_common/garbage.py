@@ -4,7 +4,9 @@ import atexit
 import gc
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
-_USUAL_THRESHOLDS = gc.get_threshold()
+# Most of a turn's objects are gone before ten thousand more are made, and so are never walked.
+# The older generations come round sooner than usual, or a busy server would hold much garbage.
+_SERVER_THRESHOLDS = 10_000, 2, 3
 
 
 def collect_seldom() -> None:
@@ -17,9 +19,6 @@ def collect_seldom() -> None:
 
 
 def collect_as_a_server() -> None:
-    """Collect as often as usual from now on, but pass over what has been imported.
-
-    A busy server would otherwise hold much garbage, and a full collection would stall its calls.
-    """
+    """From now on pass over what has been imported, so that no collection stalls the calls."""
     gc.freeze()
-    gc.set_threshold(*_USUAL_THRESHOLDS)
+    gc.set_threshold(*_SERVER_THRESHOLDS)

@@ -73,7 +73,7 @@ def drop_later_stories(tree: HtmlElement, title: str) -> None:
     headlines = {
         article: headline
         for article in tree.iter("article")
-        if (headline := _headline(article)) is not None and prose_in(article)
+        if (headline := _headline(article)) is not None and any(map(length_of, article.iter("p")))
     }
     articles = list(headlines)
     titled = [one for one in articles if (text := text_of(headlines[one])) and text in title]

@@ -13,6 +13,7 @@ from news_common.domains import canonical_url, site_of
 from news_common.text import one_line
 
 _MOST_HEADLINES = 100
+_LINE_MARKER = re.compile(r"^\s*(?:[#>-]+|\d+\.) ")
 _MOST_STORY_LINKS = 25
 _LONG_STORY = 1500
 _LONG_SUMMARY = 700
@@ -66,7 +67,7 @@ def story_links(
 ) -> dict[str, str]:
     """Return the words of the first links in the lines that the `story` has, by address."""
     base = _base(tree, url)
-    kept = {re.sub(r"^\s*(?:[#>-]+|\d+\.) ", "", line) for line in story.splitlines()}
+    kept = {_LINE_MARKER.sub("", line) for line in story.splitlines() if line}
     found: dict[str, str] = {}
     for link in (link for line, links in lines.items() if line in kept for link in links):
         if (words := text_of(link)) and (target := _target(url, base, link.get("href"))):

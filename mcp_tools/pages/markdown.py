@@ -57,7 +57,9 @@ def _blocks(box: _Element) -> Iterator[str]:
 
 def _line(text: str) -> str:
     """Put text on one line, without the invisible marks that would spoil a quotation."""
-    return " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
+    if not text.isascii():
+        text = normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
 
 
 def _is_clutter(text: str, linked: int) -> bool:

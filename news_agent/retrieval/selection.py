@@ -55,9 +55,10 @@ def select_evidence(
     wordings = _distinct([*parts, question, *queries])
     if all(map(asks_for_any_news, queries or [question])):
         wordings = [""]
-    rankings = [_ranking(text, pages, None if named else today) for text in wordings]
+    asked = [_query(text, pages) for text in wordings]
+    rankings = [_ranking(query, pages, None if named else today) for query in asked]
     if not named:
-        relevant = list(map(_relevant, wordings, rankings))
+        relevant = list(map(_relevant, wordings, asked, rankings))
         rankings = relevant if any(relevant) else list(map(_with_the_names, wordings, rankings))
     pages = list(dict.fromkeys(one.page for one in _in_turn(rankings)))
     stories = assign_stories([page.document for page in pages], known)
@@ -92,7 +93,8 @@ def trim_page(question: str, queries: Sequence[str], document: Document, tokens:
     if count_tokens(document.text) <= tokens:
         return document
     page, choice = Page.of(document), _Choice(tokens, fence_tokens=0)
-    rankings = [_ranking(text, [page], None) for text in _distinct([question, *queries])]
+    asked = (_query(text, [page]) for text in _distinct([question, *queries]))
+    rankings = [_ranking(query, [page], None) for query in asked]
     for one in rankings[0]:
         choice.take_first(page, _best_first(one))
     for at in range(min(_OPENING_PASSAGES, len(page.passages))):
@@ -199,19 +201,18 @@ def _distinct(wordings: Sequence[str]) -> list[str]:
     return [text for held, text in found.items() if held] or [""]
 
 
-def _ranking(wording: str, pages: Sequence[Page], today: date | None) -> list[Ranked]:
-    return rank(dict.fromkeys(_query(wording, pages), 1.0), pages, today)
+def _ranking(query: Sequence[Term], pages: Sequence[Page], today: date | None) -> list[Ranked]:
+    return rank(dict.fromkeys(query, 1.0), pages, today)
 
 
 def _query(wording: str, pages: Sequence[Page]) -> list[Term]:
     return [spellings(term, pages) for term in list(dict.fromkeys(terms(wording)))[:_MOST_TERMS]]
 
 
-def _relevant(wording: str, ranking: list[Ranked]) -> list[Ranked]:
+def _relevant(wording: str, asked: Sequence[Term], ranking: list[Ranked]) -> list[Ranked]:
     """Keep the pages that hold a fair share of a wording, unless none has any of its names."""
-    pages = [one.page for one in ranking]
-    asked = _query(wording, pages)
-    names = {form for term in asked if term[0] in _names(wording) for form in term}
+    written = _names(wording)
+    names = {form for term in asked if term[0] in written for form in term}
     if not asked:
         return ranking
     if names and all(names.isdisjoint(one.page.terms) for one in ranking):

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 import Stemmer
 
@@ -24,6 +25,7 @@ _PUNCTUATION = "“”–—…\u00a0"
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|dell|all|nell|sull|dall)'(?=\w\w)")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
 _LONGEST_STEMMED = 40
+_MOST_STEMS = 50_000
 
 _stemmers = {"en": Stemmer.Stemmer("english", 0), "ru": Stemmer.Stemmer("russian", 0)}
 _stemming = threading.Lock()  # A stemmer keeps state while it works.
@@ -65,10 +67,24 @@ def _plain(text: str) -> str:
 
 def stem(word: str) -> str:
     """Return the stem of a folded word; `1,200` becomes `1200`."""
-    return _stem(word) if len(word) <= _LONGEST_STEMMED else word
+    return _stems[word]
 
 
-@lru_cache(maxsize=50_000)
+class _Stems(dict[str, str]):
+    """Remembers stems. A turn asks for ten thousand, and a dict answers with no call of ours."""
+
+    def __missing__(self, word: str) -> str:
+        if len(word) > _LONGEST_STEMMED:
+            return word
+        if len(self) >= _MOST_STEMS:
+            self.clear()
+        found = self[word] = _stem(word)
+        return found
+
+
+_stems = _Stems()
+
+
 def _stem(word: str) -> str:
     if word[:1].isdigit():
         return word.replace(",", "")
@@ -81,17 +97,12 @@ def _stem(word: str) -> str:
 def terms(text: str, language: str = "en") -> list[str]:
     """List the stems of the words that carry meaning, in order. Negations are stop words."""
     skipped = stop_words(language)
-    return [
-        # Not through `stem`, to save a call for each word.
-        _stem(word) if len(word) <= _LONGEST_STEMMED else word
-        for word in words(text)
-        if word not in skipped
-    ]
+    return [_stems[word] for word in words(text) if word not in skipped]
 
 
 def term_set(text: str) -> frozenset[str]:
     """Return the same stems as `terms`, each once, in less time."""
-    return frozenset(map(stem, set(words(text)) - stop_words()))
+    return frozenset(map(_stems.__getitem__, filterfalse(stop_words().__contains__, words(text))))
 
 
 @lru_cache(maxsize=64)
