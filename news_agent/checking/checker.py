@@ -27,7 +27,7 @@ from news_common.threads import in_thread, map_in_thread
 log = structlog.get_logger()
 
 _NO_JUDGE = (
-    "This is no copy of a source's sentence, so a verdict needs a judge. Compare it with the "
+    "No rule can settle this sentence, so a verdict needs a judge. Compare it with the "
     "closest passage yourself, or configure a model, or set NEWS_AGENT_CHECK_MODEL."
 )
 # Where nobody watches a stream, fewer and fuller calls read the sources less often.

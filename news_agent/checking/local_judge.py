@@ -67,6 +67,8 @@ class LocalJudge:
             return case.unread("The source does not have the quoted words.", self.name)
         if any(rules.may_be_stale(case, source) for source in case.sources):
             return case.unread("This names a day that the sources may not mean.", self.name)
+        if any(rules.is_displaced(case, source) for source in case.sources):
+            return case.unread("In the source this may be about someone else.", self.name)
         sentence = case.statement
         passages = cover(sentence, case.ranked, most=5)
         parts = split_clauses(sentence)

@@ -8,6 +8,7 @@ from news_agent.checking.passages import Passage, SourceText, comparable
 from news_agent.text.figures import Figure, find_figures
 from news_agent.text.language import detect_language
 from news_agent.text.markdown import escape_markdown
+from news_agent.text.sentences import needs_context
 from news_agent.text.words import count_words
 
 NAME = "rules"
@@ -31,7 +32,8 @@ def prove(case: Case) -> Finding | None:
         why = f"At over {_LONGEST_CLAIM:,} characters this is too long to check as one claim."
         return Finding("unsure", why, [], NAME)
     for source in case.sources:
-        if (original := source.original_of(case.statement)) and not may_be_stale(case, source):
+        original = source.original_of(case.statement)
+        if original and not (may_be_stale(case, source) or is_displaced(case, source)):
             return Finding("supported", "The source says this word for word.", [original], NAME)
     figures = find_figures(case.statement)
     if figures or _QUOTATION.search(case.statement):
@@ -73,6 +75,15 @@ def may_be_stale(case: Case, source: SourceText) -> bool:
     if case.today is None or (published and published.date() == case.today):
         return False
     return _RELATIVE_DAY.search(case.statement) is not None
+
+
+def is_displaced(case: Case, source: SourceText) -> bool:
+    """Tell whether a copy leans on the sentence before it, and has been put after another."""
+    original = source.original_of(case.statement)
+    if not (original and (case.previous or case.heading) and needs_context(original.text)):
+        return False
+    before = source.passages[: original.position][-1:]
+    return [comparable(passage.text) for passage in before] != [comparable(case.previous)]
 
 
 def _other_figure(case: Case, figures: list[Figure], passage: Passage) -> str | None:

@@ -51,6 +51,34 @@ async def test_a_copy_costs_no_call(with_model, model):
     assert (claim.verdict, claim.checked_by, model.requests) == ("supported", "rules", [])
 
 
+MINISTERS = [
+    document("Mr Holm leads the ministry of ports. He resigned over the closure."),
+    document("Mr Vance leads the harbour authority.", 2),
+]
+
+
+@pytest.mark.parametrize(
+    ("before", "verdict"),
+    [
+        ("Mr Holm leads the ministry of ports [1]. ", "supported"),
+        ("", "supported"),
+        ("Mr Vance leads the harbour authority [2]. ", "unsure"),
+        ("## Mr Vance\n\n", "unsure"),
+    ],
+)
+async def test_a_copy_with_a_pronoun_is_proved_only_in_its_own_place(rules, before, verdict):
+    text = f"{before}He resigned over the closure [1]."
+    assert (await rules.check_text(text, MINISTERS, max_claims=4))[-1].verdict == verdict
+
+
+async def test_the_judge_is_told_whom_a_moved_pronoun_now_follows(with_model, model):
+    script(model, "unsupported")
+    text = "Mr Vance leads the harbour authority [2]. He resigned over the closure [1]."
+    claims = await with_model.check_text(text, MINISTERS, max_claims=4)
+    assert [claim.verdict for claim in claims] == ["supported", "unsupported"]
+    assert "After: Mr Vance leads" in model.requests[0].prompt
+
+
 async def test_a_copy_with_another_figure_costs_no_call(with_model, model):
     (claim,) = await with_model.check_claims(["Repairs will cost $9bn."], DOCUMENTS)
     assert (claim.verdict, claim.checked_by, model.requests) == ("unsupported", "rules", [])
