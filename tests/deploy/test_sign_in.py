@@ -31,8 +31,9 @@ class Site:
         return httpx.Client(base_url=self.url, verify=self.trust, trust_env=False, timeout=30)
 
     def enter(self, browser, email, **claims):
-        """Open the desk, sign in at the provider, and return the last reply."""
-        to_provider = browser.send(browser.get("/").next_request).headers["location"]
+        """Follow a refusal to the provider, sign in there, and return the last reply."""
+        refused = browser.get("/v1/me")
+        to_provider = browser.get(refused.url.join(refused.json()["sign_in"])).headers["location"]
         back = self.provider.authorize(to_provider, self.provider.add_user(email, **claims))
         return browser.get(back, follow_redirects=True)
 
@@ -140,7 +141,8 @@ def test_only_the_companys_verified_addresses_sign_in(site, stranger, email, cla
 def test_someone_in_two_hundred_groups_signs_in(site, stranger, replica):
     groups = [str(uuid.uuid4()) for _ in range(200)]
     assert site.enter(stranger, USER, groups=groups).text == "The desk"
-    assert identities(replica) == [(USER, ",".join(groups))]
+    stranger.get("/v1/runs")
+    assert identities(replica)[-1] == (USER, ",".join(groups))
 
 
 def test_another_site_can_change_nothing_with_the_cookie(site, editor, replica):
@@ -172,12 +174,12 @@ def test_after_signing_out_a_caller_is_told_where_to_sign_in(site, editor, repli
     assert editor.get("/oauth2/sign_out").next_request.url == f"{site.url}/"
     reply = editor.post("/mcp")
     assert refusal(reply) == (401, "unauthenticated")
-    assert reply.json()["sign_in"] == editor.get("/").headers["location"]
+    assert reply.url.join(reply.json()["sign_in"]).path.endswith("/oauth2/start")
     metadata = "/.well-known/oauth-protected-resource/mcp"
     assert reply.headers["www-authenticate"] == f'Bearer resource_metadata="{site.url}{metadata}"'
-    for target in (metadata, "/desk/app.js"):
+    for target in (metadata, "/", "/desk/app.js"):
         editor.get(target)
-    assert identities(replica) == [(None, None)] * 2
+    assert identities(replica) == [(None, None)] * 3
 
 
 def test_signed_in_people_at_one_address_each_have_their_own_limit(site, replica):

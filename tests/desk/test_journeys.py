@@ -344,10 +344,23 @@ def test_through_the_gateway_with_its_sign_in(visit, gated_agent, tools):
         sign_in = parts.enter_context(SignIn(provider, url)).ready()
         settings = {"NEWS_GATEWAY_SIGN_IN": sign_in.address, "NEWS_AGENT_PUBLIC_URL": url}
         parts.enter_context(Gateway([gated_agent.port], {"analyst": KEY}, port, **settings)).ready()
+        editor = provider.add_user("editor@example.org")
+
+        def enter():
+            me.follow("Sign in with your organisation")
+            me.page.wait_for_url(f"{provider.url}/**")
+            me.page.goto(provider.authorize(me.page.url, editor))
+
         me = visit(url)
-        me.page.goto(provider.authorize(me.page.url, provider.add_user("editor@example.org")))
+        enter()
         me.ask(QUESTION)
         me.sees("quoted", within=".tally")
+        link = me.page.url
         me.press("Account of editor@example.org")
         me.press("Sign out")
-        me.page.wait_for_url(f"{provider.url}/**")
+        me.sees("Sign in with your organisation")
+        me.page.goto(link)
+        me.page.reload()
+        enter()
+        me.sees("quoted", within=".tally")
+        assert me.page.url == link

@@ -2,7 +2,7 @@
 import { get } from "../core/api.js";
 import { credentials, keepCredentials, LOCAL_USER } from "../core/credentials.js";
 import { html } from "../core/html.js";
-import { useTitle } from "../core/router.js";
+import { useRoute, useTitle } from "../core/router.js";
 import { Field, Form, Submit, Tick } from "../parts/controls.js";
 
 const IS_LOCAL = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
@@ -32,6 +32,7 @@ export async function identify() {
 
 export function SignIn({ refusal, onSignedIn }) {
   useTitle("Sign in");
+  useRoute();
   async function enter({ key, name, remember }) {
     const given = key ? { key: key.trim() } : { name: name.trim() };
     await profileAs(given).catch((error) => {
@@ -41,7 +42,8 @@ export function SignIn({ refusal, onSignedIn }) {
     onSignedIn();
   }
   // The way to the provider and back is the gateway's own, and never another site.
-  const signIn = /^\/[^/\\]/.test(refusal.sign_in ?? "") && refusal.sign_in;
+  // It ends with the desk's address, to which the view's is added, so that a shared link survives.
+  const signIn = /^\/[^/\\]/.test(refusal.sign_in ?? "") && refusal.sign_in + encodeURIComponent(location.hash);
   return html`<div class="card form">
     <h1>Sign in</h1>
     ${signIn && html`<a class="button primary" href=${signIn} onClick=${() => keepCredentials(null)}>Sign in with your organisation</a>`}
