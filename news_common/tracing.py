@@ -51,7 +51,7 @@ def start_tracing(service: str) -> None:
     try:
         _own_provider = _provider(service, exporters)
     except (ImportError, KeyError):
-        remedy = "Install news-agent[otel], which exports by OTLP over http/protobuf."
+        remedy = "Install the `otel` extra, which exports by OTLP over http/protobuf."
         log.error("tracing_off", exporters=exporters, remedy=remedy)
     except ValueError as error:
         log.error("tracing_off", remedy="Check the OTEL_* variables.", exc_info=error)

@@ -34,7 +34,7 @@ def read_logo(given: str) -> Logo:
     So nothing but its pixels reaches a file, and no renderer meets a broken picture.
     """
     if not find_spec("PIL"):
-        message = "A logo needs the `exports` extra: pip install 'news-agent[exports]'."
+        message = "A logo needs the `exports` extra: pip install '.[exports]'."
         raise NewsAgentError(ErrorCode.EXTRA_MISSING, message)
     from PIL import Image, ImageOps
 

@@ -63,7 +63,7 @@ async def test_a_missing_library_is_named_with_its_cure(monkeypatch):
     error = await refusal(Exporter().render([samples.chat()], "pdf"))
 
     assert error.code == "extra_missing"
-    assert "news-agent[exports]" in error.message
+    assert "pip install '.[exports]'" in error.message
 
 
 def test_the_worker_ends_when_the_service_is_killed():

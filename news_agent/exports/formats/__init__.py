@@ -30,8 +30,7 @@ class Format:
         if not all(find_spec(library) for library in self.needs):
             raise NewsAgentError(
                 ErrorCode.EXTRA_MISSING,
-                f"The {self.label} export needs the `exports` extra: "
-                "pip install 'news-agent[exports]'.",
+                f"The {self.label} export needs the `exports` extra: pip install '.[exports]'.",
             )
 
 
