@@ -1,10 +1,12 @@
 # Needs only Python 3.11+ and make. To choose the interpreter: make PYTHON=python3.13 run
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements.txt
+PIP := $(BIN)/python -m pip install --disable-pip-version-check
+# An older pip shows no progress while it unpacks, which is half of the wait.
+INSTALL := $(PIP) -q 'pip>=25.1' && $(PIP) -c requirements.txt
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: help run demo up test lint
+.PHONY: help run demo up test test-installs lint
 
 help:
 	@echo "make run    serve live news"
@@ -24,6 +26,9 @@ up:
 
 test: .venv/dev.stamp
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile
+
+test-installs: .venv/dev.stamp
+	$(BIN)/pytest -m installs tests/manual/test_installs.py
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check

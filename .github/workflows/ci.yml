@@ -25,6 +25,13 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
+  installs:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: make test-installs
+
   stack:
     runs-on: ubuntu-latest
     timeout-minutes: 20

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.api.calls import QUESTION
+from tests.support.manual import USUAL_URL, example
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("npm") or os.environ.get("CI")), reason="Node.js and npm are not installed."
@@ -50,12 +51,21 @@ def test_the_vercel_ai_sdk_completes_cited_turns(project, agent, news, model):
     assert "two cranes" in second.prompt
     assert "two cranes" not in first.prompt
 
+    (project / "sdk.js").write_text(
+        example("docs/openai.md", "generateText") + "console.log(text);"
+    )
+    assert "[1]" in run(project, "node", "sdk.js", **env)
+
 
 def test_a_generated_typescript_client_compiles_and_runs_a_turn(project, api):
     (project / "openapi.json").write_text(api.get("/openapi.json").text, encoding="utf-8")
     tools = project / "node_modules" / ".bin"
     run(project, tools / "openapi-typescript", "openapi.json", "-o", "schema.d.ts")
     options = ["--strict", "--module", "nodenext", "--target", "es2022"]
-    run(project, tools / "tsc", *options, "generated.ts")
     url = str(api.base_url).rstrip("/")
+    (project / "manual.ts").write_text(
+        example("docs/api.md", "createClient").replace(USUAL_URL, url)
+    )
+    run(project, tools / "tsc", *options, "generated.ts", "manual.ts")
+    assert "[1]" in run(project, "node", "manual.js")
     assert_cited(json.loads(run(project, "node", "generated.js", url, api.name, QUESTION)))

@@ -6,8 +6,8 @@ import pytest
 import structlog
 
 import news_agent
-from tests.client.manual import examples
 from tests.client.story import ARTICLE, FACT, QUESTION
+from tests.support.manual import examples
 from tests.support.model import Gate, Reply
 from tests.support.processes import clean_env, wait_until
 from tests.support.web import Article

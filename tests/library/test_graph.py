@@ -14,7 +14,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
 import news_agent
-from tests.client.manual import examples
+from tests.support.manual import examples
 from tests.support.model import Gate, Reply
 from tests.support.processes import clean_env
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike

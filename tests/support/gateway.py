@@ -38,11 +38,11 @@ class Gateway(Process):
             "NEWS_GATEWAY_KEYS": ",".join(f"{user}:{key}" for user, key in keys.items()),
             "NEWS_GATEWAY_REPLICAS": ",".join(f"127.0.0.1:{port}" for port in ports),
         }
-        self._settings = own | settings
-        super().__init__(["sh", str(SCRIPT)], self._settings)
+        self.settings = own | settings
+        super().__init__(["sh", str(SCRIPT)], self.settings)
 
     def reload(self):
-        argv, env = ["sh", str(SCRIPT), "-s", "reload"], clean_env(self._settings)
+        argv, env = ["sh", str(SCRIPT), "-s", "reload"], clean_env(self.settings)
         return subprocess.run(argv, env=env, capture_output=True, text=True)
 
     def ready(self):

@@ -48,7 +48,7 @@ class LocalServer(Server):
     """A private server from `initdb`. A `durable` one syncs to disk, as benchmarks should."""
 
     def __init__(self, *, durable=False):
-        self._programs = _find_programs() or _missing("`initdb` was not found")
+        self._programs = programs() or _missing("`initdb` was not found")
         self._folder = Path(tempfile.mkdtemp(prefix="news-postgres-"))
         self._data = self._folder / "data"
         self._account = {}
@@ -116,7 +116,7 @@ def shared_server():
         container.with_command("postgres -c max_connections=300 -c fsync=off").start()
         atexit.register(container.stop)
         return Server(container.get_connection_url())
-    if not _find_programs():
+    if not programs():
         _missing("set NEWS_TEST_POSTGRES_URI, start Docker or install PostgreSQL")
     server = LocalServer()
     atexit.register(server.close)
@@ -130,7 +130,7 @@ def _docker_runs():
         return False
 
 
-def _find_programs():
+def programs():
     if initdb := shutil.which("initdb"):
         return Path(initdb).resolve().parent
     found = [path for folder in _INSTALL_FOLDERS for path in Path("/").glob(f"{folder}/initdb")]

@@ -7,6 +7,7 @@ import psycopg
 import pytest
 
 from news_agent.contract.watches import FEEDS_PATH
+from tests.support.manual import example
 from tests.support.model import Reply
 from tests.support.processes import free_port, wait_until
 from tests.support.stories import STRIKE_QUESTION, strike_costs
@@ -32,6 +33,10 @@ def test_a_request_and_its_run_are_tied_by_their_ids(watched, user):
     assert (request["method"], request["route"], request["status"]) == ("POST", "/v1/runs", 200)
     assert request["request_id"] == settled["request_id"] == "from-the-gateway"
     assert settled["thread_id"] == "ids"
+    shown = map(json.loads, example("docs/observability.md", "run_settled").splitlines())
+    assert [line.keys() for line in shown] == [
+        real.keys() - {"traceparent"} for real in (settled, request)
+    ]
     assert len(log_lines(watched, event="request", request_id="from-the-gateway")) == 1
     assert not log_lines(watched, route="/readyz", status=200)
 

@@ -2,12 +2,13 @@
 
 import asyncio
 import base64
+import json
 import os
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import update
-from standardwebhooks import Webhook, WebhookVerificationError
+from standardwebhooks import WebhookVerificationError
 
 from news_agent.contract.errors import NewsAgentError
 from news_agent.contract.requests import RunRequest
@@ -18,6 +19,7 @@ from news_agent.store import open_store, tables
 from news_agent.store.deliveries import Delivery
 from tests.chat.test_plugins import EXAMPLE
 from tests.runs.workflows import USER, echo
+from tests.support.manual import example
 from tests.support.processes import wait_until
 from tests.support.web import Reply
 from tests.watches.story import FIRST, article, check, create
@@ -40,7 +42,17 @@ class Receiver:
         await asyncio.to_thread(wait_until, lambda: len(self.requests) >= count)
 
     def verified(self, secret):
-        return [Webhook(secret).verify(r.body, dict(r.headers)) for r in self.requests]
+        """The messages, read by the manual's receiver, which have its sample's fields."""
+        shown, messages = json.loads(example("docs/watches.md", '"run.succeeded"')), []
+        for request in self.requests:
+            names = {"secret": secret, "request_body": request.body}
+            names["request_headers"] = dict(request.headers)
+            exec(example("docs/watches.md", "standardwebhooks"), names)
+            message = names["message"]
+            assert message.keys() == shown.keys()
+            assert message["data"].keys() >= shown["data"].keys()
+            messages.append(message)
+        return messages
 
 
 @pytest.fixture

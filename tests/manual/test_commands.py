@@ -1,16 +1,15 @@
 """The manual's examples, and the line that `serve` prints, as a newcomer would paste them."""
 
 import json
-import os
 import re
-import subprocess
-from pathlib import Path
+import shutil
 
 import pytest
 
 from news_agent import Client
-from tests.client.manual import ROOT, USUAL_URL, blocks, examples
-from tests.support.processes import Process, clean_env, command, free_port, wait_until
+from tests.support.manual import ROOT, USUAL_URL, blocks, example, examples, shell
+from tests.support.model import Reply
+from tests.support.processes import Process, command, free_port, wait_until
 
 # Other tests run the examples of these pages. A backup is of the local database, not the demo's.
 ELSEWHERE = {"api.md", "tutorial.md", "operations.md"}
@@ -21,14 +20,6 @@ CALLS = [
     for block in blocks("sh", page)
     if page.name not in ELSEWHERE and ONLY_CALLS.fullmatch(block)
 ]
-
-
-def shell(script, folder, **settings):
-    path = os.pathsep.join([str(Path(command("news-agent")).parent), os.environ["PATH"]])
-    env = clean_env({"PATH": path, "no_proxy": "127.0.0.1"} | settings)
-    ran = subprocess.run(["sh", "-ec", script], env=env, cwd=folder, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr
-    return ran.stdout
 
 
 @pytest.fixture(scope="module")
@@ -58,15 +49,15 @@ def test_the_printed_curl_line_gets_an_answer(demo, tmp_path):
     assert [path.name for path in demo.folder.iterdir()] == ["demo"]
 
 
-@pytest.mark.parametrize("example", examples("python", "Client"), ids=lambda _: "")
-def test_the_client_examples_run(demo, example, capsys):
-    exec(example.replace(USUAL_URL, demo.url), {})
+@pytest.mark.parametrize("code", examples("python", "Client"), ids=lambda _: "")
+def test_the_client_examples_run(demo, code, capsys):
+    exec(code.replace(USUAL_URL, demo.url), {})
     assert "Port Halvern" in capsys.readouterr().out
 
 
 def test_the_terminal_example_runs_beside_the_service(demo, tmp_path):
-    (example,) = examples("sh", "news-agent")
-    output = shell(example.replace(USUAL_URL, demo.url), tmp_path, **demo.settings)
+    (script,) = examples("sh", "news-agent")
+    output = shell(script.replace(USUAL_URL, demo.url), tmp_path, **demo.settings)
     assert "quoted: " in output
     assert "Port Halvern" in (tmp_path / "brief.html").read_text()
     assert output.splitlines()[-1].startswith("thread_")
@@ -109,10 +100,25 @@ def ids(demo):
     return {"RUN": run.id, "THREAD": run.thread_id, "DOCUMENT": document.id, "WATCH": watch.id}
 
 
-@pytest.mark.parametrize("example", CALLS)
-def test_each_command_and_curl_line_succeeds(demo, ids, example, tmp_path):
+@pytest.mark.parametrize("lines", CALLS)
+def test_each_command_and_curl_line_succeeds(demo, ids, lines, tmp_path):
     (tmp_path / "exposure.md").write_text("We ship our tiles through Port Halvern.")
     # With --demo, each line would start a service of its own.
-    script = example.replace(USUAL_URL, demo.url).replace(" --demo", "")
+    script = lines.replace(USUAL_URL, demo.url).replace(" --demo", "")
     script = script.replace("curl ", "curl --fail ")
     shell(script, tmp_path, NEWS_AGENT_URL=demo.url, **ids, **demo.settings)
+
+
+def test_a_backup_of_sqlite_is_restored(demo, tmp_path):
+    data = shutil.copytree(demo.folder / "demo", tmp_path / "data")
+    shell(example("docs/operations.md", "news-agent backup"), tmp_path, NEWS_AGENT_DATA_DIR=data)
+    assert len(list(data.glob("before-restore-*"))) == 1
+
+
+def test_a_brief_draws_on_the_example_server(model, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    model.script("tools", [Reply(calls=[("documents__search_documents", {"query": "port"})]), None])
+    folders = dict.fromkeys(("NEWS_AGENT_DATA_DIR", "NEWS_TOOLS_CACHE_DIR"), tmp_path / "data")
+    script = example("docs/models-and-tools.md", "documents_server")
+    printed = shell(script, tmp_path, NEWS_TOOLS_PROVIDERS="demo", **folders, **model.env)
+    assert "Shipping exposure (fictional sample)" in printed
