@@ -8,7 +8,6 @@ CPU and memory are read from /proc, so this needs Linux.
 import argparse
 import asyncio
 import os
-import re
 import signal
 import statistics
 import sys
@@ -24,6 +23,7 @@ from benchmarks import greedy
 from tests.support.agent import Agent, ToolsServer
 from tests.support.model import STANDARD, ScriptedModel
 from tests.support.postgres import shared_server
+from tests.support.processes import peak_megabytes
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
 from tests.support.web import Reply, Web
 
@@ -77,7 +77,7 @@ class Rig:
         return self.peak_megabytes()
 
     def peak_megabytes(self):
-        return int(re.search(r"VmHWM:\s+(\d+)", self._proc("status").read_text())[1]) / 1024
+        return peak_megabytes(self.agent.popen.pid)
 
     def _proc(self, name):
         return Path(f"/proc/{self.agent.popen.pid}/{name}")

@@ -65,11 +65,6 @@ class Service:
     def megabytes(self):
         return self.process.memory_info().rss / 1e6
 
-    def peak(self):
-        """The most megabytes that it has held. Needs Linux."""
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
-
     def stored_bytes(self):
         """Tables, indexes and all, with dead rows cleared away."""
         with psycopg.connect(self.database, autocommit=True) as connection:

@@ -9,6 +9,7 @@ import httpx
 from benchmarks.answers import read_rows
 from benchmarks.speed.measures import bodies, each_service
 from news_agent.text.sentences import sentences_of
+from tests.support.processes import peak_megabytes
 
 _REPEATS = 5
 _DOCUMENT_CHARS, _DRAFT_SENTENCES = 30_000, 10
@@ -72,7 +73,8 @@ def growth(options):
                         seconds.append(time.perf_counter() - began)
                 what = f"{scale} x {work.__name__}"
                 yield f"Time, {what}, median (s)", name, median(seconds)
-                yield f"Added memory at its peak, {what} (MB)", name, running.peak() - idle
+                added = peak_megabytes(running.process.pid) - idle
+                yield f"Added memory at its peak, {what} (MB)", name, added
 
 
 def costs(options):

@@ -14,7 +14,7 @@ from lxml.html import HtmlElement
 from mcp_tools.pages.text import prose_in, replace_with_text, text_of
 
 HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
-_STRIKING_STYLE = re.compile(r"text-decoration[\w-]*:[^;]*line-through", re.IGNORECASE)
+_STRIKING_STYLE = re.compile(r"text-decoration[\w-]*:[^;}]*line-through", re.IGNORECASE)
 _HIDING_CLASSES = {"hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "d-none",
                    "screen-reader-text", "element-invisible"}  # fmt: skip
 _STRIKING_CLASSES = {"line-through", "strikethrough", "text-decoration-line-through"}
@@ -31,6 +31,7 @@ def drop_unread(tree: HtmlElement) -> None:
     for fallback in tree.iter("noscript"):
         if prose_in(fallback) > _SHORTEST_STORY and prose_in(fallback) * 2 > prose_in(tree):
             fallback.tag = "div"  # The page as it is shown to a reader who runs no scripts.
+    struck = selectors_styled(tree, _STRIKING_STYLE)
     strip_elements(tree, *_WORDLESS, with_tail=False)
     for frame in list(tree.iter("nav", "footer")):
         # An unclosed one holds the rest of the page.
@@ -40,7 +41,8 @@ def drop_unread(tree: HtmlElement) -> None:
         classes, style = element.get("class", ""), element.get("style", "")
         # React streams a page's parts in hidden boxes, and moves them into place at once.
         is_hidden = element.get("hidden") is not None and element.get("id", "")[:2] != "S:"
-        if element.tag in ("del", "s", "strike") or (
+        is_struck = element.tag in ("del", "s", "strike") or is_selected(element, struck)
+        if is_struck or (
             (is_hidden or _hides_or_strikes(classes, style)) and not _fades_in(element)
         ):
             if element.tag in ("td", "th"):
@@ -48,6 +50,26 @@ def drop_unread(tree: HtmlElement) -> None:
                 element.text = None
             else:
                 element.drop_tree()
+
+
+def selectors_styled(tree: HtmlElement, style: re.Pattern[str]) -> set[str]:
+    """List the selectors to which the page's own style sheets give a style, on every screen."""
+    sheets = (sheet.text for sheet in tree.iter("style") if sheet.text and style.search(sheet.text))
+    rules = (rule.partition("{") for sheet in sheets for rule in sheet.split("}"))
+    return {
+        selector.strip()
+        for selectors, _, declared in rules
+        if "{" not in declared and style.search(declared)
+        for selector in selectors.split(",")
+    }
+
+
+def is_selected(element: HtmlElement, selectors: set[str]) -> bool:
+    """Tell whether a selector names just the element's id or class, with or without its tag."""
+    if not selectors:
+        return False
+    names = [f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())]
+    return any(name in selectors or f"{element.tag}{name}" in selectors for name in names)
 
 
 def keep_values(tree: HtmlElement) -> None:

@@ -8,7 +8,7 @@ from http import HTTPStatus
 
 from lxml.html import HtmlElement
 
-from mcp_tools.pages.markup import HIDING_STYLE
+from mcp_tools.pages.markup import HIDING_STYLE, is_selected, selectors_styled
 from mcp_tools.pages.metadata import Metadata
 from mcp_tools.pages.text import weight
 
@@ -130,17 +130,10 @@ def is_teaser(lines: list[str], blocks: list[str], metadata: Metadata) -> bool:
 
 def drop_locked_parts(tree: HtmlElement) -> None:
     """Remove the text that a paywalled page sends but does not show: it is not ours to read."""
-    rules = (rule for sheet in tree.iter("style") for rule in (sheet.text or "").split("}"))
-    hidden = {
-        selector.strip()
-        for selectors, _, style in (rule.partition("{") for rule in rules)
-        if "{" not in style and HIDING_STYLE.search(style)
-        for selector in selectors.split(",")
-    }
+    hidden = selectors_styled(tree, HIDING_STYLE)
     for element in list(tree.iter("div", "section", "p")):
-        names = {f"#{element.get('id')}", *(f".{n}" for n in element.get("class", "").split())}
         for_subscribers = element.get("subscriptions-section") == "content"
-        if names & hidden or for_subscribers or "amp-access-hide" in element.attrib:
+        if is_selected(element, hidden) or for_subscribers or "amp-access-hide" in element.attrib:
             element.drop_tree()
 
 

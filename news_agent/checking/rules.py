@@ -82,8 +82,11 @@ def is_displaced(case: Case, source: SourceText) -> bool:
     original = source.original_of(case.statement)
     if not (original and (case.previous or case.heading) and needs_context(original.text)):
         return False
-    before = source.passages[: original.position][-1:]
-    return [comparable(passage.text) for passage in before] != [comparable(case.previous)]
+    if original.position == 0:
+        # What opens a source may open a text too, under any heading.
+        return case.previous != case.heading
+    before = source.passages[original.position - 1].text.lstrip("# ")
+    return comparable(before) != comparable(case.previous)
 
 
 def _other_figure(case: Case, figures: list[Figure], passage: Passage) -> str | None:

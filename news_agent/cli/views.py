@@ -140,14 +140,17 @@ def speaker(message: ThreadMessage) -> str:
 
 def summary(answer: Answer) -> str:
     """Say in one line how far the answer can be trusted, and what it cost."""
-    verdicts = Counter(map(standing, answer.claims))
-    checked = sum(claim.is_checked for claim in answer.claims)
+    unruled = [claim for claim in answer.claims if not claim.review]
+    verdicts = Counter(map(standing, unruled))
+    checked = sum(claim.is_checked for claim in unruled)
+    ruled = len(answer.claims) - len(unruled)
     analysis = sum(claim.kind == "analysis" for claim in answer.claims)
     usage = answer.usage
     facts = [
         checked and f"{verdicts['supported']} of {checked} sentences supported",
         verdicts["unsupported"] and f"{verdicts['unsupported']} unsupported",
         verdicts["unconfirmed"] and f"{verdicts['unconfirmed']} unconfirmed",
+        ruled and f"{ruled} ruled by a reviewer",
         analysis and f"{analysis} marked as analysis",
         verdicts["background"] and f"{verdicts['background']} unchecked, from general knowledge",
         verdicts["quoted"] and f"{verdicts['quoted']} quoted",

@@ -68,7 +68,7 @@ def running_text(document: Document, options: ExportOptions) -> list[Block]:
     for claim in document.claims:
         mark = document.marks(claim)
         item: list[Block] = [Paragraph([Sentence([Span(claim.text, bold=True), *mark])])]
-        if mark and claim.reason:
+        if mark and claim.reason and not claim.review:
             item.append(Paragraph(line_of(claim.reason)))
         for evidence in claim.evidence:
             byline = document.credit(evidence)

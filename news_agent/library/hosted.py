@@ -56,6 +56,8 @@ class HostedTurn:
         except asyncio.CancelledError:
             self._graph.cancel()
             raise
+        if self._graph.cancelled():
+            raise NewsAgentError(ErrorCode.WRONG_STATE, "The graph's caller left.")
         if not self._last_state.done():
             self._graph.result()
             raise NewsAgentError(ErrorCode.WRONG_STATE, "The graph was interrupted in mid-turn.")
@@ -91,11 +93,14 @@ class HostedTurn:
                 raise NewsAgentError(ErrorCode.WRONG_STATE, message)
         finally:
             has_ended = ended.done() or (self._graph is not None and self._graph.done())
-            for task in filter(None, (ended, self._graph, self._events)):
-                task.cancel()
-            if not has_ended:
-                with anyio.move_on_after(_CANCEL_SECONDS, shield=True):
-                    await self._runs.cancel(self._user_id, self._run.id)
+            try:
+                # The run first, so that it ends as cancelled and not as failed.
+                if not has_ended:
+                    with anyio.move_on_after(_CANCEL_SECONDS, shield=True):
+                        await self._runs.cancel(self._user_id, self._run.id)
+            finally:
+                for task in filter(None, (ended, self._graph, self._events)):
+                    task.cancel()
 
     def _end_if_never_begun(self, _: object) -> None:
         """End the chunks of a run that has no graph, such as one cancelled in the queue."""

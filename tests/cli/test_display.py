@@ -133,7 +133,8 @@ def test_a_server_cannot_choose_where_a_file_is_saved(cli, tmp_path):
     (tmp_path / "out").mkdir()
     warnings = json.dumps([{"code": "font_missing", "message": "No font for Thai."}])
     offer = 'attachment; filename="../.profile"'
-    with Gateway(reply(b"text", Content_Disposition=offer, X_Export_Warnings=warnings)) as gateway:
+    file = reply(b"text", Content_Disposition=offer, X_Export_Warnings=warnings)
+    with Gateway(file, reply(b'{"items": [], "next_cursor": null}')) as gateway:
         result = cli("export", "r1", "-o", "out", "--url", gateway.url)
     assert [path.relative_to(tmp_path).parts for path in tmp_path.rglob("*profile")] == [
         ("out", "profile")

@@ -136,6 +136,7 @@ def test_a_bad_token_or_key_is_refused_even_beside_a_good_cookie(site, editor, r
 def test_only_the_companys_verified_addresses_sign_in(site, stranger, email, claims):
     assert site.enter(stranger, email, **claims).is_error
     assert stranger.get("/v1/runs").status_code == 401
+    assert stranger.get("/oauth2/sign_in").next_request.url == f"{site.url}/"
 
 
 def test_someone_in_two_hundred_groups_signs_in(site, stranger, replica):

@@ -14,6 +14,7 @@ from tests.support.gateway import SECRET, Gateway
 from tests.support.model import Gate, Reply, judge
 from tests.support.processes import free_port
 from tests.support.sign_in import Provider, SignIn
+from tests.support.stories import strike
 from tests.support.web import Article
 
 KEY, ADMIN_TOKEN = "the-key-of-the-analyst", "the-token-of-the-admin"
@@ -185,6 +186,8 @@ def test_a_brief_goes_from_a_question_to_a_signed_pdf(me, visit, agent, model):
     editor.press("Add to my changes")
     editor.press("Save changes")
     editor.sees("Supported · reviewed")
+    editor.press("1 ruled by a reviewer")
+    editor.sees(DOUBTFUL, within=".evidence")
     editor.press("Sign off")
     editor.press("Sign as Rédaction")
     editor.sees("Signed off by Rédaction")
@@ -203,6 +206,26 @@ def test_a_brief_goes_from_a_question_to_a_signed_pdf(me, visit, agent, model):
     me.press("Save changes")
     me.sees("There is a newer version")
     me.sees("1 unsaved change")
+
+
+def test_a_draft_takes_its_correction_and_its_conversation_shows_no_false_figure(me, model, web):
+    false, true = (f"The Port Halvern union wants a pay rise of {n} percent." for n in (19, 9))
+    web.add(strike())
+    refuted = {"verdict": "unsupported", "against": ["9 percent"], "reason": "It is 9."}
+    model.script("SentenceChecks", judge({"19 percent": refuted}))
+    model.script("SecondLooks", {"claims": [{"n": 1, "correction": true}]})
+    me.follow("Review")
+    me.fill("Your draft", false)
+    me.press("Check the draft")
+    me.sentence("19 percent").click()
+    me.finds_it_usable()
+    me.press("Use the correction")
+    me.press("Save changes")
+    me.sees("Edited by")
+    me.page.get_by_role("navigation").get_by_role("link", name="19 percent").click()
+    me.sees("1 supported", within=".turn .tally")
+    me.sees(true, within=".turn")
+    expect(me.page.locator(".turn")).not_to_contain_text("19 percent")
 
 
 def test_on_my_own_machine_i_ask_about_my_file_and_sign_with_my_name(visit, extractive_agent):

@@ -11,7 +11,7 @@ from tests.documents import files
 from tests.documents.files import PARAGRAPHS, SECRET
 
 
-def test_the_terminal_checks_a_word_file_against_an_uploaded_pdf(extractive_user, tmp_path):
+def test_the_terminal_checks_a_word_file_against_an_uploaded_pdf(extractive_user, web, tmp_path):
     (tmp_path / "memo.pdf").write_bytes(files.pdf())
     (tmp_path / "draft.docx").write_bytes(files.word())
 
@@ -22,8 +22,9 @@ def test_the_terminal_checks_a_word_file_against_an_uploaded_pdf(extractive_user
         return result.stdout
 
     document = run("documents", "add", tmp_path / "memo.pdf").strip()
-    checked = run("check", tmp_path / "draft.docx", "--document", document)
+    checked = run("check", tmp_path / "draft.docx", "--document", document, "--no-search")
 
+    assert not web.searches
     assert f"“{SECRET}” (uploaded document, p. 2) [1]" in checked
     assert f"Supported: {len(PARAGRAPHS)}" in run("recheck")
     assert [json.loads(line)["id"] for line in run("documents", "list", "--json").splitlines()] == [

@@ -12,6 +12,7 @@ import pytest
 from langchain_core.language_models import FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
+from structlog.testing import capture_logs
 
 import news_agent
 from tests.support.manual import examples
@@ -92,8 +93,11 @@ async def test_failures_are_named_and_a_caller_that_leaves_frees_the_thread(web,
         assert (failure.value.code, failure.value.node_name) == ("search_unavailable", "tools_node")
         web.unroute("/search")
 
-        async with aclosing(graph.astream(QUESTION, CONFIG)) as chunks:
-            await anext(chunks)
+        with capture_logs() as logged:
+            async with aclosing(graph.astream(QUESTION, CONFIG)) as chunks:
+                await anext(chunks)
+            await graph.ainvoke(QUESTION, CONFIG)
+        assert "run_crashed" not in [line["event"] for line in logged]
         gate = Gate()
         model.script("writer", [Reply(gate=gate), None])
         leaving = asyncio.create_task(graph.ainvoke(QUESTION | {"if_busy": "reject"}, CONFIG))

@@ -25,6 +25,8 @@ def within_story(markup):
         ("<del>300</del> <ins>30</ins>", "30"),
         ("<s>300</s> <strike>200</strike> 30", "30"),
         ('<span style="color: red; text-decoration: line-through">300</span> 30', "30"),
+        ('<style>b, .was {text-decoration: line-through}</style><i class="was">300</i> 30', "30"),
+        ('<style>.was:hover {text-decoration: line-through}</style><i class="was">30</i>', "30"),
         ("5<sup>3</sup>", "5³"),
         ("10<sup>-6</sup>", "10⁻⁶"),
         ("2<sup>1.5</sup>", "2^(1.5)"),

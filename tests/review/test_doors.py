@@ -52,8 +52,11 @@ def test_the_terminal(cli, agent, user, tmp_path):  # noqa: F811
         f"Signed off by {colleague}" in run("sign", second, "--note", "Fine", name=colleague).stdout
     )
     assert f"{colleague} overrode unsupported. Seen." in run("show", second).stdout
+    assert "1 ruled by a reviewer" in edited.stdout + edited.stderr
+    assert f"newest version, which is {second}" in run("export", first, "-o", "-").stderr
     (tmp_path / "logo.png").write_bytes(LOGO)
     page = run("export", second, "-f", "html", "-o", "-", "--logo", "logo.png", "--author", "Desk")
+    assert "newest" not in page.stderr
     assert "<img" in page.stdout and "Desk · Signed off" in page.stdout
     assert "nobody" in run("share", first, "--end", shared[0]).stderr
     assert run("find", "--shared", name=colleague).exit_code == 5

@@ -20,7 +20,7 @@ from tests.review.conftest import (
     writing,
 )
 from tests.support.model import judge
-from tests.support.stories import STRIKE_FACT
+from tests.support.stories import STRIKE_FACT, strike
 
 EXPOSURE = "Our firm has 37 containers held up by the dock strike at Port Halvern"
 CORRECTED = "Talks between union and port should resume on Friday"
@@ -122,5 +122,13 @@ def test_a_signed_fact_check_says_what_it_is_and_where_a_person_ruled(extractive
         text = text_of(export(user, second, format).content, format).replace("\\", "").lower()
         assert "fact check" in text and "verbatim extracts" not in text, format
         assert "[ruled by a reviewer]" in text or format in ("csv", "xlsx"), format
+    assert "needs a judge" not in export(user, second, "html", audience="analyst").text
     figure = ask(user, f"# Strike by 5,000 dockers\n\n{own_words}", kind="check")
     assert claim_with(figure, "5,000")["verdict"] != "supported"
+
+
+def test_a_sentence_rewritten_in_a_fact_check_is_cited_like_the_others(extractive_user, web):
+    web.add(strike())
+    first = ask(extractive_user, STRIKE_FACT.replace("1,200", "9,000") + ".", kind="check")
+    second = edit(extractive_user, first, {"claim": 1, "text": f"{STRIKE_FACT}."})
+    assert second["answer"]["text"].startswith(f"{STRIKE_FACT}. [1]")

@@ -55,6 +55,12 @@ def wait_until(condition, seconds=30, what="the condition"):
     return result
 
 
+def peak_megabytes(pid):
+    """The most memory that a process has held. Needs Linux."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 class Process:
     """Runs in an empty folder, so that no `.env` is read, and keeps its output."""
 

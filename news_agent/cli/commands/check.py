@@ -26,11 +26,17 @@ _PLAIN = (".txt", ".md", ".markdown")
     type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
 )
 @click.option("--text", help="The text to check, in place of a file.")
+@click.option("--no-search", is_flag=True, help="Use only --document, and search for nothing.")
 @run_options
 @display_options
 @target_options
 def check(
-    file: Path | None, text: str | None, display: Display, target: Target, **options: Any
+    file: Path | None,
+    text: str | None,
+    no_search: bool,
+    display: Display,
+    target: Target,
+    **options: Any,
 ) -> None:
     """Check a draft against the news.
 
@@ -49,7 +55,8 @@ def check(
     view = view_for(display)
     with connect(target) as client:
         draft = _text_of(client, file) if file else text or ""
-        run = Turn(client, view, client.start(draft, kind="check", **options)).finish()
+        started = client.start(draft, kind="check", search=not no_search, **options)
+        run = Turn(client, view, started).finish()
         if run.answer:
             view.hint(f"Review it: {target.command('show', run.id)}")
         view.hint(next_step(run, target))

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 import click
 
 from news_agent.cli.options import Target, target_options
-from news_agent.cli.plain import say
+from news_agent.cli.plain import note, say
 
 
 @click.command()
@@ -58,6 +58,9 @@ def export(
             download = client.export_thread(thread, wanted, **shape)
         else:
             download = client.export_run(run or latest_answer_id(client), wanted, **shape)
+        finished = [v for v in client.list_versions(run) if v.status == "succeeded"] if run else []
+        if finished and finished[-1].run_id != run:
+            note(f"Warning: this is not the newest version, which is {finished[-1].run_id}.")
     if output != "-":
         say(str(save(download, output)))
         return

@@ -28,7 +28,7 @@ function Mark({ answerId, claim, isChosen, isStop, change }) {
   // The word joiner keeps a mark on the line of its sentence's last word.
   return html`<span class="mark-holder">${"\u2060"}<button type="button" dir="ltr" lang="en" onClick=${open}
     class=${classes("mark", change ? "changed" : kind, isPlain && !change && "plain")}
-    data-answer=${answerId} data-claim=${claim.id} data-standing=${kind} data-doubt=${(isDoubt(claim) && !change) || undefined}
+    data-answer=${answerId} data-claim=${claim.id} data-standing=${kind} data-ruled=${Boolean(claim.review) || undefined} data-doubt=${(isDoubt(claim) && !change) || undefined}
     tabindex=${isChosen || isStop || isDoubt(claim) ? 0 : -1} aria-expanded=${isChosen}
     aria-label="${change ?? describe(claim)}: show the evidence">
     <${Icon} name=${change ? "pen" : STANDINGS[kind].icon} />${change ?? (!isPlain && describe(claim))}

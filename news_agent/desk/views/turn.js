@@ -67,8 +67,10 @@ function Finished({ run, onChange }) {
 
 export function Turn({ run, isLast, onChange }) {
   const progress = useProgress(run, onChange);
+  // An edited check's query is the draft before its corrections, which the verdicts are not about.
+  const asked = run.kind === "check" && run.edited ? "Fact check, after edits" : run.query;
   return html`<article class="turn" id=${run.id}>
-    <h2 class=${classes("question", run.query.length > LONG_QUESTION && "long")} dir="auto">${clipped(run.query, 1000)}</h2>
+    <h2 class=${classes("question", asked.length > LONG_QUESTION && "long")} dir="auto">${clipped(asked, 1000)}</h2>
     ${run.answer
       ? html`<${Finished} run=${run} onChange=${onChange} />`
       : html`<${RunState} run=${run} progress=${progress} top=${3} onChange=${onChange} onRetry=${isLast && onChange} />`}

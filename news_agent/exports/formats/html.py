@@ -103,7 +103,7 @@ class _Page:
         mark = "".join(self._inline(part, claim) for part in self._document.marks(claim))
         back = f' <a class="back" href="#claim-{claim.id}">↑</a>' if claim.id in self._shown else ""
         html = f'<p dir="{_direction(claim.text)}">{_text(claim.text)}{mark}{back}</p>'
-        if mark and claim.reason:
+        if mark and claim.reason and not claim.review:
             html += _element("p", claim.reason, 'class="note"')
         for evidence in backing_of(claim):
             number, quote = evidence.source, evidence.quote

@@ -96,7 +96,7 @@ def _edited(answer: Answer, batch: Batch, *, is_check: bool) -> list[Piece]:
     for number in batch.removed:
         pieces = splicing.remove(pieces, number)
     for number, text in batch.rewritten.items():
-        pieces = splicing.rewrite(pieces, number, text)
+        pieces = splicing.rewrite(pieces, number, text, before_stop=not is_check)
     if batch.title:
         pieces = _with_heading(pieces, escape_markdown(batch.title))
     return splicing.without_sources(pieces, batch.dropped) if batch.dropped else pieces

@@ -19,7 +19,7 @@ NAME = "check_node"
 
 async def recheck(state: EditState, runtime: Runtime[Deps]) -> Update:
     deps = runtime.context
-    language = state.language
+    language, is_check = state.language, deps.job.run.kind == "check"
     stale = [claim for claim in state.text.claims if claim.id in state.stale]
     pieces = splicing.cut(state.text)
     cited = {one.claim.id: cited_ids(one.text) for one in pieces if one.claim}
@@ -28,7 +28,7 @@ async def recheck(state: EditState, runtime: Runtime[Deps]) -> Update:
         [(claim, cited[claim.id]) for claim in stale],
         state.evidence,
         today=deps.today,
-        read_copies=deps.job.run.kind == "check",
+        read_copies=is_check,
     )
     verdicts = {claim.id: verdict for claim, verdict in zip(stale, found, strict=True)}
     deps.stream.report(NAME, tally(CheckedText(claims=[claim for claim in found if claim])))
@@ -40,7 +40,7 @@ async def recheck(state: EditState, runtime: Runtime[Deps]) -> Update:
         claim = verdicts.get(number, piece.claim)
         is_heading = pieces[at - 1].text.endswith("# ")
         if claim and claim.sources and number in verdicts and not (cited[number] or is_heading):
-            piece = splicing.citing(piece, claim.sources)
+            piece = splicing.citing(piece, claim.sources, before_stop=not is_check)
         if claim and number in state.overrides:
             claim = _overridden(claim, state.overrides[number], deps.job.run)
         pieces[at] = splicing.with_verdict(piece, claim, language)

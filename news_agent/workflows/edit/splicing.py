@@ -59,13 +59,19 @@ def joined(pieces: Sequence[Piece]) -> CheckedText:
     )
 
 
-def rewrite(pieces: Sequence[Piece], number: int, text: str) -> list[Piece]:
-    """Put new words in place of a claim's. Each of their sentences becomes a claim."""
+def rewrite(
+    pieces: Sequence[Piece], number: int, text: str, *, before_stop: bool = True
+) -> list[Piece]:
+    """Put new words in place of a claim's. Each of their sentences becomes a claim.
+
+    Citations that they inherit go before the full stop, as in an answer, or else after it.
+    """
     at = _place_of(pieces, number)
     old, after = pieces[at], pieces[at + 1]
     assert old.claim is not None
     line = "".join(piece.text for piece in pieces[:at]).rpartition("\n")[2].lstrip()
     is_one_unit = line.startswith(("#", "|"))
+    before_stop = before_stop and not is_one_unit
     stop = re.sub(rf"[^{_STOPS}]", "", old.text[old.claim.end :])
     if not _ENDS_WITH_STOP.search(CITATION.sub("", text).rstrip()):
         text += stop
@@ -77,7 +83,7 @@ def rewrite(pieces: Sequence[Piece], number: int, text: str) -> list[Piece]:
         sentence = text[start:end].rstrip()
         gap = text[start + len(sentence) : end]
         if not cited_ids(sentence):
-            sentence = with_citations(sentence, cited_ids(old.text), before_stop=not is_one_unit)
+            sentence = with_citations(sentence, cited_ids(old.text), before_stop=before_stop)
         new += [replace(_with_text(old, sentence), is_stale=True), Piece(gap)]
     if not set(cited_ids(old.text)) & set(cited_ids("".join(one.text for one in new))):
         after = _without_byline(after)
@@ -158,9 +164,10 @@ def with_verdict(piece: Piece, claim: Claim | None, language: str) -> Piece:
     return Piece(text, claim.model_copy(update=place))
 
 
-def citing(piece: Piece, source_ids: Sequence[int]) -> Piece:
+def citing(piece: Piece, source_ids: Sequence[int], *, before_stop: bool) -> Piece:
     """Cite sources in a claim that cites none."""
-    return _with_text(piece, with_citations(without_marks(piece.text), source_ids))
+    text = with_citations(without_marks(piece.text), source_ids, before_stop=before_stop)
+    return _with_text(piece, text)
 
 
 def _with_text(piece: Piece, text: str) -> Piece:
