@@ -104,7 +104,6 @@ class _Round:
         self._found: dict[str, Document | None] = {}
         self._gathered = Gathered()
         self._searches_due = asyncio.Timeout(None)
-        self._unanswered: list[Search] = []
         self._spare: list[Search] = []
 
     async def run(self, searches: Sequence[Search], urls: Sequence[str]) -> Gathered:
@@ -127,12 +126,12 @@ class _Round:
                         group.create_task(self._search(search, reads))
         except TimeoutError:
             self._gathered.has_gaps = True
-            for search in self._unanswered:
-                self._gathered.calls.append(f"{_describe(search)}: too slow, left behind")
 
     async def _search(self, search: Search, reads: asyncio.TaskGroup) -> None:
         deps, request, window = self._deps, self._deps.request, search.window
-        self._unanswered.append(search)
+        # Listed now, so that the order does not depend on which search is quickest.
+        line = len(self._gathered.calls)
+        self._gathered.calls.append(f"{_describe(search)}: too slow, left behind")
         self._gathered.searches += 1
         deps.job.meter.searches += 1
         try:
@@ -148,10 +147,9 @@ class _Round:
                 fresh=request.fresh,
             )
         except NewsAgentError as error:
-            self._unanswered.remove(search)
-            self._fail(_describe(search), WarningCode.SEARCH_FAILED, error)
+            self._gathered.calls[line] = f"{_describe(search)}: failed ({error.message})"
+            self._fail(WarningCode.SEARCH_FAILED, error)
             return
-        self._unanswered.remove(search)
         for failure in result.failures:
             self._gathered.has_gaps = True
             deps.stream.warn(WarningCode.PROVIDER_FAILED, f"{failure.provider}: {failure.message}")
@@ -162,7 +160,7 @@ class _Round:
         ]
         self._gathered.successes += 1
         self._gathered.hits += len(result.documents)
-        self._gathered.calls.append(f"{_describe(search)}: {counted(len(hits), 'result')}")
+        self._gathered.calls[line] = f"{_describe(search)}: {counted(len(hits), 'result')}"
         for hit in hits:
             if hit.source.url not in self._known:
                 hit = _unread(hit, _NOT_OPENED) if hit.source.url else fingerprinted(hit)
@@ -206,7 +204,8 @@ class _Round:
             try:
                 page = await self._deps.pages.read(url)
             except NewsAgentError as error:
-                self._fail(call, WarningCode.PAGE_UNREADABLE, error)
+                self._gathered.calls.append(f"{call}: failed ({error.message})")
+                self._fail(WarningCode.PAGE_UNREADABLE, error)
                 return
             # Naming a page overrides the times that the question implies, not the request's.
             refusal = refusal_of(self._deps.request, page, self._deps.window())
@@ -219,9 +218,8 @@ class _Round:
             self._gathered.calls.append(f"{call}: left out: {refusal}")
             self._deps.stream.warn(WarningCode.PAGE_UNREADABLE, f"{url} was left out: {refusal}.")
 
-    def _fail(self, call: str, code: WarningCode, error: NewsAgentError) -> None:
+    def _fail(self, code: WarningCode, error: NewsAgentError) -> None:
         self._gathered.failures.append(error)
-        self._gathered.calls.append(f"{call}: failed ({error.message})")
         self._deps.stream.warn(code, error.message)
 
 
