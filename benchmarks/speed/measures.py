@@ -66,12 +66,11 @@ def checking(options):
 def steady(options):
     for name, running in each_service(options, "standard", ours_only=True):
         for rate in (2, 3, 4):
+            before = running.cpu_seconds()
             turns = succeeded(running.send(bodies(options, 60 * rate), per_second=rate))
-            yield (
-                f"First text, p95, {rate} runs a second (s)",
-                name,
-                p95(t.first_text for t in turns),
-            )
+            spent, pace = running.cpu_seconds() - before, f"{rate} runs a second"
+            yield f"First text, p95, {pace} (s)", name, p95(t.first_text for t in turns)
+            yield f"CPU per turn, {pace} (ms)", name, spent / len(turns) * 1000
 
 
 def burst(options):
