@@ -91,6 +91,10 @@ class Connection:
         """The allowed tools that the server has; none while it is down."""
         return self._link.tools if self._link else {}
 
+    @property
+    def open_calls(self) -> int:
+        return len(self._link.calls) if self._link else 0
+
     def health(self) -> ServerHealth:
         if not self._link:
             return ServerHealth(self.name, "down" if self._error else "connecting", self._error, [])

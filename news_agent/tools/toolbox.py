@@ -23,6 +23,7 @@ from news_agent.tools.connection import CallFailed, Connection, ServerHealth
 from news_agent.tools.results import SearchResult, ToolError
 from news_agent.tools.servers import NEWS_SERVER, news_server, read_servers
 from news_agent.tools.sessions import PROCESS_ENDED
+from news_agent.tools.spares import SpareSessions
 from news_agent.tools.untrusted import line, web_url
 from news_common.files import ConfigError
 from news_common.settings import environment
@@ -50,6 +51,7 @@ class ExtraTool:
 class Toolbox:
     def __init__(self, news: Connection, extras: Sequence[Connection], seconds: float) -> None:
         self._news = news
+        self._sessions = SpareSessions(news, seconds)
         self._extras = extras
         self._servers = [news, *extras]
         self._seconds = seconds
@@ -72,12 +74,13 @@ class Toolbox:
         seconds = settings.tool_timeout_seconds
         news = Connection(NEWS_SERVER, own, seconds)
         extras = [Connection(name, server, seconds) for name, server in others.items()]
+        toolbox = cls(news, extras, seconds)
         try:
             # Lets the children be started before the caller's own start-up takes the loop.
             await asyncio.sleep(0)
-            yield cls(news, extras, seconds)
+            yield toolbox
         finally:
-            await asyncio.gather(news.aclose(), *(extra.aclose() for extra in extras))
+            await asyncio.gather(*(one.aclose() for one in (news, toolbox._sessions, *extras)))
 
     def health(self) -> list[ServerHealth]:
         return [connection.health() for connection in self._servers]
@@ -177,7 +180,7 @@ class Toolbox:
         if user := current_user():
             key = self._news.server.headers.get("Authorization", "").encode()
             meta[USER_META_KEY] = hmac.digest(key, user.encode(), "sha256").hex()[:16]
-        return await self._news.call(tool, arguments, repeatable=True, meta=meta)
+        return await self._sessions.least_busy().call(tool, arguments, repeatable=True, meta=meta)
 
     async def _settle(self, connection: Connection) -> None:
         was_down = connection.health().state == "down"

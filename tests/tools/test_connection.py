@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import aclosing, contextmanager
 from datetime import date
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +17,7 @@ from news_agent.settings import Settings
 from news_agent.tools import Toolbox
 from news_agent.tools.connection import CallFailed, Connection
 from news_agent.tools.servers import Server
+from news_agent.tools.spares import SpareSessions
 from tests.support.processes import free_port, wait_until
 from tests.tools.conftest import OTHER_SERVER, start_other_server
 
@@ -167,3 +169,19 @@ async def test_closing_ends_a_child_that_is_still_starting(tmp_path):
     async with aclosing(child(args=["-c", script])):
         pid = await asyncio.to_thread(wait_until, lambda: mark.exists() and mark.read_text())
     assert not is_running(int(pid))
+
+
+async def test_a_session_with_a_queue_is_relieved_by_another(other_uri):
+    first = Connection("other", Server(url=other_uri, allowed_tools=["get_latest_news", "act"]), 60)
+    async with aclosing(first), aclosing(SpareSessions(first, 60)) as sessions:
+        pid = await pid_of(first)
+        assert sessions.least_busy() is first
+        hang = partial(first.call, "act", lambda _: {"order": "hang"}, repeatable=False)
+        queue = asyncio.gather(*(hang() for _ in range(16)), return_exceptions=True)
+        await asyncio.to_thread(wait_until, lambda: first.open_calls == 16)
+        async with asyncio.timeout(30):
+            while (spare := sessions.least_busy()) is first:  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
+        assert await pid_of(spare) == pid
+        queue.cancel()
+    assert not spare.tools
