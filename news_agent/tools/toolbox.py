@@ -80,7 +80,7 @@ class Toolbox:
             await asyncio.sleep(0)
             yield toolbox
         finally:
-            await asyncio.gather(*(one.aclose() for one in (news, toolbox._sessions, *extras)))
+            await asyncio.gather(toolbox._sessions.aclose(), *(c.aclose() for c in (news, *extras)))
 
     def health(self) -> list[ServerHealth]:
         return [connection.health() for connection in self._servers]
