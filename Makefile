@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --disable-pip-version-check
 INSTALL := $(PIP) -q 'pip>=25.1' && $(PIP) -c requirements.txt
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: help run demo up test test-installs lint
+.PHONY: help run demo up test test-manual test-installs lint
 
 help:
 	@echo "make run    serve live news"
@@ -25,7 +25,10 @@ up:
 	@sh deploy/up.sh
 
 test: .venv/dev.stamp
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile --ignore tests/manual
+
+test-manual: .venv/dev.stamp
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile tests/manual
 
 test-installs: .venv/dev.stamp
 	$(BIN)/pytest -m installs tests/manual/test_installs.py
