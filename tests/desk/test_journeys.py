@@ -12,10 +12,12 @@ from tests.desk.scripts import ANSWER, BRIEF, DOUBTFUL, PLAN, QUESTION, WRONG, c
 from tests.support.agent import Agent
 from tests.support.gateway import SECRET, Gateway
 from tests.support.model import Gate, Reply, judge
-from tests.support.processes import free_port
+from tests.support.processes import free_port, wait_until
 from tests.support.sign_in import Provider, SignIn
 from tests.support.stories import strike
 from tests.support.web import Article
+from tests.support.web import Reply as WebReply
+from tests.watches import story
 
 KEY, ADMIN_TOKEN = "the-key-of-the-analyst", "the-token-of-the-admin"
 EXPOSED = (
@@ -246,6 +248,46 @@ def test_on_my_own_machine_i_ask_about_my_file_and_sign_with_my_name(visit, extr
     me.press("Sign")
     me.sees("Signed off by Rédaction")
     expect(me.button("Share")).to_be_visible()
+
+
+def test_a_watch_posts_to_its_channel_and_a_failed_run_reaches_the_admin(visit, tools_server, web):
+    posts = []
+    room = web.route("/room", lambda request: posts.append(request.body) or WebReply(""))
+    settings = {
+        "NEWS_AGENT_CHANNELS": f"room={room.replace('http', 'json', 1)}",
+        "NEWS_AGENT_ADMIN_TOKEN": ADMIN_TOKEN,
+    }
+    with Agent(tools_server.env | settings) as agent:
+        me = visit(agent.ready().url)
+        web.add(story.article(story.FIRST, hours_ago=9))
+        me.follow("Watches")
+        me.follow("New watch")
+        me.fill("Story to follow", story.QUESTION)
+        me.page.get_by_role("checkbox", name="room").check()
+        me.finds_it_usable()
+        me.press("Start watching")
+        me.sees("killed 12", within=".report .prose")
+        wait_until(lambda: any(b"killed 12" in post for post in posts))
+
+        web.add(story.article(story.TOLL, publisher="Evening Ledger"))
+        me.press("Check now")
+        me.sees("risen to 19")
+        me.follow("The story so far")
+        me.sees("killed 12", within=".superseded")
+        me.sees(f"Later: {story.TOLL}", within=".superseded")
+        me.finds_it_usable()
+        me.follow("Settings")
+        expect(me.page.get_by_role("checkbox", name="room")).to_be_checked()
+
+        web.fail_searches()
+        me.page.get_by_role("link", name="Ask", exact=True).click()
+        me.ask("What of the drought in Veldmark?")
+        expect(me.button("Try again")).to_be_visible()
+        me.follow("Admin")
+        me.fill("Admin token", ADMIN_TOKEN)
+        me.press("Unlock")
+        me.sees("search_unavailable", within="table")
+        me.finds_it_usable()
 
 
 def test_on_a_phone_text_stays_text_in_any_script(visit, agent, user, model, web):
