@@ -1,8 +1,14 @@
 """Forked from a process that has done the imports, `news-agent` starts far sooner."""
 
+import gc
 import multiprocessing
 import os
 import subprocess
+
+from news_common.garbage import collect_seldom
+
+# The fork server imports this module before the others.
+collect_seldom()
 
 FORKS = multiprocessing.get_context("forkserver")
 _HEAVY = ("api.server", "cli.main", "models.wire", "store.postgres.store", "store.sqlite.store")
@@ -42,6 +48,8 @@ class Fork:
 def run_command(arguments, env, folder, log):
     from news_agent.cli.main import main
 
+    # A collection would write to every page that is shared with the fork server, and so copy it.
+    gc.freeze()
     os.environ.clear()
     os.environ.update(env)
     os.chdir(folder)
