@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
@@ -25,6 +27,7 @@ from news_agent.workflows.steps.engine import Update
 
 _BEGIN, _COMMIT = "begin_node", "commit_node"
 _LOCAL_USER = "local"
+_RECENT_CHECKPOINTS = 100
 # These say how an HTTP reply is delivered, and a graph has its own ways.
 _OF_HTTP = {"reply", "events"}
 
@@ -90,7 +93,9 @@ def _compile(turns: HostedTurns) -> CompiledStateGraph[Any, Any, Any, Any]:
             self, input: Any, config: RunnableConfig | None = None, **options: Any
         ) -> AsyncIterator[Any]:
             config = ensure_config(config)
-            user_id, request = _request(input, config.get("configurable", {}))
+            configurable = config.get("configurable", {})
+            request = _request(input, configurable)
+            user_id = request.user_id or await _unnamed_user(configurable)
             stream = partial(super().astream, {"query": request.query}, config)
             chunks = turns.take(
                 user_id, request, lambda deps: stream(**options | {"context": deps})
@@ -105,7 +110,7 @@ def _compile(turns: HostedTurns) -> CompiledStateGraph[Any, Any, Any, Any]:
     return graph
 
 
-def _request(given: object, configurable: Mapping[str, Any]) -> tuple[str, RunRequest]:
+def _request(given: object, configurable: Mapping[str, Any]) -> RunRequest:
     """Read the input, which may be the whole state of the graph that this one is a node of."""
     if not isinstance(given, Mapping | BaseModel):
         message = 'Give a mapping such as {"query": "..."}. A turn cannot be resumed.'
@@ -121,4 +126,23 @@ def _request(given: object, configurable: Mapping[str, Any]) -> tuple[str, RunRe
     if request.approve_plan:
         message = "approve_plan: the graph cannot wait for approval. Use the HTTP API for that."
         raise NewsAgentError(ErrorCode.INVALID_REQUEST, message)
-    return request.user_id or _LOCAL_USER, request
+    return request
+
+
+async def _unnamed_user(configurable: Mapping[str, Any]) -> str:
+    """Give the local user, unless the host's thread was someone else's.
+
+    A host that replays or resumes a thread does not restore its config. Such calls would
+    otherwise put different people's questions into one conversation.
+    """
+    saver = configurable.get(CONFIG_KEY_CHECKPOINTER)
+    if isinstance(saver, BaseCheckpointSaver) and configurable.get("thread_id"):
+        thread: RunnableConfig = {"configurable": {"thread_id": configurable["thread_id"]}}
+        recent = saver.alist(thread, limit=_RECENT_CHECKPOINTS)
+        if {saved.metadata.get("user_id") async for saved in recent} - {None, "", _LOCAL_USER}:
+            message = (
+                "user_id: earlier calls in this thread named a user, and this one names none. "
+                "Give it in the config again, or keep it in your graph's state."
+            )
+            raise NewsAgentError(ErrorCode.INVALID_REQUEST, message)
+    return _LOCAL_USER

@@ -83,6 +83,32 @@ async def test_as_a_node_it_leaks_no_model_call_into_the_hosts_messages(kind):
     assert STRIKE_FACT in answer.text and bool(answer.version) == (kind == "brief")
 
 
+@pytest.mark.parametrize("way", ["replay", "update", "resume"])
+async def test_a_hosts_thread_does_not_go_on_without_its_user(way, model):
+    class Host(TypedDict):
+        query: str
+        answer: news_agent.Answer
+
+    async with news_agent.open_graph() as graph:
+        builder = StateGraph(Host).add_node("news", graph).add_edge(START, "news")
+        host = builder.compile(checkpointer=InMemorySaver(), interrupt_before=["news"])
+        await host.ainvoke(QUESTION, CONFIG)
+        config = (await host.aget_state(CONFIG)).config
+        if way == "update":
+            config = await host.aupdate_state(config, QUESTION, as_node=START)
+        elif way == "resume":
+            config = {"configurable": {"thread_id": "t"}}
+
+        with pytest.raises(news_agent.NewsAgentError, match="this one names none"):
+            await host.ainvoke(None, config)
+        assert not model.calls("FetchDecision")
+        assert STRIKE_FACT in (await host.ainvoke(None, CONFIG))["answer"].text
+
+        nobodys = {"configurable": {"thread_id": "another"}}
+        await host.ainvoke(QUESTION, nobodys)
+        assert STRIKE_FACT in (await host.ainvoke(None, nobodys))["answer"].text
+
+
 async def test_failures_are_named_and_a_caller_that_leaves_frees_the_thread(web, model):
     async with news_agent.open_graph(run_deadline_seconds=60) as graph:
         with pytest.raises(news_agent.NewsAgentError, match="as_of"):
