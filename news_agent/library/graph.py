@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError, create_model
 from news_agent.contract.answers import Answer
 from news_agent.contract.errors import ErrorCode, NewsAgentError
 from news_agent.contract.requests import RunRequest
+from news_agent.contract.users import LOCAL_USER
 from news_agent.library.hosted import HostedTurns
 from news_agent.service import open_service
 from news_agent.settings import Settings
@@ -26,7 +27,6 @@ from news_agent.workflows.steps.deps import Deps
 from news_agent.workflows.steps.engine import Update
 
 _BEGIN, _COMMIT = "begin_node", "commit_node"
-_LOCAL_USER = "local"
 _RECENT_CHECKPOINTS = 100
 # These say how an HTTP reply is delivered, and a graph has its own ways.
 _OF_HTTP = {"reply", "events"}
@@ -139,10 +139,10 @@ async def _unnamed_user(configurable: Mapping[str, Any]) -> str:
     if isinstance(saver, BaseCheckpointSaver) and configurable.get("thread_id"):
         thread: RunnableConfig = {"configurable": {"thread_id": configurable["thread_id"]}}
         recent = saver.alist(thread, limit=_RECENT_CHECKPOINTS)
-        if {saved.metadata.get("user_id") async for saved in recent} - {None, "", _LOCAL_USER}:
+        if {saved.metadata.get("user_id") async for saved in recent} - {None, "", LOCAL_USER}:
             message = (
                 "user_id: earlier calls in this thread named a user, and this one names none. "
                 "Give it in the config again, or keep it in your graph's state."
             )
             raise NewsAgentError(ErrorCode.INVALID_REQUEST, message)
-    return _LOCAL_USER
+    return LOCAL_USER

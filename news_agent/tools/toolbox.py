@@ -80,7 +80,10 @@ class Toolbox:
             await asyncio.sleep(0)
             yield toolbox
         finally:
-            await asyncio.gather(toolbox._sessions.aclose(), *(c.aclose() for c in (news, *extras)))
+            await toolbox.aclose()
+
+    async def aclose(self) -> None:
+        await asyncio.gather(self._sessions.aclose(), *(each.aclose() for each in self._servers))
 
     def health(self) -> list[ServerHealth]:
         return [connection.health() for connection in self._servers]

@@ -23,17 +23,17 @@ def serve(host: str | None, port: int | None, demo: bool) -> None:
 
     from news_agent.api import server
 
-    server.serve(settings, lambda url: say(_welcome(url, settings, demo)))
+    server.serve(settings, lambda url: say(_welcome(url, settings)))
 
 
-def _welcome(url: str, settings: "Settings", demo: bool) -> str:
+def _welcome(url: str, settings: "Settings") -> str:
     from news_common.environment import environment
 
     if settings.has_model:
         mode = f"answers are written by {settings.main_model}"
     else:
         mode = "extractive, quoting the sources (OPENAI_API_KEY or OPENAI_BASE_URL adds a model)"
-    is_fiction = demo or environment().get("NEWS_TOOLS_PROVIDERS") == "demo"
+    is_fiction = environment().get("NEWS_TOOLS_PROVIDERS") == "demo"
     news = "the bundled demo archive, in which everything is fictional" if is_fiction else "live"
     question = next(iter(settings.example_questions), "What is in the news?")
     desk = settings.link("/") if settings.public_url else f"{url}/"
