@@ -28,7 +28,8 @@ from news_agent.retrieval.documents import Document
 from news_agent.retrieval.fences import fence_sources
 from news_agent.settings import Settings
 from news_agent.text.words import count_tokens, words
-from tests.support.model import STANDARD, ScriptedModel, judge
+from tests.support.model import STANDARD, ScriptedModel
+from tests.support.replies import judge
 
 WRITER_INSTRUCTION_TOKENS = 550
 LONGEST_TURN = 4000

@@ -10,7 +10,8 @@ from pathlib import Path
 import uvloop
 
 from benchmarks.answers import read_rows
-from tests.support.model import STANDARD, ZERO, ScriptedModel, cited_sentences
+from tests.support.model import STANDARD, ZERO, ScriptedModel
+from tests.support.replies import cited_sentences
 from tests.support.web import Article, Web
 
 _SMALL = re.compile("luna|small|nano|mini")

@@ -9,8 +9,9 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.api.calls import QUESTION
-from tests.support.model import Gate, Reply, judge
+from tests.support.model import Gate, Reply
 from tests.support.processes import clean_env, command
+from tests.support.replies import judge
 
 
 @asynccontextmanager

@@ -4,7 +4,8 @@ from langchain_openai import ChatOpenAI
 
 from news_agent.text.citations import cited_ids
 from tests.api.calls import QUESTION, Closure, only_run, sdk
-from tests.support.model import Gate, Reply, cited_sentences, judge
+from tests.support.model import Gate, Reply
+from tests.support.replies import cited_sentences, judge
 from tests.support.web import Article
 
 ASK = {"model": "news-agent", "messages": [{"role": "user", "content": QUESTION}]}

@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from tests.briefs.conftest import PLAN, REPORT, TOPIC, brief, headings
-from tests.support.model import Gate, Reply, judge
+from tests.support.model import Gate, Reply
 from tests.support.postgres import shared_server
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, floods_that_disagree
 from tests.support.web import Article
 

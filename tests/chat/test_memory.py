@@ -7,9 +7,10 @@ from contextlib import ExitStack, closing
 import psycopg
 import pytest
 
-from tests.support.model import Reply, judge
+from tests.support.model import Reply
 from tests.support.postgres import shared_server
 from tests.support.processes import clean_env, command
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.model import judge
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, days_ago, strike, strike_costs
 
 STRIKE = {"queries": ["Halvern dock strike"]}

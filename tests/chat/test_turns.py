@@ -2,7 +2,8 @@
 
 import re
 
-from tests.support.model import Gate, Reply, judge
+from tests.support.model import Gate, Reply
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
 from tests.support.web import Article
 

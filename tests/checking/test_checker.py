@@ -2,7 +2,8 @@ import pytest
 
 from news_agent.contract.errors import NewsAgentError
 from tests.checking.sources import BANK, PORT, THURSDAY, document
-from tests.support.model import Reply, judge, lines_to_check
+from tests.support.model import Reply
+from tests.support.replies import judge, lines_to_check
 
 DOCUMENTS = [document(PORT), document(BANK, 2)]
 FIRST_SENTENCE = "The port of Velmar closed on Tuesday after a storm damaged two cranes."

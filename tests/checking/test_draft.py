@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from news_agent.checking import CheckedText, Checker, Draft
 from news_agent.retrieval.fences import fence_sources
 from tests.checking.sources import BANK, PORT, THURSDAY, document
-from tests.support.model import Gate, Reply, judge, lines_to_check
+from tests.support.model import Gate, Reply
+from tests.support.replies import judge, lines_to_check
 
 DOCUMENTS = [document(PORT), document(BANK, 2)]
 TRUE = "Inflation has slowed [2]."

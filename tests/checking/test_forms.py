@@ -7,7 +7,7 @@ import pytest
 
 from news_agent.checking import Draft
 from tests.checking.sources import THURSDAY, document
-from tests.support.model import judge, lines_to_check
+from tests.support.replies import judge, lines_to_check
 
 _ARCHIVE = tomllib.loads(files("mcp_tools").joinpath("data/demo.toml").read_text("utf-8"))
 DOCUMENTS = [

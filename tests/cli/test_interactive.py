@@ -2,8 +2,9 @@
 
 from tests.cli.terminal import CTRL_C, CTRL_D, CTRL_U, ENTER, UP, Terminal
 from tests.client.story import FACT, QUESTION
-from tests.support.model import Gate, Reply, judge
+from tests.support.model import Gate, Reply
 from tests.support.processes import wait_until
+from tests.support.replies import judge
 
 
 def runs(user):

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.model import judge
+from tests.support.replies import judge
 
 QUESTION = "What is happening with the strike at Port Halvern?"
 DOUBTFUL = "Both sides expect the strike to be over by the weekend"

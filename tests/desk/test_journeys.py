@@ -11,8 +11,9 @@ from tests.desk.browser import PHONE
 from tests.desk.scripts import ANSWER, BRIEF, DOUBTFUL, PLAN, QUESTION, WRONG, citing, script_strike
 from tests.support.agent import Agent
 from tests.support.gateway import SECRET, Gateway
-from tests.support.model import Gate, Reply, judge
+from tests.support.model import Gate, Reply
 from tests.support.processes import free_port, wait_until
+from tests.support.replies import judge
 from tests.support.sign_in import Provider, SignIn
 from tests.support.stories import strike
 from tests.support.web import Article

@@ -1,7 +1,7 @@
 """Real answers, written by the scripted model and checked by the real checker."""
 
 from tests.exports.readers import READABLE, slides, text_of, workbook
-from tests.support.model import judge
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike
 
 ANSWER = f"""{STRIKE_FACT} [1]. The dock strike has left **95** container ships waiting [1].

@@ -12,7 +12,8 @@ from markdown_it import MarkdownIt
 from news_agent.no_model.drafts import draft_in, shared_queries
 from news_agent.text.markdown import escape_verbatim, unescaped
 from tests.documents.files import SECRET, upload
-from tests.support.model import Gate, Reply, judge
+from tests.support.model import Gate, Reply
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, days_ago, strike, strike_costs
 from tests.support.web import Article
 

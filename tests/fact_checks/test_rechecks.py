@@ -3,7 +3,7 @@
 from tests.documents.files import SECRET, upload
 from tests.documents.test_using import quoting
 from tests.fact_checks.test_drafts import second_look, toll
-from tests.support.model import judge
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_QUESTION, strike
 from tests.support.web import Reply
 

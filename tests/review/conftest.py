@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.agent import Agent
-from tests.support.model import judge
 from tests.support.postgres import shared_server
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, STRIKE_QUESTION, strike, strike_costs
 
 SHIPS = "The dock strike has left 14 container ships waiting outside the harbour"

@@ -15,7 +15,8 @@ from tests.review.conftest import (
     sign,
     writing,
 )
-from tests.support.model import Gate, Reply, judge, lines_to_check
+from tests.support.model import Gate, Reply
+from tests.support.replies import judge, lines_to_check
 from tests.support.stories import STRIKE_FACT
 
 TALKS = "Talks between union and port should resume on Friday"

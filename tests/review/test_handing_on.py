@@ -19,7 +19,7 @@ from tests.review.conftest import (
     statuses,
     writing,
 )
-from tests.support.model import judge
+from tests.support.replies import judge
 from tests.support.stories import STRIKE_FACT, strike
 
 EXPOSURE = "Our firm has 37 containers held up by the dock strike at Port Halvern"

@@ -8,7 +8,7 @@ import pytest
 
 from news_agent.text.sentences import sentences_of
 from tests.support.model import Reply as ModelReply
-from tests.support.model import judge
+from tests.support.replies import judge
 from tests.support.web import Article, Reply
 from tests.watches.story import FIRST, INQUIRY, QUESTION, TOLL, article, check, create, kinds
 
